@@ -1,0 +1,90 @@
+import { accessSync, constants } from 'node:fs';
+import path from 'node:path';
+import puppeteer, { type Browser, type Page } from 'puppeteer-core';
+
+export type BrowserName = 'chromium' | 'firefox';
+
+const ROOT = path.resolve(import.meta.dirname, '../..');
+const FIREFOX_UUID = '7a1f3c52-6a0e-4c55-9d3b-0b6f6f1d2e11';
+const COMMANDS = { chromium: ['chromium', 'google-chrome'], firefox: ['firefox', 'firefox-esr'] };
+
+export function findBrowser(name: BrowserName): string | undefined {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  return COMMANDS[name]
+    .flatMap((command) => folders.map((folder) => path.join(folder, command)))
+    .find((file) => {
+      try {
+        accessSync(file, constants.X_OK);
+        return true;
+      } catch {
+        return false;
+      }
+    });
+}
+
+export interface Launch {
+  name?: BrowserName;
+  /** The unpacked extension's folder, or `false` for a browser without it. */
+  extension?: string | false;
+  /** A profile folder to keep between launches. */
+  profile?: string;
+  headless?: boolean;
+  args?: string[];
+}
+
+export interface Running {
+  name: BrowserName;
+  browser: Browser;
+  /** Opens one of the extension's own pages, such as `popup.html`, in a tab. */
+  open(page: string): Promise<Page>;
+  close(): Promise<void>;
+}
+
+export const built = (name: BrowserName) =>
+  path.join(ROOT, '.output', name === 'firefox' ? 'firefox-mv3' : 'chrome-mv3');
+
+export async function launch(options: Launch = {}): Promise<Running> {
+  const { name = 'chromium', extension = built(name), profile, headless = true, args = [] } = options;
+  const common = { executablePath: findBrowser(name), headless, userDataDir: profile };
+  const browser = await puppeteer.launch(
+    name === 'firefox'
+      ? {
+          ...common,
+          browser: 'firefox',
+          args,
+          extraPrefsFirefox: {
+            'extensions.webextensions.uuids': JSON.stringify({ 'waitlight@waitlight.invalid': FIREFOX_UUID }),
+          },
+        }
+      : {
+          ...common,
+          pipe: true,
+          enableExtensions: true,
+          args: [
+            '--disable-quic',
+            '--no-first-run',
+            '--disable-background-networking',
+            '--disable-component-update',
+            '--disable-sync',
+            ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+            ...args,
+          ],
+        },
+  );
+  const id = extension ? await browser.installExtension(extension) : '';
+  const base = name === 'firefox' ? `moz-extension://${FIREFOX_UUID}/` : `chrome-extension://${id}/`;
+  return {
+    name,
+    browser,
+    async open(file) {
+      const page = await browser.newPage();
+      // Firefox loads an extension page but never reports the navigation as done.
+      if (name === 'firefox') {
+        await page.goto(base + file, { timeout: 300 }).catch(() => {});
+        await page.waitForFunction(() => location.protocol === 'moz-extension:' && document.readyState === 'complete');
+      } else await page.goto(base + file);
+      return page;
+    },
+    close: () => browser.close(),
+  };
+}
