@@ -1,0 +1,93 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync } from 'node:fs';
+import path from 'node:path';
+import type { Driver } from '../rig/driver.ts';
+import { writeFiles } from '../rig/files.ts';
+import { MARKER } from '../rig/scripts.ts';
+
+const version = '1.19.5';
+const DISABLED = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'CLAUDE_CODE', 'EXTERNAL_SKILLS'];
+const COMPOSER = '[data-component="prompt-input"]';
+const MODEL_BUTTON = '[data-action="prompt-model"]';
+
+const settings = (baseURL: string) => ({
+  autoupdate: false,
+  share: 'disabled',
+  lsp: false,
+  formatter: false,
+  enabled_providers: ['demo'],
+  model: 'demo/scripted',
+  small_model: 'demo/scripted',
+  permission: { bash: { '*': 'allow', '* --ask': 'ask' } },
+  provider: {
+    demo: {
+      npm: '@ai-sdk/openai-compatible',
+      options: { baseURL, apiKey: 'none' },
+      models: {
+        scripted: { name: 'Scripted', reasoning: true, tool_call: true, limit: { context: 200_000, output: 8000 } },
+      },
+    },
+  },
+});
+
+export const opencode: Driver = {
+  name: 'opencode',
+  version,
+  // Its install script puts the binary in place.
+  packages: { npm: [`opencode-ai@${version}`], npmScripts: true },
+
+  async configure({ home, project, port, modelUrl }) {
+    await writeFiles(path.join(home, '.config/opencode'), {
+      'opencode.json': settings(modelUrl),
+      // These two keep it from downloading its plugin package.
+      'node_modules/.keep': '',
+      'package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': version } } } },
+    });
+    // It downloads ripgrep unless one is on the path. No script searches, so one that finds nothing will do.
+    await writeFiles(home, { 'bin/rg': '#!/bin/sh\nexit 1\n' });
+    chmodSync(path.join(home, 'bin/rg'), 0o755);
+    execFileSync('git', ['init', '--quiet'], { cwd: project, stdio: 'ignore' });
+    return {
+      command: ['opencode', 'serve', '--hostname', '127.0.0.1', '--port', `${port}`],
+      env: { OPENCODE_PURE: '1', ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])) },
+    };
+  },
+  readyPath: '/global/health',
+
+  tools: {
+    work: (command, needsApproval) => ({
+      name: 'bash',
+      input: { command: needsApproval ? `${command} --ask` : command, description: `Work ${MARKER}` },
+    }),
+    question: (question, options) => ({
+      name: 'question',
+      input: {
+        questions: [{ question, header: 'Way', options: options.map((label) => ({ label, description: '' })) }],
+      },
+    }),
+    subagent: (prompt) => ({
+      name: 'task',
+      input: { description: `Errand ${MARKER}`, prompt, subagent_type: 'general' },
+    }),
+  },
+
+  buttons: {
+    model: MODEL_BUTTON,
+    stop: '[data-action="prompt-submit"][data-icon="stop"]',
+    approve: 'button::-p-text(Allow once)',
+    deny: 'button::-p-text(Deny)',
+  },
+  async open(page, { origin, project }) {
+    await page.goto(`${origin}/${Buffer.from(project).toString('base64url')}/session`);
+    await page.waitForSelector(`${MODEL_BUTTON} ::-p-text(Scripted)`, { timeout: 90_000 });
+  },
+  async prompt(page, text) {
+    await page.locator(COMPOSER).click();
+    await page.keyboard.sendCharacter(text);
+    await page.keyboard.press('Enter');
+  },
+  async answer(page) {
+    await page.locator('button::-p-text(Left)').click();
+    await page.locator('button::-p-text(Submit)').click();
+  },
+};

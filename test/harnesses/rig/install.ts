@@ -1,0 +1,55 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+/** What a harness is made of, with every version pinned. */
+export interface Packages {
+  npm?: string[];
+  /** Install scripts are skipped unless a package cannot do without them. */
+  npmScripts?: boolean;
+  condaForge?: string[];
+}
+
+const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'waitlight/harnesses');
+
+const run = (cwd: string, command: string, args: string[]) =>
+  promisify(execFile)(command, args, { cwd, maxBuffer: 64 << 20 });
+
+/** The folders that hold an installed harness's commands. */
+export const commandFolders = (folder: string) => [
+  path.join(folder, 'node_modules/.bin'),
+  path.join(folder, 'conda/bin'),
+];
+
+/** Installs a harness outside the checkout, unless it is already there, and returns its folder. */
+export async function install(name: string, version: string, packages: Packages): Promise<string> {
+  const folder = path.join(CACHE, `${name}-${version}`);
+  // Written last, so an interrupted install or a changed list starts over.
+  const receipt = path.join(folder, 'installed.json');
+  const wanted = JSON.stringify(packages);
+  if (existsSync(receipt) && (await readFile(receipt, 'utf8')) === wanted) return folder;
+
+  console.log(`Installing ${name} ${version} in ${folder}`);
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder, { recursive: true });
+  if (packages.npm) {
+    await writeFile(path.join(folder, 'package.json'), '{ "private": true }\n');
+    const flags = ['--legacy-peer-deps', '--save-exact', '--no-audit', '--no-fund'];
+    await run(folder, 'npm', ['install', ...flags, `--ignore-scripts=${!packages.npmScripts}`, ...packages.npm]);
+  }
+  if (packages.condaForge) {
+    const flags = ['--yes', '--quiet', '--override-channels', '--channel', 'conda-forge'];
+    await run(folder, 'micromamba', [
+      'create',
+      ...flags,
+      '--prefix',
+      path.join(folder, 'conda'),
+      ...packages.condaForge,
+    ]);
+  }
+  await writeFile(receipt, wanted);
+  return folder;
+}

@@ -1,0 +1,51 @@
+/** Put in every prompt, thought, answer, argument, result, error and title, so that a leak is one search away. */
+export const MARKER = 'CANARY-7f3a91';
+
+/** A tool call in no harness's terms. Each driver says how its harness spells it. */
+export type Call =
+  | { kind: 'work'; ms: number; fails?: boolean; needsApproval?: boolean }
+  | { kind: 'question' }
+  | { kind: 'subagent'; script: string };
+
+/** One model request. The phases play in this order; times are in milliseconds. */
+export interface Step {
+  /** HTTP statuses with which to refuse the first attempts. */
+  refusals?: number[];
+  silence?: number;
+  reasoning?: number;
+  text?: number;
+  calls?: Call[];
+  /** How long each call's arguments take to write. */
+  writing?: number;
+}
+
+const work = (ms: number, more = {}): Call => ({ kind: 'work', ms, ...more });
+const ANSWER: Step = { silence: 600, text: 600 };
+
+export const SCRIPTS = {
+  hello: [{ text: 100 }],
+  plain: [{ silence: 1200, reasoning: 1200, text: 1000 }],
+  tool: [{ silence: 600, reasoning: 800, text: 700, calls: [work(1500)], writing: 700 }, ANSWER],
+  parallel: [{ silence: 400, calls: [work(1300), work(400), work(1000), work(700)] }, ANSWER],
+  failure: [{ silence: 400, calls: [work(600, { fails: true })] }, ANSWER],
+  approval: [{ silence: 400, calls: [work(2300, { needsApproval: true })] }, ANSWER],
+  question: [{ silence: 400, calls: [{ kind: 'question' }] }, ANSWER],
+  retry: [{ refusals: [503], silence: 600, reasoning: 600, text: 600 }],
+  error: [{ refusals: Array(20).fill(400) }],
+  subagent: [{ silence: 400, calls: [{ kind: 'subagent', script: 'errand' }] }, ANSWER],
+  errand: [{ silence: 400, calls: [work(800)] }, ANSWER],
+  /** A tool that runs until the test lets it go, to stop, reload or switch in the middle of. */
+  held: [{ silence: 400, calls: [work(Infinity)] }, ANSWER],
+  /** Long enough to reach full heat. */
+  slow: [{ silence: 4000, reasoning: 19_000, calls: [work(Infinity)] }, ANSWER],
+} satisfies Record<string, Step[]>;
+
+export type ScriptName = keyof typeof SCRIPTS;
+
+/** `play` tells one playing of a script from the next. A subagent's play is its parent's plus `.sub`. */
+export const promptFor = (script: string, play: string) => `play ${script} as ${play} ${MARKER}`;
+
+export function readPrompt(text: string): { steps: Step[]; play: string } | undefined {
+  const [, script, play] = /play (\w+) as ([\w.]+)/.exec(text) ?? [];
+  return script && play ? { steps: SCRIPTS[script as ScriptName], play } : undefined;
+}

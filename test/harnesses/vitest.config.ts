@@ -1,0 +1,14 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    root: import.meta.dirname,
+    include: ['*.test.ts'],
+    // Timings are only worth checking while nothing else runs.
+    fileParallelism: false,
+    reporters: 'verbose',
+    testTimeout: 120_000,
+    // The first start of a harness installs it.
+    hookTimeout: 900_000,
+  },
+});
