@@ -1,0 +1,60 @@
+import type { Run, Span, SpanKind } from './timeline';
+
+/** A share of a run's time. Tools have one each; `unseen` is time that no span covers. */
+export interface Share {
+  kind: SpanKind | 'unseen';
+  tool?: string;
+  ms: number;
+}
+
+/** Where spans overlap, the time goes to the first of these: the one that the run was held up by. */
+const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'tool', 'call', 'output', 'reasoning', 'waiting'];
+
+/**
+ * Splits a run's length into shares that add up to it, largest first. The approvals and retries of `subagentRuns` are
+ * taken out of the tool that was waiting for them.
+ */
+export function breakdown(run: Run, subagentRuns: Run[] = []): Share[] {
+  const shares = new Map<string, Share>();
+  const add = (kind: Share['kind'], tool: string | undefined, ms: number): void => {
+    const key = `${kind} ${tool ?? ''}`;
+    shares.set(key, { kind, ...(tool !== undefined && { tool }), ms: ms + (shares.get(key)?.ms ?? 0) });
+  };
+
+  const borrowed = subagentRuns.flatMap(({ spans, startedAt }) =>
+    spans
+      .filter(({ kind }) => kind === 'approval' || kind === 'retry')
+      .map((span) => ({ ...span, startMs: (span.startMs ?? 0) + startedAt - run.startedAt })),
+  );
+  const within = (ms: number): number => Math.min(run.durationMs, Math.max(0, ms));
+  const edges = [...run.spans, ...borrowed]
+    .flatMap((span) =>
+      span.startMs === undefined
+        ? []
+        : [span.startMs, span.startMs + span.durationMs].map((ms) => ({ ms: within(ms), span })),
+    )
+    .sort((a, b) => a.ms - b.ms);
+
+  const open = new Map(PRECEDENCE.map((kind) => [kind, new Set<Span>()]));
+  let cursor = 0;
+  for (const { ms, span } of edges) {
+    const [top] = [...open.values()].find((spans) => spans.size > 0) ?? [];
+    add(top?.kind ?? 'unseen', top?.kind === 'tool' ? top.tool : undefined, ms - cursor);
+    cursor = ms;
+    const peers = open.get(span.kind)!;
+    if (!peers.delete(span)) peers.add(span);
+  }
+  add('unseen', undefined, run.durationMs - cursor);
+
+  // A duration that was reported with no start passed while the page saw only silence.
+  for (const span of run.spans.filter(({ startMs }) => startMs === undefined)) {
+    let left = span.durationMs;
+    for (const silence of ['unseen', 'waiting'] as const) {
+      const ms = Math.min(left, shares.get(`${silence} `)?.ms ?? 0);
+      add(silence, undefined, -ms);
+      add(span.kind, span.tool, ms);
+      left -= ms;
+    }
+  }
+  return [...shares.values()].filter(({ ms }) => ms > 0).sort((a, b) => b.ms - a.ms);
+}

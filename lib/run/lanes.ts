@@ -1,0 +1,13 @@
+import type { Span } from './timeline';
+
+/** Packs spans, which come in order of start, into the fewest lanes in which none overlap. */
+export function lanesOf(spans: Span[]): Span[][] {
+  const lanes: Span[][] = [];
+  const endOf = ({ startMs = 0, durationMs }: Span): number => startMs + durationMs;
+  for (const span of spans) {
+    const free = lanes.find((lane) => endOf(lane.at(-1)!) <= (span.startMs ?? 0));
+    if (free) free.push(span);
+    else lanes.push([span]);
+  }
+  return lanes;
+}

@@ -1,0 +1,19 @@
+/** Each limit is far above real use. Past one, input is dropped or clipped, so memory stays bounded. */
+export const LIMITS = {
+  /** Characters of a tool's or a model's name. */
+  name: 120,
+  /** Characters of a session, run or call id. */
+  id: 200,
+  /** Characters of one frame. */
+  frame: 64_000_000,
+  /** Calls, and questions, open at once in a run. */
+  openCalls: 200,
+  /** Finished ids that a session remembers, to recognise repeats. */
+  rememberedIds: 128,
+  /** Sessions that one page tracks at once. */
+  sessionsInTab: 200,
+  /** Signals from one page in a second. */
+  signalsPerSecond: 5000,
+  /** Milliseconds of one reported duration. */
+  durationMs: 30 * 24 * 3600_000,
+} as const;
