@@ -1,0 +1,26 @@
+/**
+ * DOM events are the one thing that crosses between the page's world and ours, in both browsers, if `detail` is a
+ * string. A tap outlives updates of the extension, so these names and shapes must stay.
+ */
+export const EVENTS = {
+  /** Page to extension: one signal. */
+  signal: 'waitlight:signal',
+  /** Page to extension: one notice. */
+  notice: 'waitlight:notice',
+  /** Extension to page: `on` or `off`. */
+  power: 'waitlight:power',
+  /** Cancelled by a tap that is already installed. */
+  probe: 'waitlight:probe',
+  /** From a new relay to the one that an update left behind. */
+  takeover: 'waitlight:takeover',
+  /** Public: any page may announce its own state with it. */
+  announce: 'waitlight',
+} as const;
+
+// Saved before the page can replace them.
+const { stringify } = JSON;
+const { dispatchEvent, CustomEvent } = globalThis;
+
+export function post(name: string, message: object): void {
+  dispatchEvent.call(globalThis, new CustomEvent(name, { detail: stringify(message) }));
+}

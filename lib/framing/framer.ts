@@ -1,0 +1,81 @@
+import { createParser } from 'eventsource-parser';
+import { Frame } from './frame';
+
+/** How a response body is cut into frames: SSE events, lines, one whole, or the chunks as they come. */
+export type Framing = 'events' | 'lines' | 'whole' | 'chunks';
+
+export interface FrameSink {
+  frame(frame: Frame): void;
+  /** An SSE comment, which servers send to keep a connection open. */
+  keepalive(): void;
+  /** A frame passed the size limit and was dropped. Later ones still come. */
+  oversize(): void;
+}
+
+export interface Framer<Chunk = string | Uint8Array> {
+  feed(chunk: Chunk): void;
+  /** The body ended cleanly. */
+  flush(): void;
+}
+
+export function framingFor(contentType: string): Framing | undefined {
+  if (/event-stream/i.test(contentType)) return 'events';
+  if (/ndjson|jsonl|stream\+json|text\/plain/i.test(contentType)) return 'lines';
+  return /json/i.test(contentType) ? 'whole' : undefined;
+}
+
+/** A push parser that accepts any split of the bytes, and holds at most `limit` characters. */
+export function createFramer(framing: Framing, sink: FrameSink, limit: number): Framer {
+  if (framing === 'chunks') return { feed: (chunk) => sink.frame(new Frame(chunk)), flush() {} };
+  const framer = framing === 'events' ? events(sink, limit) : pieces(sink, limit, framing === 'lines');
+  const utf8 = new TextDecoder();
+  return {
+    feed: (chunk) => framer.feed(typeof chunk === 'string' ? chunk : utf8.decode(chunk, { stream: true })),
+    flush: framer.flush,
+  };
+}
+
+function events(sink: FrameSink, limit: number): Framer<string> {
+  let isFull = false;
+  const parser = createParser({
+    maxBufferSize: limit,
+    onEvent: ({ data, event }) => sink.frame(new Frame(data, event)),
+    onComment: () => sink.keepalive(),
+    onError: ({ type }) => (isFull ||= type === 'max-buffer-size-exceeded'),
+  });
+  return {
+    feed(text) {
+      parser.feed(text);
+      if (!isFull) return;
+      isFull = false;
+      parser.reset();
+      sink.oversize();
+    },
+    // Hand-written clients accept a last event with no blank line after it.
+    flush: () => parser.feed('\n\n'),
+  };
+}
+
+function pieces(sink: FrameSink, limit: number, byLine: boolean): Framer<string> {
+  /** `undefined` while the rest of an oversize piece is skipped. */
+  let held: string | undefined = '';
+  function hold(text: string): void {
+    if (held === undefined) return;
+    held = held.length + text.length > limit ? undefined : held + text;
+    if (held === undefined) sink.oversize();
+  }
+  function flush(): void {
+    const text = held?.trim();
+    held = '';
+    if (text) sink.frame(new Frame(text));
+  }
+  return {
+    feed(text) {
+      (byLine ? text.split('\n') : [text]).forEach((piece, index) => {
+        if (index > 0) flush();
+        hold(piece);
+      });
+    },
+    flush,
+  };
+}

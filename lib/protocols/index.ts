@@ -1,0 +1,14 @@
+import { aiSdk } from './ai-sdk';
+import type { Protocol } from './protocol';
+
+/** Where two could claim one connection, the earlier wins: named harnesses first, loose shapes last. */
+export const PROTOCOLS: Protocol[] = [
+  // Named harnesses
+
+  // Open protocols
+  aiSdk,
+
+  // Model APIs called from the page
+
+  // Home-made agents
+];
