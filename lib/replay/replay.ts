@@ -1,0 +1,88 @@
+import { validSignal } from '../bridge/validate';
+import { Frame } from '../framing/frame';
+import { PROTOCOLS } from '../protocols';
+import { fold } from '../run/fold';
+import type { Stamped } from '../run/signal';
+import { timelineOf, type Timeline } from '../run/timeline';
+import { createRouter, type Connection } from '../tap/router';
+import { TraceError, type Trace, type TraceLine } from './trace';
+
+type Line<Event> = TraceLine & { event: Event };
+const FALLBACK_ORIGIN = 'http://localhost';
+
+/** Runs a trace through the shipped decoders and reducer. A run that the trace leaves open stays `running`. */
+export function replay(trace: Trace): Timeline {
+  return timelineOf(fold(originOf(trace), signalsOf(trace)));
+}
+
+function originOf({ lines }: Trace): string {
+  const first = lines.find(({ event }) => event === 'navigate') ?? lines.find(({ event }) => event === 'open');
+  const url = first && 'url' in first ? URL.parse(first.url.replace(/^ws/, 'http')) : undefined;
+  return url?.origin ?? FALLBACK_ORIGIN;
+}
+
+/** The signals that the tap would have sent. `fault` hears what a decoder throws. */
+export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamped[] {
+  const signals: Stamped[] = [];
+  let at = trace.startedAt;
+  const route = createRouter({
+    protocols: PROTOCOLS,
+    pageSession: 'page',
+    now: () => at,
+    notice() {},
+    fault,
+    signal(message) {
+      const signal = validSignal(JSON.parse(JSON.stringify(message)));
+      if (signal) signals.push({ ...signal, at, source: 'trace', seq: signals.length });
+    },
+  });
+
+  const origin = originOf(trace);
+  const byConnection = Map.groupBy(trace.lines, (line) => ('conn' in line ? line.conn : undefined));
+  const open = new Map<string | number, { connection?: Connection; isRequest: boolean; hasHead?: boolean }>();
+
+  for (const line of trace.lines) {
+    at = Math.max(at, Math.round(trace.startedAt + line.t));
+    if (!('conn' in line)) continue;
+    const own = byConnection.get(line.conn) ?? [];
+    if (line.event === 'open') {
+      const url = URL.parse(line.url, origin);
+      if (!url) throw new TraceError(line.number, '"url" is not an address');
+      const isRequest = line.via === 'fetch' || line.via === 'xhr';
+      const method = line.via === 'datachannel' || line.via === 'event' ? line.method : line.method.toUpperCase();
+      const connection = route({ via: line.via, url, method, header: headerIn(line.headers) });
+      open.set(line.conn, { connection, isRequest });
+      // A recorder logs the body of a `Request` object late. It was sent now.
+      const body = own.find((other): other is Line<'send'> => other.event === 'send' && other.number > line.number);
+      if (isRequest && body) connection?.sent(new Frame(body.text));
+      continue;
+    }
+
+    const state = open.get(line.conn);
+    if (!state) throw new TraceError(line.number, `connection "${line.conn}" was never opened`);
+    const { connection, isRequest } = state;
+    if (line.event === 'head') {
+      state.hasHead = true;
+      connection?.head({ status: line.status, type: line.type?.toLowerCase() ?? '', header: headerIn(line.headers) });
+    } else if (line.event === 'send') {
+      if (!isRequest) connection?.sent(new Frame(line.text));
+    } else if (line.event === 'data' && !isRequest) {
+      connection?.received(new Frame(line.text, line.name === 'message' ? undefined : line.name));
+    } else if (line.event === 'data') {
+      if (!state.hasHead) connection?.head({ status: 200, type: typeOf(line.text), header: () => undefined });
+      state.hasHead = true;
+      connection?.chunk(line.text);
+    } else if (line.event === 'close') connection?.close('ended');
+    else connection?.close(line.name === 'AbortError' ? 'aborted' : 'failed');
+  }
+  return signals;
+}
+
+function headerIn(headers: Record<string, string> = {}): (name: string) => string | undefined {
+  return (name) => Object.entries(headers).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];
+}
+
+/** Recordings of XHR have no `head`. */
+function typeOf(body: string): string {
+  return /^(data|event|id|retry)?:/.test(body) ? 'text/event-stream' : 'text/plain';
+}
