@@ -1,0 +1,13 @@
+import browser from 'webextension-polyfill';
+import { defineBackground } from 'wxt/utils/define-background';
+import { dropDeadFrames, dropTab } from '../lib/background/frames';
+import { serve } from '../lib/background/serve';
+
+export default defineBackground(() => {
+  browser.runtime.onMessage.addListener(serve);
+  browser.tabs.onRemoved.addListener(dropTab);
+  browser.storage.local.onChanged.addListener(({ paused }) => paused && dropDeadFrames());
+  // Having a listener is what makes the browser start this script with it.
+  browser.runtime.onStartup.addListener(() => {});
+  void dropDeadFrames();
+});

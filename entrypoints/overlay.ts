@@ -1,0 +1,9 @@
+import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
+import { mountOverlay } from '../components/overlay/mount';
+import { startTab } from '../lib/tab/tab';
+
+// The background injects this into a frame when its relay asks.
+export default defineUnlistedScript(() => {
+  const relay = globalThis.waitlight;
+  if (relay?.isConnected()) mountOverlay(startTab(relay));
+});

@@ -1,0 +1,11 @@
+import { defineContentScript } from 'wxt/utils/define-content-script';
+import { runRelay } from '../lib/bridge/relay';
+import { LOCAL_HOSTS } from '../lib/hosts';
+
+export default defineContentScript({
+  matches: LOCAL_HOSTS,
+  runAt: 'document_start',
+  allFrames: true,
+  noScriptStartedPostMessage: true,
+  main: () => runRelay(),
+});

@@ -1,0 +1,13 @@
+import { deleteEverything, deleteSession, deleteSite, labelSession } from '../history/edit';
+import { dropDeadFrames } from './frames';
+
+/** What the extension's own pages may ask of the background. A web page's frame may not. */
+export const COMMANDS = {
+  deleteSession,
+  deleteSite,
+  deleteEverything,
+  labelSession,
+  dropDeadFrames,
+};
+
+export type Commands = typeof COMMANDS;

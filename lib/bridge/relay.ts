@@ -1,0 +1,111 @@
+// The only part of ours that every page loads beside the tap. It holds what the tap says until there is an agent to
+// show, and only then asks for the overlay script.
+import browser from 'webextension-polyfill';
+import { parseJson } from '../framing/frame';
+import { LIMITS } from '../run/limits';
+import { isSiteOn, watchSettings } from '../settings';
+import { EVENTS } from './channel';
+import { createClock } from './clock';
+import { ask } from './messages';
+
+/** Shared with the overlay script and the popup through the isolated world's global, which the page cannot see. */
+export interface Relay {
+  /** Names this page load. */
+  readonly source: string;
+  now(): number;
+  /** Aborted when the site is turned off, or this copy of the extension has been replaced. */
+  readonly lifetime: AbortSignal;
+  /** What the tap has noticed on this page. */
+  readonly notices: { protocol?: string; unrecognised?: boolean; oversize?: boolean; flooded?: boolean };
+  /** Asks for the overlay script, once. */
+  load(): void;
+  /** Hands over the signals held so far, and all later ones. They are not validated yet. */
+  subscribe(listener: (signal: unknown, at: number) => void): void;
+  /** False, and ends the lifetime, once an update has cut this script off from the extension. */
+  isConnected(): boolean;
+}
+
+declare global {
+  var waitlight: Relay | undefined;
+}
+
+/** Far more than the JSON of any true signal. */
+const LONGEST_DETAIL = 20_000;
+
+/** Keeps one relay running while the site is on. `onStart` is given each. */
+export function runRelay(onStart?: (relay: Relay) => void): void {
+  // Injected twice, as when a site is turned on while its page loads.
+  if (globalThis.waitlight?.isConnected()) return;
+  dispatchEvent(new Event(EVENTS.takeover));
+
+  const script = new AbortController();
+  let site: AbortController;
+  function start(): void {
+    site = new AbortController();
+    globalThis.waitlight = createRelay(AbortSignal.any([script.signal, site.signal]), script);
+    onStart?.(globalThis.waitlight);
+  }
+  start();
+  // A page could send this event too, so it only prompts a check.
+  addEventListener(EVENTS.takeover, () => browser.runtime?.id ?? script.abort(), { signal: script.signal });
+
+  watchSettings((settings) => {
+    const isOn = isSiteOn(settings, location.origin);
+    dispatchEvent(new CustomEvent(EVENTS.power, { detail: isOn ? 'on' : 'off' }));
+    if (!isOn) site.abort();
+    else if (site.signal.aborted && globalThis.waitlight?.lifetime.aborted) start();
+  }, script.signal);
+}
+
+function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
+  const now = createClock();
+  const held: [unknown, number][] = [];
+  let deliver = (signal: unknown, at: number): void => {
+    if (held.length < LIMITS.signalsPerSecond) held.push([signal, at]);
+    relay.load();
+  };
+  let isLoading = false;
+  let second = { from: 0, signals: 0 };
+
+  const relay: Relay = {
+    source: Math.random().toString(36).slice(2),
+    now,
+    lifetime,
+    notices: {},
+    load() {
+      if (isLoading || !relay.isConnected()) return;
+      isLoading = true;
+      ask('load').catch(() => (isLoading = false));
+    },
+    subscribe(listener) {
+      deliver = listener;
+      for (const [signal, at] of held.splice(0)) listener(signal, at);
+    },
+    isConnected() {
+      if (!browser.runtime?.id) script.abort();
+      return !lifetime.aborted;
+    },
+  };
+
+  function hear(name: string, listener: (message: Record<string, unknown>, at: number) => void): void {
+    const onEvent = (event: Event): void => {
+      const at = now();
+      if (at - second.from >= 1000) second = { from: at, signals: 0 };
+      if (++second.signals > LIMITS.signalsPerSecond) return void (relay.notices.flooded = true);
+      const { detail } = event as CustomEvent<unknown>;
+      const message =
+        typeof detail === 'string' && detail.length <= LONGEST_DETAIL && parseJson<Record<string, unknown>>(detail);
+      if (message && relay.isConnected()) listener(message, at);
+    };
+    addEventListener(name, onEvent, { signal: lifetime });
+  }
+
+  hear(EVENTS.signal, (signal, at) => deliver(signal, at));
+  hear(EVENTS.notice, ({ notice, protocol }) => {
+    if (notice === 'unrecognised' || notice === 'oversize') relay.notices[notice] = true;
+    if (notice !== 'recognised' || typeof protocol !== 'string') return;
+    relay.notices.protocol = protocol.slice(0, 32);
+    relay.load();
+  });
+  return relay;
+}

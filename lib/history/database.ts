@@ -1,0 +1,108 @@
+import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
+import type { SessionState } from '../run/state';
+import type { RunSummary, SessionSummary, Span } from '../run/timeline';
+
+export interface SessionRecord extends SessionSummary {
+  key: string;
+  /** Of its latest run. */
+  model?: string;
+  outcome: RunSummary['outcome'];
+  /** The first run's start, and the last one's end. */
+  startedAt: number;
+  updatedAt: number;
+  runs: number;
+  /** Roughly what its runs and spans take up, as JSON. */
+  bytes: number;
+}
+
+export interface RunRecord extends RunSummary {
+  session: string;
+  /** How many closed spans it has in `spans`. */
+  spanCount: number;
+  /** The spans that were open at its latest signal. */
+  openSpans: Span[];
+}
+
+/** Closed spans, a page at a time: appending rewrites one page, and reading takes few records. */
+export interface SpanPage {
+  session: string;
+  startedAt: number;
+  page: number;
+  spans: Span[];
+}
+export const SPANS_PER_PAGE = 100;
+
+/** The reducer's state for a session. It is not history: a migration may drop it. */
+export interface StateRecord {
+  key: string;
+  origin: string;
+  state: SessionState;
+  /** The frame whose signals count, while its run is live. */
+  owner?: string;
+  /** Set, to the origin, while a run is open; and `liveIn` while it is not lost either. Only those are indexed. */
+  openIn?: string;
+  liveIn?: string;
+}
+
+interface Schema extends DBSchema {
+  sessions: {
+    key: string;
+    value: SessionRecord;
+    indexes: { updatedAt: number; origin: [string, number]; parent: [string, string] };
+  };
+  runs: { key: [string, number]; value: RunRecord; indexes: { startedAt: number } };
+  spans: { key: [string, number, number]; value: SpanPage };
+  states: { key: string; value: StateRecord; indexes: { openIn: string; liveIn: string } };
+}
+
+export const DATABASE = { name: 'waitlight', version: 1 };
+export const STORES = ['sessions', 'runs', 'spans', 'states'] as const;
+export type Database = IDBPDatabase<Schema>;
+export type Writing = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
+
+export function sessionKey({ origin, id }: { origin: string; id: string }): string {
+  return `${origin} ${id}`;
+}
+
+/** Every key of an array-keyed store or index that begins with `prefix`. */
+export function under(...prefix: (string | number)[]): IDBKeyRange {
+  return IDBKeyRange.bound(prefix, [...prefix, []]);
+}
+
+let opening: Promise<Database> | undefined;
+
+/** The open database. Browsers close connections at will, so ask for it at each use. */
+export function database(): Promise<Database> {
+  const forget = (): void => (opening = undefined);
+  opening ??= openDB<Schema>(DATABASE.name, DATABASE.version, {
+    upgrade(db) {
+      const sessions = db.createObjectStore('sessions', { keyPath: 'key' });
+      sessions.createIndex('updatedAt', 'updatedAt');
+      sessions.createIndex('origin', ['origin', 'updatedAt']);
+      sessions.createIndex('parent', ['origin', 'parentId']);
+      db.createObjectStore('runs', { keyPath: ['session', 'startedAt'] }).createIndex('startedAt', 'startedAt');
+      db.createObjectStore('spans', { keyPath: ['session', 'startedAt', 'page'] });
+      const states = db.createObjectStore('states', { keyPath: 'key' });
+      states.createIndex('openIn', 'openIn');
+      states.createIndex('liveIn', 'liveIn');
+    },
+    blocking(_current, _next, event) {
+      (event.target as IDBDatabase).close();
+      forget();
+    },
+    terminated: forget,
+  });
+  opening.catch(forget);
+  return opening;
+}
+
+/** Runs `change` in one transaction: all of it is stored, or none. */
+export async function write<T>(change: (tx: Writing) => Promise<T>): Promise<T> {
+  const tx = (await database()).transaction(STORES, 'readwrite');
+  const changing = change(tx).catch((error: unknown) => {
+    if (!tx.error) tx.abort();
+    throw error;
+  });
+  const [result] = await Promise.all([changing, tx.done]);
+  return result;
+}

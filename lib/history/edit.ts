@@ -1,0 +1,45 @@
+// What the user can do to history. Pages ask the background for these, since it is the only writer.
+import { LIMITS } from '../run/limits';
+import { compact } from '../run/spans';
+import { announceChange } from './changes';
+import { STORES, under, write, type Writing } from './database';
+import { readSession, readSubagents } from './read';
+
+export async function removeSession(tx: Writing, key: string): Promise<void> {
+  await Promise.all(
+    STORES.map((name) => tx.objectStore(name).delete(name === 'runs' || name === 'spans' ? under(key) : key)),
+  );
+}
+
+/** Deletes a session and its subagents. */
+export async function deleteSession(key: string): Promise<void> {
+  const session = await readSession(key);
+  const keys = [key, ...(session ? await readSubagents(session) : []).map((subagent) => subagent.key)];
+  await write((tx) => Promise.all(keys.map((each) => removeSession(tx, each))));
+  announceChange(keys);
+}
+
+export async function deleteSite(origin: string): Promise<void> {
+  await write(async (tx) => {
+    const keys = await tx.objectStore('sessions').index('origin').getAllKeys(under(origin));
+    await Promise.all(keys.map((key) => removeSession(tx, key)));
+  });
+  announceChange();
+}
+
+export async function deleteEverything(): Promise<void> {
+  await write((tx) => Promise.all(STORES.map((name) => tx.objectStore(name).clear())));
+  announceChange();
+}
+
+/** Sets a session's `name` or remembered `title`. An empty one is removed. */
+export async function labelSession(key: string, field: 'name' | 'title', text: string): Promise<void> {
+  const label = text.trim().slice(0, LIMITS.name) || undefined;
+  const isChanged = await write(async (tx) => {
+    const session = await tx.objectStore('sessions').get(key);
+    if (!session || session[field] === label) return false;
+    await tx.objectStore('sessions').put(compact({ ...session, [field]: label }));
+    return true;
+  });
+  if (isChanged) announceChange([key]);
+}

@@ -1,0 +1,14 @@
+/** What we know of one harness's page. Plain data, each selector kept with the version that showed it. */
+export interface Site {
+  /** The protocol whose traffic tells that this is the page. */
+  protocol: string;
+  name: string;
+  modelButton?: string;
+  stopButton?: string;
+  /**
+   * Where the page keeps the id of the session on screen: the first group of `pattern` in its address (path, query and
+   * hash), or in the `localStorage` item `storageKey`. No match means that none is on screen. Without this, it is the
+   * session of the latest `view` or `prompt` signal.
+   */
+  sessionIn?: { pattern: RegExp; storageKey?: string };
+}

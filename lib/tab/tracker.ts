@@ -1,0 +1,78 @@
+import { LIMITS } from '../run/limits';
+import { reduce, type Step } from '../run/reduce';
+import type { Addressed, Stamped } from '../run/signal';
+import type { SessionState } from '../run/state';
+
+/** A signal that changed a session, and what it did. */
+export interface Change extends Step {
+  signal: Stamped;
+}
+
+/** The sessions of one page, kept by the reducer. */
+export class Tracker {
+  /** Least recently changed first. */
+  readonly sessions = new Map<string, SessionState>();
+  /** The session of the latest `view` or `prompt`, or else of the latest run to begin. */
+  viewed: Pick<Stamped, 'session' | 'protocol'> | undefined;
+  /** Every signal so far, until `resume` says what they follow. */
+  #early: Stamped[] | undefined = [];
+  /** Runs that an earlier page left open. None is shown until this page hears of it. */
+  #dormant = new Map<string, SessionState>();
+  #listeners = new Set<(change: Change) => void>();
+  #isViewNamed = false;
+  #seq = 0;
+
+  /** `forward` is given each signal that history needs. */
+  constructor(
+    private readonly source: string,
+    private readonly forward: (signal: Stamped) => void,
+  ) {}
+
+  /** Hears every change, and every `view`. Right after `resume`, the first few changes may be heard again. */
+  listen(listener: (change: Change) => void): void {
+    this.#listeners.add(listener);
+  }
+
+  take(signal: Addressed, at: number): void {
+    const stamped = { ...signal, at, source: this.source, seq: this.#seq++ };
+    if (this.#early && this.#early.push(stamped) > LIMITS.signalsPerSecond) this.resume([]);
+    else this.#apply(stamped);
+  }
+
+  /** Takes up the runs that were open before this page loaded. The overlay does not wait for them. */
+  resume(open: SessionState[]): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    this.#dormant = new Map(
+      open.map((state) => [state.id, { ...state, run: state.run && { ...state.run, lost: true } }]),
+    );
+    for (const { session } of early) this.sessions.delete(session);
+    for (const signal of early) this.#apply(signal);
+  }
+
+  #apply(signal: Stamped): void {
+    const { session, type } = signal;
+    const shown = this.sessions.get(session);
+    const before = shown ?? this.#dormant.get(session);
+    const step = reduce(before, signal);
+    const isChanged = step.state.applied !== before?.applied;
+    if (isChanged && !this.#early) this.forward(signal);
+
+    if (isChanged && !shown && step.state.run?.lost) this.#dormant.set(session, step.state);
+    else if (isChanged) this.#keep(step.state);
+
+    const isNewRun = type === 'start' && isChanged && !step.state.parentId && !this.#isViewNamed;
+    if (type === 'view' || type === 'prompt' || isNewRun) this.viewed = signal;
+    this.#isViewNamed ||= type === 'view';
+    if (isChanged || type === 'view') for (const listener of this.#listeners) listener({ ...step, signal });
+  }
+
+  #keep(state: SessionState): void {
+    this.#dormant.delete(state.id);
+    this.sessions.delete(state.id);
+    this.sessions.set(state.id, state);
+    if (this.sessions.size <= LIMITS.sessionsInTab) return;
+    const states = [...this.sessions.values()];
+    this.sessions.delete((states.find(({ run }) => !run) ?? states[0]!).id);
+  }
+}

@@ -1,0 +1,42 @@
+import preact from '@preact/preset-vite';
+import { defineConfig } from 'wxt';
+import { CATALOGUES } from './assets/locales';
+import { LOCALES, type Catalogue } from './assets/locales/catalogue';
+import { LOCAL_HOSTS } from './lib/hosts';
+
+/** The extension's pages can load only what is packaged with them, and can connect nowhere. */
+const CSP = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:";
+
+export default defineConfig({
+  manifestVersion: 3,
+  imports: false,
+  vite: () => ({ plugins: [preact()] }),
+  manifest: ({ browser }) => ({
+    name: 'Waitlight',
+    description: '__MSG_description__',
+    default_locale: 'en',
+    permissions: ['storage', 'scripting'],
+    host_permissions: LOCAL_HOSTS,
+    content_security_policy: { extension_pages: CSP },
+    ...(browser === 'firefox'
+      ? {
+          browser_specific_settings: {
+            gecko: {
+              id: 'waitlight@waitlight.invalid',
+              strict_min_version: '142.0',
+              data_collection_permissions: { required: ['none'] },
+            },
+          },
+        }
+      : { minimum_chrome_version: '128' }),
+  }),
+  hooks: {
+    'build:publicAssets'(_, files) {
+      const entries = CATALOGUES.flatMap((catalogue: Catalogue) => Object.entries(catalogue));
+      for (const locale of LOCALES) {
+        const messages = Object.fromEntries(entries.map(([key, texts]) => [key, { message: texts[locale] }]));
+        files.push({ relativeDest: `_locales/${locale}/messages.json`, contents: JSON.stringify(messages) });
+      }
+    },
+  },
+});
