@@ -1,0 +1,66 @@
+import { useEffect, useState } from 'preact/hooks';
+import { watchHistory } from '../../lib/history/changes';
+import { watchPresences, type Presence } from '../../lib/live/presence';
+import { watchSettings, type Settings } from '../../lib/settings';
+
+export function useSettings(): Settings | undefined {
+  const [settings, setSettings] = useState<Settings>();
+  useEffect(() => {
+    const mounted = new AbortController();
+    watchSettings(setSettings, mounted.signal);
+    return () => mounted.abort();
+  }, []);
+  return settings;
+}
+
+export function usePresences(): Presence[] | undefined {
+  const [presences, setPresences] = useState<Presence[]>();
+  useEffect(() => watchPresences(setPresences), []);
+  return presences;
+}
+
+/** The time, renewed every `everyMs` while `isTicking`. */
+export function useNow(isTicking: boolean, everyMs = 1000): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = isTicking ? setInterval(() => tick(Date.now()), everyMs) : undefined;
+    return () => clearInterval(timer);
+  }, [isTicking, everyMs]);
+  return Date.now();
+}
+
+export interface Reading<T> {
+  value?: T;
+  error?: unknown;
+}
+
+/** What `read` gives, read again when `inputs` change or a session that `matters` does. Reads never pile up. */
+export function useHistory<T>(
+  read: () => Promise<T>,
+  inputs: unknown[],
+  matters: (key: string) => boolean = () => true,
+): Reading<T> {
+  const [reading, setReading] = useState<Reading<T>>({});
+  useEffect(() => {
+    let isMounted = true;
+    let pending = 0;
+    async function refresh(): Promise<void> {
+      if (pending++ > 0) return;
+      const next = await read().then(
+        (value) => ({ value }),
+        (error: unknown) => ({ error }),
+      );
+      const isStale = pending > 1;
+      pending = 0;
+      if (isMounted) setReading(next);
+      if (isMounted && isStale) await refresh();
+    }
+    const stop = watchHistory((keys) => (keys?.some(matters) ?? true) && void refresh());
+    void refresh();
+    return () => {
+      isMounted = false;
+      stop();
+    };
+  }, inputs);
+  return reading;
+}
