@@ -51,7 +51,8 @@ export async function launch(options: Launch = {}): Promise<Running> {
       ? {
           ...common,
           browser: 'firefox',
-          args,
+          // Firefox lets a driver open an extension's pages only with this flag.
+          args: ['--remote-allow-system-access', ...args],
           extraPrefsFirefox: {
             'extensions.webextensions.uuids': JSON.stringify({ 'waitlight@waitlight.invalid': FIREFOX_UUID }),
           },
@@ -71,7 +72,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
           ],
         },
   );
-  const id = extension ? await browser.installExtension(extension) : '';
+  const id = extension ? (await browser.installExtension(extension)).id : '';
   const base = name === 'firefox' ? `moz-extension://${FIREFOX_UUID}/` : `chrome-extension://${id}/`;
   return {
     name,
