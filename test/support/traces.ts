@@ -1,0 +1,53 @@
+import { globSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { parseTrace, type Trace } from '../../lib/replay/trace.ts';
+import type { Run, Session, Span } from '../../lib/run/timeline.ts';
+
+export const TRACES = path.resolve(import.meta.dirname, '../traces');
+
+/** Every trace, as `protocol/scenario`. */
+export const traceNames = () =>
+  globSync('*/*.jsonl', { cwd: TRACES })
+    .map((file) => file.replace(path.sep, '/').replace(/\.jsonl$/, ''))
+    .sort();
+
+export const readTrace = (name: string) => parseTrace(readFileSync(path.join(TRACES, `${name}.jsonl`), 'utf8'));
+
+const words = (...all: unknown[]) => all.filter((word) => word !== undefined && word !== false).join(' ');
+
+function spanLine({ startMs, durationMs, kind, tool, outcome, attempt, timing, open }: Span): string {
+  const times = `${startMs ?? '?'}`.padStart(8) + `+${durationMs}`.padStart(8);
+  return words(times, kind, tool, attempt, outcome, timing, open && 'open');
+}
+
+function runLines(run: Run): string[] {
+  const { outcome, durationMs, model, inputTokens, outputTokens, joined } = run;
+  const tokens = (inputTokens ?? outputTokens) !== undefined && `tokens ${inputTokens ?? '?'}/${outputTokens ?? '?'}`;
+  return [words('  run', outcome, `${durationMs} ms`, model, tokens, joined && 'joined'), ...run.spans.map(spanLine)];
+}
+
+/** A timeline for people to read: a line for each session, run and span. */
+export function describeSessions(sessions: Session[]): string {
+  return sessions
+    .flatMap(({ protocol, id, parentId, runs }) => [
+      words(protocol, 'session', id, parentId && `under ${parentId}`),
+      ...runs.flatMap(runLines),
+    ])
+    .map((line) => `${line}\n`)
+    .join('');
+}
+
+/** The same trace with its response bodies cut into pieces of these `sizes` in bytes, even within a character. */
+export function splitBodies(trace: Trace, sizes: number[]): Trace {
+  const bodies = new Set(trace.lines.flatMap((line) => (line.event === 'head' ? [line.conn] : [])));
+  let cuts = 0;
+  const lines = trace.lines.flatMap((line) => {
+    if (line.event !== 'data' || !bodies.has(line.conn)) return [line];
+    const bytes = new TextEncoder().encode(line.text);
+    const pieces: Uint8Array[] = [];
+    for (let from = 0; from < bytes.length;) pieces.push(bytes.subarray(from, (from += sizes[cuts++ % sizes.length]!)));
+    // Replay hands a body's text to the framer, which takes bytes as well.
+    return pieces.map((piece) => ({ ...line, text: piece as unknown as string }));
+  });
+  return { ...trace, lines };
+}

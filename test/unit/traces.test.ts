@@ -1,0 +1,39 @@
+// Each test/traces/<protocol>/<scenario>.jsonl is a test. The timeline that it should give is beside it, in a .txt
+// file that `vitest run traces --update` writes: read it before committing it.
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { replay, signalsOf } from '../../lib/replay/replay.ts';
+import { fold } from '../../lib/run/fold.ts';
+import { MARKER } from '../harnesses/rig/scripts.ts';
+import { describeSessions, readTrace, splitBodies, traceNames, TRACES } from '../support/traces.ts';
+
+describe.each(traceNames())('%s', (name) => {
+  test('gives its timeline, by its own decoder', async () => {
+    const { sessions } = replay(readTrace(name));
+    expect([...new Set(sessions.map(({ protocol }) => protocol))]).toEqual([name.split('/')[0]]);
+    await expect(describeSessions(sessions)).toMatchFileSnapshot(`${TRACES}/${name}.txt`);
+  });
+
+  test('makes no decoder throw, and lets no content out', () => {
+    const faults: unknown[] = [];
+    const signals = signalsOf(readTrace(name), (fault) => faults.push(fault));
+    expect(faults).toEqual([]);
+    expect(JSON.stringify(signals)).not.toContain(MARKER);
+  });
+
+  test('is the same with its signals applied twice', () => {
+    const signals = signalsOf(readTrace(name));
+    const once = fold('', signals);
+    const stuttered = signals.flatMap((signal) => [signal, signal]);
+    expect(fold('', stuttered)).toEqual(once);
+    expect(fold('', [...signals, ...signals])).toEqual(once);
+  });
+
+  test('is the same however its bodies are split', () => {
+    const trace = readTrace(name);
+    const whole = replay(trace);
+    const sizes = fc.array(fc.integer({ min: 1, max: 300 }), { minLength: 1 });
+    const property = fc.property(sizes, (each) => void expect(replay(splitBodies(trace, each))).toEqual(whole));
+    fc.assert(property, { seed: 1, numRuns: 6 });
+  });
+});
