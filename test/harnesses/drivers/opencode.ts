@@ -81,6 +81,11 @@ export const opencode: Driver = {
     await page.goto(`${origin}/${Buffer.from(project).toString('base64url')}/session`);
     await page.waitForSelector(`${MODEL_BUTTON} ::-p-text(Scripted)`, { timeout: 90_000 });
   },
+  async newSession(page) {
+    await page.locator('button[aria-label="New session"]').click();
+    await page.waitForFunction(() => location.pathname === '/new-session');
+    await page.waitForSelector(MODEL_BUTTON);
+  },
   async prompt(page, text) {
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);

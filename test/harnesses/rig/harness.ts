@@ -58,9 +58,11 @@ export async function startHarness(driver: Driver) {
     }
     const click = (button: keyof Driver['buttons']) => () => page.locator(driver.buttons[button]!).click();
 
+    const startedAt = Date.now();
     await act('prompt', () => driver.prompt(page, promptFor(script, id)));
     return {
       id,
+      startedAt,
       truth: () => truthOf(id),
       reached,
       approve: () => act('approve', driver.approve ?? click('approve')),

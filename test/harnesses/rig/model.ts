@@ -16,7 +16,7 @@ export interface Model {
 }
 
 const TOKEN_MS = 100;
-const USAGE = { prompt_tokens: 120, completion_tokens: 30, total_tokens: 150 };
+export const USAGE = { prompt_tokens: 120, completion_tokens: 30, total_tokens: 150 };
 const HEAD = { id: 'scripted', created: 1, model: 'scripted' };
 
 /** Finds the newest prompt in a conversation, and how many steps of its script have been played. */

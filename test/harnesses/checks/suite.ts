@@ -1,0 +1,80 @@
+import { afterAll, beforeAll, describe, expect, onTestFailed, test } from 'vitest';
+import { everythingStored } from '../../support/inside.ts';
+import { statesOf } from '../../support/overlay.ts';
+import type { Driver } from '../rig/driver.ts';
+import { MARKER } from '../rig/scripts.ts';
+import { startBench, type Bench, type Traits } from './bench.ts';
+import { SCENARIOS, type Scenario } from './scenarios.ts';
+
+const LEAST_AGREEMENT = 0.98;
+
+export interface Options extends Traits {
+  /** Those that this harness and its wire support. */
+  scenarios: Scenario[] | 'all';
+  /** Checks of this harness alone, by name. They run before the shared scenarios. */
+  more?: Record<string, (bench: Bench) => Promise<void>>;
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+/** Declares the tests of one real harness. They share one server, one browser and one page. */
+export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }: Options): void {
+  describe(`${driver.name} ${driver.version}`, () => {
+    let bench: Bench;
+    let needsOpening = false;
+
+    beforeAll(async () => {
+      bench = await startBench(driver, traits);
+      await bench.harness.open(bench.page);
+      // A harness's first run loads its code, which is not what is being timed.
+      await bench.ended(await bench.play('hello'));
+    });
+    afterAll(async () => {
+      if (!bench) return;
+      const { notes, toolErrorsMs: errors } = bench.figures;
+      if (errors.length > 0) notes.push(`${errors.length} tool durations, at most ${Math.max(...errors)} ms off`);
+      console.log(notes.map((note) => `${driver.name}: ${note}`).join('\n'));
+      await bench.close();
+    });
+
+    const shared = Object.entries(SCENARIOS).filter(
+      ([name]) => scenarios === 'all' || scenarios.includes(name as Scenario),
+    );
+    for (const [name, scenario] of [...Object.entries(more), ...shared]) {
+      test(name, async () => {
+        const since = bench.shown.length;
+        onTestFailed(() => console.log(`The overlay showed: ${statesOf(bench.shown.slice(since)).join(', ')}`));
+        // A failed scenario may leave its run open.
+        if (needsOpening) await bench.harness.open(bench.page);
+        needsOpening = true;
+        await scenario(bench);
+        needsOpening = false;
+      });
+    }
+
+    test('the overlay agrees with what really happened', () => {
+      const { agreements, notes } = bench.figures;
+      const misses = agreements.flatMap((each) => each.misses);
+      const agreedMs = sum(agreements.map((each) => each.agreedMs));
+      const totalMs = agreedMs + sum(misses.map(({ ms }) => ms));
+      const share = agreedMs / totalMs;
+      notes.push(`the overlay agreed for ${(100 * share).toFixed(2)}% of ${(totalMs / 1000).toFixed(1)} s`);
+      expect(share, misses.map((miss) => JSON.stringify(miss)).join('\n')).toBeGreaterThanOrEqual(LEAST_AGREEMENT);
+    });
+
+    test('no content is kept or passed on, and the extension makes no request', async () => {
+      const { events, messages, requests } = bench.heard;
+      const [stored, sent] = [await everythingStored(bench.running), await messages()];
+      for (const text of [stored, events.join(), sent.join()]) {
+        expect(text).toContain(traits.protocol);
+        expect(text).not.toContain(MARKER);
+      }
+      expect(requests.page).not.toEqual([]);
+      expect(requests.extension).toEqual([]);
+      bench.figures.notes.push(
+        `no marker in ${stored.length} stored characters, ${events.length} DOM events or ${sent.length} messages`,
+        `none of ${requests.page.length} requests was the extension's`,
+      );
+    });
+  });
+}
