@@ -15,8 +15,9 @@ export default defineConfig({
     name: 'Waitlight',
     description: '__MSG_description__',
     default_locale: 'en',
-    permissions: ['storage', 'scripting'],
+    permissions: ['storage', 'scripting', 'activeTab'],
     host_permissions: LOCAL_HOSTS,
+    optional_host_permissions: ['*://*/*'],
     content_security_policy: { extension_pages: CSP },
     ...(browser === 'firefox'
       ? {
