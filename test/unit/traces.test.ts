@@ -1,6 +1,6 @@
 // Each test/traces/<protocol>/<scenario>.jsonl is a test. The timeline that it should give is beside it, in a .txt
 // file that `vitest run traces --update` writes: read it before committing it.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { replay, signalsOf } from '../../lib/replay/replay.ts';
 import { fold } from '../../lib/run/fold.ts';

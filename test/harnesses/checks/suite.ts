@@ -41,7 +41,7 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
       ([name]) => scenarios === 'all' || scenarios.includes(name as Scenario),
     );
     for (const [name, scenario] of [...Object.entries(more), ...shared]) {
-      test(name, async () => {
+      test(`${name}`, async () => {
         const since = bench.shown.length;
         onTestFailed(() => console.log(`The overlay showed: ${statesOf(bench.shown.slice(since)).join(', ')}`));
         // A failed scenario may leave its run open.
