@@ -2,6 +2,7 @@ import preact from '@preact/preset-vite';
 import { defineConfig } from 'wxt';
 import { CATALOGUES } from './assets/locales';
 import { LOCALES, type Catalogue } from './assets/locales/catalogue';
+import { iconFiles, LOOK_NAMES } from './lib/alerts/looks';
 import { LOCAL_HOSTS } from './lib/hosts';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
@@ -15,7 +16,10 @@ export default defineConfig({
     name: 'Waitlight',
     description: '__MSG_description__',
     default_locale: 'en',
-    permissions: ['storage', 'scripting', 'activeTab'],
+    icons: iconFiles(),
+    action: { default_icon: iconFiles() },
+    permissions: ['storage', 'scripting', 'activeTab', 'alarms'],
+    optional_permissions: ['notifications'],
     host_permissions: LOCAL_HOSTS,
     optional_host_permissions: ['*://*/*'],
     content_security_policy: { extension_pages: CSP },
@@ -33,6 +37,9 @@ export default defineConfig({
   }),
   hooks: {
     'build:publicAssets'(_, files) {
+      for (const file of [undefined, ...LOOK_NAMES].flatMap((look) => Object.values(iconFiles(look)))) {
+        files.push({ relativeDest: file, absoluteSrc: `${import.meta.dirname}/assets/${file}` });
+      }
       const entries = CATALOGUES.flatMap((catalogue: Catalogue) => Object.entries(catalogue));
       for (const locale of LOCALES) {
         const messages = Object.fromEntries(entries.map(([key, texts]) => [key, { message: texts[locale] }]));
