@@ -11,6 +11,8 @@ export interface Packages {
   /** Install scripts are skipped unless a package cannot do without them. */
   npmScripts?: boolean;
   condaForge?: string[];
+  /** Files of conda-forge, such as `noarch/name-1.0-0.conda`, to add without solving for their dependencies. */
+  condaForgeFiles?: string[];
 }
 
 const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'waitlight/harnesses');
@@ -49,6 +51,10 @@ export async function install(name: string, version: string, packages: Packages)
       path.join(folder, 'conda'),
       ...packages.condaForge,
     ]);
+  }
+  if (packages.condaForgeFiles) {
+    const files = packages.condaForgeFiles.map((file) => `https://conda.anaconda.org/conda-forge/${file}`);
+    await run(folder, 'micromamba', ['install', '--yes', '--quiet', '--prefix', path.join(folder, 'conda'), ...files]);
   }
   await writeFile(receipt, wanted);
   return folder;
