@@ -22,6 +22,7 @@ const name = clipped(LIMITS.name);
 const flag = maybe(v.boolean());
 const count = maybe(upTo(1e12));
 const duration = maybe(upTo(LIMITS.durationMs));
+const ending = v.picklist(['completed', 'failed', 'stopped', 'unknown']);
 const common = {
   protocol: v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,31}$/)),
   session: id,
@@ -51,7 +52,8 @@ const schema = v.variant('type', [
   }),
   fact('ask', { id, call: maybe(id), tool: maybe(name) }),
   fact('answer', { id, decision: v.picklist(['granted', 'denied', 'answered']) }),
-  fact('end', { outcome: v.picklist(['completed', 'failed', 'stopped', 'unknown']) }),
+  fact('end', { outcome: ending }),
+  fact('pause', { forMs: upTo(LIMITS.durationMs), outcome: maybe(ending) }),
   fact('withdraw', {}),
   fact('lost', {}),
   fact('beat', { keepalive: flag }),

@@ -1,7 +1,7 @@
 // The Vercel AI SDK's UI message stream (v5 and later): https://ai-sdk.dev/docs/ai-sdk-ui/stream-protocol
 import type { Loose } from '../framing/frame';
 import type { Signal } from '../run/signal';
-import { cutShort, isPost, type Link, type Listener, type Protocol } from './protocol';
+import { cutShort, isPost, PAGE_HAS_THE_TURN, type Link, type Listener, type Protocol } from './protocol';
 
 interface ChatRequest {
   id: string;
@@ -107,6 +107,7 @@ function* readRequest(request: Loose<ChatRequest> | undefined, agoMs: number): G
 function chunkDecoder(emit: (signal: Signal) => void): (chunk: Loose<Chunk>) => boolean {
   /** Calls with no result yet. If any is left at the finish, the page runs it and the run is only paused. */
   const unanswered = new Set<string>();
+  let hasAsked = false;
 
   function result(call: string, outcome: 'ok' | 'failed' | 'denied' | 'unknown', tool?: string): void {
     unanswered.delete(call);
@@ -153,6 +154,7 @@ function chunkDecoder(emit: (signal: Signal) => void): (chunk: Loose<Chunk>) => 
         result(call, 'denied');
         break;
       case 'tool-approval-request':
+        hasAsked ||= !chunk.isAutomatic;
         if (!chunk.isAutomatic) emit({ type: 'ask', id, call });
         break;
       case 'tool-approval-response':
@@ -169,6 +171,7 @@ function chunkDecoder(emit: (signal: Signal) => void): (chunk: Loose<Chunk>) => 
       case 'finish':
         if (chunk.finishReason === 'error') emit({ type: 'end', outcome: 'failed' });
         else if (unanswered.size === 0) emit({ type: 'end', outcome: 'completed' });
+        else if (!hasAsked) emit(PAGE_HAS_THE_TURN);
         return true;
     }
     return false;

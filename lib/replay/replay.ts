@@ -75,6 +75,12 @@ export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamp
     } else if (line.event === 'close') connection?.close('ended');
     else connection?.close(line.name === 'AbortError' ? 'aborted' : 'failed');
   }
+  // The page made no more requests, so a run that was paused with an outcome has that outcome.
+  for (const last of new Map(signals.map((signal) => [signal.session, signal])).values()) {
+    const { session, protocol, source } = last;
+    if (last.type === 'pause' && last.outcome)
+      signals.push({ type: 'lost', session, protocol, at, source, seq: signals.length });
+  }
   return signals;
 }
 

@@ -61,7 +61,8 @@ function start(state: SessionState, signal: Stamped): Step | undefined {
   const { run } = state;
   if (signal.run === undefined || signal.run === run?.id) {
     if (!run) return begin(state, signal);
-    return run.lost ? { state: { ...state, run: { ...run, lost: undefined } }, spans: [] } : undefined;
+    const resumed = { ...run, lost: undefined, paused: undefined };
+    return run.lost || run.paused ? { state: { ...state, run: resumed }, spans: [] } : undefined;
   }
   const key = `run ${signal.run}`;
   if (state.known.includes(key)) return undefined;
@@ -76,8 +77,12 @@ function begin(state: SessionState, signal: Stamped): Step {
     replayed && reportedAt !== undefined
       ? Math.min(reportedAt, signal.at)
       : signal.at - ((signal.type === 'prompt' && signal.agoMs) || 0);
+  const { lost, paused } = state.run ?? {};
   const step = state.run
-    ? finish(state, state.run, 'unknown', { at: state.run.lost || replayed ? 0 : wanted, unseen: true })
+    ? finish(state, state.run, paused?.outcome ?? 'unknown', {
+        at: lost || paused || replayed ? 0 : wanted,
+        unseen: true,
+      })
     : { state, spans: [] };
   // A run is stored under its start, so runs that arrive in one burst are kept a millisecond apart.
   const previous = step.state.last?.startedAt ?? -Infinity;
@@ -102,16 +107,22 @@ function within(state: SessionState, before: OpenRun, signal: Stamped): Step | u
   if (signal.type === 'withdraw')
     return { state: { ...state, run: undefined }, spans: [], withdrawn: before.startedAt };
   if (signal.type === 'lost' && before.lost) return undefined;
+  if (signal.type === 'lost' && before.paused) {
+    const { outcome } = before.paused;
+    if (outcome) return finish(state, before, outcome, { at: 0, unseen: true });
+    return { state: { ...state, run: { ...before, lost: true } }, spans: [] };
+  }
   if (signal.type === 'beat' && signal.keepalive) {
     const keepalive = { at: signal.at, everyMs: before.keepalive && signal.at - before.keepalive.at };
     return { state: { ...state, run: { ...before, keepalive } }, spans: [] };
   }
 
-  const run = { ...before, lost: signal.type === 'lost' || undefined };
+  const paused = signal.type === 'pause' ? { forMs: signal.forMs, outcome: signal.outcome } : undefined;
+  const run = { ...before, lost: signal.type === 'lost' || undefined, paused };
   if (signal.reportedAt !== undefined && !signal.replayed) {
     run.skew = Math.min(run.skew ?? Infinity, signal.at - signal.reportedAt);
   }
-  const now = momentOf(run, signal);
+  const now = before.paused && signal.type === 'retry' ? { at: before.activeAt } : momentOf(run, signal);
   if (signal.type === 'end' && (signal.outcome !== 'completed' || run.asks.length === 0)) {
     const wasMissed = before.lost && signal.outcome === 'unknown';
     const step = finish(state, run, signal.outcome, wasMissed ? { at: 0, unseen: true } : now);

@@ -34,6 +34,12 @@ export type Fact =
   | { type: 'answer'; id: string; decision: 'granted' | 'denied' | 'answered' }
   /** The run ended. `completed` with an `ask` still open is only a pause. */
   | { type: 'end'; outcome: RunEnding }
+  /**
+   * No request is open, and the run goes on only if the page makes another: with a tool's result, or as a retry, which
+   * then dates from here. After `forMs` with no other fact, the run ended here as `outcome`. With no `outcome` it reads
+   * as `unknown` and shows as idle, until a late fact resumes it.
+   */
+  | { type: 'pause'; forMs: number; outcome?: RunEnding }
   /** What looked like a run was not one. It leaves no history. */
   | { type: 'withdraw' }
   /** Contact was lost. The run reads as `unknown` until any other fact resumes it. */

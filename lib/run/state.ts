@@ -1,3 +1,4 @@
+import type { RunEnding } from './signal';
 import type { RunSummary } from './timeline';
 
 /**
@@ -38,6 +39,8 @@ export interface OpenRun {
   settled: string[];
   keepalive?: { at: number; everyMs?: number };
   lost?: boolean;
+  /** The latest fact was this `pause`. */
+  paused?: { forMs: number; outcome?: RunEnding };
   joined?: boolean;
   inputTokens?: number;
   outputTokens?: number;

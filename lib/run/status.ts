@@ -29,7 +29,7 @@ export function statusOf(session: SessionState | undefined, others: Iterable<Ses
   const asking = [session.run, ...runs].find((run) => run && !run.lost && run.asks.length > 0);
   const run = asking ?? session.run;
   if (!run) return { state: 'idle' };
-  if (run.lost) return { state: 'disconnected' };
+  if (run.lost) return { state: run.paused ? 'idle' : 'disconnected' };
   const activeAt = Math.max(run.activeAt, ...runs.map((other) => other.activeAt));
   const { at = 0, everyMs } = run.keepalive ?? {};
   const lostAt = everyMs ? Math.max(at, activeAt) + Math.max(LEAST_KEEPALIVE_GAP_MS, 3 * everyMs) : undefined;

@@ -4,6 +4,7 @@ import { validSignal } from '../bridge/validate';
 import type { Report, SessionReport } from '../live/presence';
 import { statusOf } from '../run/status';
 import { sessionOnScreen } from './on-screen';
+import { expirePauses } from './pauses';
 import { Tracker } from './tracker';
 import { createUplink } from './uplink';
 
@@ -48,6 +49,7 @@ export function startTab(relay: Relay): Tab {
   relay.lifetime.addEventListener('abort', setAway(true));
 
   tracker.listen(refresh);
+  expirePauses(tracker, relay.now);
   ask('resume').then(
     (open) => tracker.resume(open),
     () => tracker.resume([]),

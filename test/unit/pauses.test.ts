@@ -1,0 +1,58 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { fold } from '../../lib/run/fold.ts';
+import type { Signal, Stamped } from '../../lib/run/signal.ts';
+import { statusOf } from '../../lib/run/status.ts';
+import { expirePauses } from '../../lib/tab/pauses.ts';
+import { Tracker } from '../../lib/tab/tracker.ts';
+
+beforeEach(() => void vi.useFakeTimers({ now: 1_000_000 }));
+afterEach(() => void vi.useRealTimers());
+
+/** Plays signals, and waits of so many milliseconds, from a prompt on. */
+function play(...steps: (Signal | number)[]) {
+  const forwarded: Stamped[] = [];
+  const tracker = new Tracker('page', (signal) => forwarded.push(signal));
+  tracker.resume([]);
+  expirePauses(tracker, Date.now);
+  for (const step of [{ type: 'prompt' } as const, 100, ...steps]) {
+    if (typeof step === 'number') vi.advanceTimersByTime(step);
+    else tracker.take({ ...step, session: 's', protocol: 'test' }, Date.now());
+  }
+  return { state: statusOf(tracker.sessions.get('s')).state, runs: fold('http://localhost', forwarded)[0]!.runs };
+}
+
+const PAGE_TOOL: Signal[] = [
+  { type: 'tool', call: 'c', tool: 'search' },
+  { type: 'pause', forMs: 5000 },
+];
+const REFUSED: Signal = { type: 'pause', forMs: 3000, outcome: 'failed' };
+
+test('a call that the page has not answered runs until its time is up, and then reads as unknown', () => {
+  expect(play(...PAGE_TOOL, 4999)).toMatchObject({ state: 'tool', runs: [{ outcome: 'running' }] });
+  expect(play(...PAGE_TOOL, 5000)).toMatchObject({ state: 'idle', runs: [{ outcome: 'unknown', durationMs: 100 }] });
+});
+
+test('a late result resumes the run, with all of the time that the tool took', () => {
+  const { state, runs } = play(...PAGE_TOOL, 9000, { type: 'result', call: 'c', outcome: 'ok' }, 60_000);
+  expect(state).toBe('waiting');
+  expect(runs).toHaveLength(1);
+  expect(runs[0]!.spans[1]).toMatchObject({ kind: 'tool', durationMs: 9000, outcome: 'ok' });
+});
+
+test('a continuation ends the pause, so a later loss of contact shows', () => {
+  expect(play(...PAGE_TOOL, 10, { type: 'start' }, 9000).state).toBe('tool');
+  expect(play(...PAGE_TOOL, 10, { type: 'start' }, { type: 'lost' }).state).toBe('disconnected');
+});
+
+test.each<[string, (Signal | number)[]]>([
+  ['its time is up', [3000]],
+  ['another prompt comes', [1000, { type: 'prompt' }]],
+])('a pause with an outcome ends the run where it paused when %s', (_, steps) => {
+  expect(play(REFUSED, ...steps).runs[0]).toMatchObject({ outcome: 'failed', durationMs: 100 });
+});
+
+test('a retry dates from the pause before it', () => {
+  const { runs } = play(REFUSED, 2000, { type: 'retry', attempt: 1 }, { type: 'phase', phase: 'waiting' }, 9000);
+  expect(runs).toMatchObject([{ outcome: 'running' }]);
+  expect(runs[0]!.spans[1]).toMatchObject({ kind: 'retry', startMs: 100, durationMs: 2000 });
+});
