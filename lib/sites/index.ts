@@ -3,6 +3,22 @@ import type { Site } from './site';
 /** One for each protocol. Those with no page of their own have only a name. */
 const SITES: Site[] = [
   // Named harnesses
+  {
+    // Selectors from 0.1.0-rc.8
+    protocol: 'dsh',
+    name: 'DeepSeek Harness',
+    modelButton: '[data-slot="conversation.input.model"] button[aria-haspopup="menu"]',
+    stopButton: 'button[aria-label="Stop generating"]',
+    sessionIn: { storageKey: 'dsh.sessions.current', pattern: /"sessionId":"([^"]+)"/ },
+  },
+  {
+    // Selectors from 1.19.5
+    protocol: 'opencode',
+    name: 'opencode',
+    modelButton: '[data-action="prompt-model"]',
+    stopButton: '[data-action="prompt-submit"][data-icon="stop"]',
+    sessionIn: { pattern: /\/session\/(ses_\w+)/ },
+  },
 
   // Open protocols
   { protocol: 'ai-sdk', name: 'AI SDK' },

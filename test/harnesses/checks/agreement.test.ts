@@ -16,7 +16,7 @@ const shown = (states) => Object.entries<string>(states).map(([at, state]) => ({
 
 test('an overlay that trails by less than the margin agrees, and hand-overs earn nothing', () => {
   const result = agreement(truth, shown({ 1100: 'waiting', 2100: 'call', 2200: 'tool', 3800: 'waiting' }));
-  expect(result).toEqual({ agreedMs: 2100, misses: [] });
+  expect(result).toEqual({ agreedMs: 2000, misses: [] });
 });
 
 test('an overlay that misses a tool is wrong for as long as it ran', () => {

@@ -13,15 +13,15 @@ export interface Agreement {
 }
 
 /**
- * The true state after each event. While the harness hands over between model and tool, neither is at work and the
- * truth is silent, so the states on both sides are listed.
+ * The true state after each event. While the harness hands over between user, model and tool, none is at work
+ * and the truth is silent, so the states on both sides are listed.
  */
 function trueStates(truth: Truth[]): { at: number; states: State[] }[] {
   const running = new Set<string | undefined>();
   const asking = new Set<string | undefined>();
   let states: State[] = [];
   const all = truth.map(({ at, what, callId, asks }) => {
-    if (what === 'prompt' && states.length === 0) states = ['waiting'];
+    if (what === 'prompt' && states.length === 0) states = ['idle', 'waiting'];
     if (what === 'request') states = ['waiting'];
     if (what === 'refusal') states = ['retry'];
     if (what === 'reasoning' || what === 'call') states = [what];

@@ -89,4 +89,15 @@ export const dsh: Driver = {
     await page.locator('button::-p-text(Left)').click();
     await page.locator('button::-p-text(Submit)').click();
   },
+
+  async executions(place, callIds) {
+    const { items } = await call(place, 'session.list', {});
+    const logs = await Promise.all(items.map(({ sessionId }: any) => call(place, 'session.history', { sessionId })));
+    const events = logs.flatMap((log) => log.events.map(({ event }: any) => event));
+    return callIds.map((id) => {
+      const [called, asked] = events.filter(({ data }) => data.callId === id);
+      const start = asked ? events.findLast(({ data }) => data.id === asked.data.id) : called;
+      return { start: start.time, end: events.find(({ data }) => data.message?.source?.callId === id).time };
+    });
+  },
 };

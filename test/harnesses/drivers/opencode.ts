@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
+import { createParser } from 'eventsource-parser';
 import type { Driver } from '../rig/driver.ts';
 import { writeFiles } from '../rig/files.ts';
 import { MARKER } from '../rig/scripts.ts';
@@ -29,6 +30,21 @@ const settings = (baseURL: string) => ({
     },
   },
 });
+
+/** Every update of a tool's part, as the server told it to a listener of our own. */
+const updates: { time: number; part: any }[] = [];
+let listening: Promise<void> | undefined;
+
+async function listen(origin: string): Promise<void> {
+  const parser = createParser({
+    onEvent({ data }) {
+      const { properties } = JSON.parse(data).payload;
+      if (properties?.part?.type === 'tool') updates.push(properties);
+    },
+  });
+  const { body } = await fetch(`${origin}/global/event`);
+  for await (const text of body!.pipeThrough(new TextDecoderStream())) parser.feed(text);
+}
 
 export const opencode: Driver = {
   name: 'opencode',
@@ -78,6 +94,7 @@ export const opencode: Driver = {
     deny: 'button::-p-text(Deny)',
   },
   async open(page, { origin, project }) {
+    listening ??= listen(origin).catch(() => (listening = undefined));
     await page.goto(`${origin}/${Buffer.from(project).toString('base64url')}/session`);
     await page.waitForSelector(`${MODEL_BUTTON} ::-p-text(Scripted)`, { timeout: 90_000 });
   },
@@ -94,5 +111,15 @@ export const opencode: Driver = {
   async answer(page) {
     await page.locator('button::-p-text(Left)').click();
     await page.locator('button::-p-text(Submit)').click();
+  },
+
+  async executions(_, callIds) {
+    return callIds.map((id) => {
+      const own = updates.filter(({ part }) => part.callID === id);
+      const { time, input } = own.at(-1)!.part.state;
+      // A call's own start is from before its approval. The shell first reports its output as it starts the command.
+      const start = input.command.endsWith('--ask') ? own.find(({ part }) => part.state.metadata)!.time : time.start;
+      return { start, end: time.end };
+    });
   },
 };

@@ -1,0 +1,4 @@
+import { checkHarness } from './checks/suite.ts';
+import { dsh } from './drivers/dsh.ts';
+
+checkHarness(dsh, { protocol: 'dsh', model: 'deepseek-v4-flash', tokens: ['input', 'output'], scenarios: 'all' });

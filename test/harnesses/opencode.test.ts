@@ -1,0 +1,4 @@
+import { checkHarness } from './checks/suite.ts';
+import { opencode } from './drivers/opencode.ts';
+
+checkHarness(opencode, { protocol: 'opencode', model: 'scripted', tokens: ['input', 'output'], scenarios: 'all' });
