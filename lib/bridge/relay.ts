@@ -15,6 +15,8 @@ export interface Relay {
   now(): number;
   /** Aborted when the site is turned off, or this copy of the extension has been replaced. */
   readonly lifetime: AbortSignal;
+  /** The page was running before this began, so the tap may have missed connections that are still open. */
+  readonly isLate: boolean;
   /** What the tap has noticed on this page. */
   readonly notices: { protocol?: string; unrecognised?: boolean; oversize?: boolean; flooded?: boolean };
   /** Asks for the overlay script, once. */
@@ -71,6 +73,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     source: Math.random().toString(36).slice(2),
     now,
     lifetime,
+    isLate: document.readyState !== 'loading' || document.scripts.length > 0,
     notices: {},
     load() {
       if (isLoading || !relay.isConnected()) return;
