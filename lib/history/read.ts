@@ -1,6 +1,6 @@
 import { compact } from '../run/spans';
 import { inOrder, type Run, type Session } from '../run/timeline';
-import { database, sessionKey, under, type SessionRecord } from './database';
+import { database, sessionKey, under, type RunRecord, type SessionRecord } from './database';
 
 export interface SessionQuery {
   origin?: string;
@@ -35,15 +35,29 @@ export async function readSubagents({ origin, id }: { origin: string; id: string
   return [...family.values()].filter((session) => session !== undefined);
 }
 
+/** Summaries of a session's latest runs, newest first. */
+export async function listRuns(key: string, limit: number): Promise<RunRecord[]> {
+  const runs: RunRecord[] = [];
+  for await (const { value } of (await database()).transaction('runs').store.iterate(under(key), 'prev')) {
+    if (runs.push(value) >= limit) break;
+  }
+  return runs;
+}
+
 /** A session's runs with their spans, oldest first; or only the `latest` so many. */
 export async function readRuns(key: string, latest = Infinity): Promise<Run[]> {
-  const tx = (await database()).transaction(['runs', 'spans']);
   let from = -Infinity;
   if (latest !== Infinity) {
-    const last = await tx.objectStore('runs').openKeyCursor(under(key), 'prev');
+    const last = await (await database()).transaction('runs').store.openKeyCursor(under(key), 'prev');
     from = (latest > 1 ? await last?.advance(latest - 1) : last)?.key[1] ?? from;
   }
-  const range = IDBKeyRange.bound([key, from], [key, []]);
+  return readRunsBetween(key, from, Infinity);
+}
+
+/** A session's runs that started from `from` to `to`, with their spans, oldest first. */
+export async function readRunsBetween(key: string, from: number, to: number): Promise<Run[]> {
+  const tx = (await database()).transaction(['runs', 'spans']);
+  const range = IDBKeyRange.bound([key, from], [key, to, []]);
   const [runs, pages] = await Promise.all([
     tx.objectStore('runs').getAll(range),
     tx.objectStore('spans').getAll(range),
