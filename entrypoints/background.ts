@@ -1,6 +1,7 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
 import { dropDeadFrames, dropTab } from '../lib/background/frames';
+import { keepScriptsInStep } from '../lib/background/scripts';
 import { serve } from '../lib/background/serve';
 
 export default defineBackground(() => {
@@ -9,5 +10,6 @@ export default defineBackground(() => {
   browser.storage.local.onChanged.addListener(({ paused }) => paused && dropDeadFrames());
   // Having a listener is what makes the browser start this script with it.
   browser.runtime.onStartup.addListener(() => {});
+  keepScriptsInStep();
   void dropDeadFrames();
 });

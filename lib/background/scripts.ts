@@ -1,0 +1,80 @@
+// The manifest puts the tap and the relay into local pages as they load. This does the same for the sites that the
+// user turned on, and for pages that were open already.
+import browser from 'webextension-polyfill';
+import { isSiteOn, readSettings, writeSiteSettings, type Settings } from '../settings';
+import { addedOrigins, finishTurningOn, isGranted, patternOf } from '../sites/access';
+
+const SCRIPTS = [
+  { id: 'relay', file: 'content-scripts/relay.js', world: 'ISOLATED' },
+  { id: 'tap', file: 'content-scripts/tap.js', world: 'MAIN' },
+] as const;
+
+/** Set in `storage.session`, which is emptied by an install, an update, a restart and by disabling the extension. */
+const INJECTED = 'injected';
+
+export function keepScriptsInStep(): void {
+  browser.permissions.onAdded.addListener(() => inOrder(finishTurningOn, register, injectIntoOpenTabs));
+  browser.permissions.onRemoved.addListener(() => inOrder(turnOffRevoked, register));
+  browser.storage.local.onChanged.addListener(({ sites }) => {
+    if (!sites) return;
+    const [before = {}, after = {}] = [sites.oldValue, sites.newValue] as (Settings['sites'] | undefined)[];
+    const isSwitched = Object.keys({ ...before, ...after }).some((origin) => before[origin]?.on !== after[origin]?.on);
+    if (isSwitched) inOrder(register, injectIntoOpenTabs);
+  });
+  inOrder(register, injectOnce);
+}
+
+/** Registering an id twice fails, so no two of these may overlap. */
+function inOrder(...steps: (() => Promise<void>)[]): void {
+  void navigator.locks.request('scripts', async () => {
+    for (const step of steps) await step();
+  });
+}
+
+/** The user can take a permission away in the browser's own settings. The setting is what stops open tabs. */
+async function turnOffRevoked(): Promise<void> {
+  for (const origin of addedOrigins(await readSettings())) {
+    if (!(await isGranted(origin))) await writeSiteSettings(origin, { on: false });
+  }
+}
+
+async function register(): Promise<void> {
+  const origins = addedOrigins(await readSettings());
+  const granted = await Promise.all(origins.map(isGranted));
+  const matches = [...new Set(origins.filter((_, index) => granted[index]).map(patternOf))].sort();
+  const [registered] = await browser.scripting.getRegisteredContentScripts();
+  if (String(matches) === String(registered?.matches?.toSorted() ?? [])) return;
+
+  const common = { matches, allFrames: true, runAt: 'document_start' } as const;
+  const scripts = SCRIPTS.map(({ id, file, world }) => ({ id, js: [file], world, ...common }));
+  if (matches.length === 0) await browser.scripting.unregisterContentScripts();
+  else if (registered) await browser.scripting.updateContentScripts(scripts);
+  else await browser.scripting.registerContentScripts(scripts);
+}
+
+async function injectOnce(): Promise<void> {
+  if ((await browser.storage.session.get(INJECTED))[INJECTED]) return;
+  await injectIntoOpenTabs();
+  await browser.storage.session.set({ [INJECTED]: true });
+}
+
+async function injectIntoOpenTabs(): Promise<void> {
+  const [settings, tabs] = await Promise.all([readSettings(), browser.tabs.query({ discarded: false })]);
+  // Not awaited: a frozen tab answers only when it thaws. The browser refuses tabs that we may not read.
+  for (const { id } of tabs) injectInto(id!, settings).catch(() => {});
+}
+
+async function injectInto(tabId: number, settings: Settings): Promise<void> {
+  const frames = await browser.scripting.executeScript({
+    target: { tabId, allFrames: true },
+    injectImmediately: true,
+    func: () => (globalThis.waitlight?.isConnected() ? undefined : location.origin),
+  });
+  // Opening the popup lends us the whole tab, so being able to inject does not mean that the user asked for it.
+  const wanted = frames.filter(({ result }) => typeof result === 'string' && isSiteOn(settings, result));
+  if (wanted.length === 0) return;
+  const target = { tabId, frameIds: wanted.map(({ frameId }) => frameId) };
+  for (const { file, world } of SCRIPTS) {
+    await browser.scripting.executeScript({ target, files: [`/${file}`], world, injectImmediately: true });
+  }
+}
