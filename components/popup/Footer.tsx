@@ -1,0 +1,34 @@
+import type { VNode } from 'preact';
+import { hostText } from '../../lib/describe';
+import { t } from '../../lib/i18n';
+import type { TabFacts } from '../../lib/live/inspect';
+import { turnOff } from '../../lib/sites/access';
+
+export function Footer({ sites, retentionDays }: { sites: TabFacts['sites']; retentionDays?: number }): VNode {
+  return (
+    <footer>
+      <ul>
+        {sites
+          .filter(({ isOn }) => isOn)
+          .map(({ origin }) => (
+            <li key={origin}>
+              <span class="clip" title={origin}>
+                {t('popup_onFor', hostText(origin))}
+              </span>
+              <button class="link" aria-label={t('popup_turnOffFor', hostText(origin))} onClick={() => turnOff(origin)}>
+                {t('popup_turnOff')}
+              </button>
+            </li>
+          ))}
+      </ul>
+      {retentionDays !== undefined && (
+        <p>
+          {t(
+            retentionDays === 0 ? 'popup_keptAlways' : retentionDays === 1 ? 'popup_keptDay' : 'popup_kept',
+            retentionDays,
+          )}
+        </p>
+      )}
+    </footer>
+  );
+}

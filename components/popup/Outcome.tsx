@@ -1,0 +1,15 @@
+import type { VNode } from 'preact';
+import { t } from '../../lib/i18n';
+import type { ToolOutcome } from '../../lib/run/signal';
+import type { RunOutcome } from '../../lib/run/timeline';
+import { Icon } from './Icon';
+
+/** How a run or a call ended, in a shape and a word as well as a colour. */
+export function Outcome({ outcome }: { outcome: RunOutcome | ToolOutcome }): VNode {
+  return (
+    <span class="outcome" data-outcome={outcome}>
+      <Icon name={outcome === 'ok' || outcome === 'completed' ? 'done' : outcome} />
+      {t(`outcome_${outcome}`)}
+    </span>
+  );
+}

@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { Tabs } from 'webextension-polyfill';
+import { t } from '../../lib/i18n';
+import { diagnose } from '../../lib/live/diagnosis';
+import { webOrigin } from '../../lib/live/inspect';
+import { faultOf } from '../../lib/live/saving';
+import { liveSessions } from '../../lib/live/sessions';
+import { useHistory, useNow, usePresences, useSettings } from '../shared/hooks';
+import { useTabTitles } from '../shared/tab-titles';
+import { chooseSession, keysInTab } from './choose';
+import { Empty } from './Empty';
+import { Footer } from './Footer';
+import { useSavingFault, useTab } from './hooks';
+import { HistoryList, LiveList } from './Lists';
+import { RecordingNotices, TabNotices } from './Notices';
+import { SessionView } from './SessionView';
+import { TopBar } from './TopBar';
+import './popup.css';
+
+export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
+  const { tab, facts } = useTab(firstTab);
+  const settings = useSettings();
+  const presences = usePresences();
+  const titleOf = useTabTitles();
+  const savingFault = useSavingFault();
+  const [view, setView] = useState<{ isHistory?: boolean; picked?: string }>({});
+  const main = useRef<HTMLElement>(null);
+
+  const now = useNow(presences?.some(({ sessions }) => sessions.some(({ startedAt }) => startedAt)) ?? false, 500);
+  const live = liveSessions(presences ?? [], now);
+  const here = presences?.filter(({ tabId }) => tabId === tab?.id) ?? [];
+  const ownKeys = keysInTab(here, live);
+  const keys = [view.picked, ...ownKeys].filter((key) => key !== undefined);
+  const liveKeys = live.map(({ key }) => key);
+  const origins = [...new Set([webOrigin(tab?.url), ...here.map(({ origin }) => origin)])].filter(Boolean) as string[];
+  const { value: chosen, error } = useHistory(
+    async () => presences && chooseSession(keys, liveKeys, origins),
+    [presences === undefined, JSON.stringify([keys, liveKeys, origins])],
+  );
+  // Without a database there is still what the tabs say.
+  const key = error ? [...keys, ...liveKeys].find((each) => liveKeys.includes(each)) : chosen?.key;
+  const shown = live.find((session) => session.key === key);
+  const session = chosen?.stored ?? shown;
+  const findings = facts && diagnose(facts, here);
+
+  function show(next: typeof view): void {
+    setView(next);
+    main.current?.scrollTo(0, 0);
+    main.current?.focus();
+  }
+  const pick = (picked?: string): void => show({ picked });
+  const isHome = !view.isHistory && (view.picked === undefined || view.picked === ownKeys[0]);
+  const isInTab = key !== undefined && ownKeys.includes(key);
+  const caption = isInTab ? 'popup_thisTab' : shown ? 'popup_otherTab' : isHome ? 'popup_latest' : undefined;
+
+  return (
+    <>
+      <TopBar isHistory={view.isHistory ?? false} sessionKey={chosen?.stored?.key} onView={show} />
+      <main ref={main} tabIndex={-1}>
+        <RecordingNotices
+          isPaused={settings?.paused}
+          isPrivate={tab?.incognito}
+          fault={error ? faultOf(error) : savingFault}
+        />
+        {isHome && tab && facts && findings && <TabNotices tabId={tab.id!} facts={facts} findings={findings} />}
+        {view.isHistory ? (
+          <HistoryList live={live} titleOf={titleOf} onPick={pick} />
+        ) : session ? (
+          <SessionView
+            key={session.key}
+            session={session}
+            stored={chosen?.stored}
+            live={live}
+            tabTitle={titleOf(shown)}
+            caption={caption && t(caption)}
+            ownTabId={isInTab ? tab?.id : undefined}
+            now={now}
+            onPick={pick}
+          />
+        ) : (
+          (chosen ?? error) !== undefined && <Empty hasNextStep={findings?.diagnosis !== undefined} />
+        )}
+      </main>
+      {live.some((each) => view.isHistory || each !== shown) && (
+        <LiveList live={live} current={view.isHistory ? undefined : key} titleOf={titleOf} now={now} onPick={pick} />
+      )}
+      <Footer sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { momentText, timeSentence } from '../../lib/describe';
+import type { RunRecord, SessionRecord } from '../../lib/history/database';
+import { t } from '../../lib/i18n';
+import { durationText } from '../../lib/words';
+import { useHistory } from '../shared/hooks';
+import { Calls } from './Calls';
+import { Chart } from './Chart';
+import { detailAt, readDetail } from './detail';
+import { openBoard } from './leave';
+import { Outcome } from './Outcome';
+
+interface Props {
+  session: SessionRecord;
+  record: RunRecord;
+  number: number;
+  /** Given only while a tab sees the run go on. */
+  now?: number;
+  onPick(key: string): void;
+}
+
+/** A run with more spans than this is left to the board, which can zoom. */
+const MOST_SPANS = 20_000;
+
+/** One run. Its summary is painted first and its spans follow, so that a long run does not hold up the popup. */
+export function RunCard({ session, record, number, now, onPick }: Props): VNode {
+  const { startedAt, durationMs, outcome, spanCount, model, inferred, joined } = record;
+  const isTooLong = spanCount > MOST_SPANS;
+  const { value: read } = useHistory(
+    async () => (isTooLong ? undefined : readDetail(session, record)),
+    [outcome, outcome !== 'running' && `${durationMs} ${spanCount}`, isTooLong],
+    (key) => outcome === 'running' && key.startsWith(`${session.origin} `),
+  );
+  const body = useMemo(() => {
+    if (!read) return <p class="sentence">{durationText(durationMs)}</p>;
+    const detail = now === undefined ? read : detailAt(read, now);
+    const subagentRuns = detail.delegated.map(({ run }) => run);
+    return (
+      <>
+        <p class="sentence">{timeSentence(detail.run, subagentRuns)}</p>
+        <Chart detail={detail} />
+        <Calls detail={detail} onPick={onPick} />
+      </>
+    );
+  }, [read, now, durationMs]);
+
+  return (
+    <article class="run card" aria-busy={!read && !isTooLong}>
+      <header>
+        <h3>{t('popup_run', number)}</h3>
+        <span class="facts clip">{[momentText(startedAt), model].filter(Boolean).join(' · ')}</span>
+        <Outcome outcome={outcome} />
+      </header>
+      {body}
+      {isTooLong && (
+        <button class="link" onClick={() => openBoard(session.key)}>
+          {t('popup_tooLong', spanCount.toLocaleString())}
+        </button>
+      )}
+      {joined && <p class="note">{t('popup_joined')}</p>}
+      {inferred && <p class="note">{t('popup_inferred')}</p>}
+    </article>
+  );
+}

@@ -1,0 +1,96 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { SessionRecord } from '../../lib/history/database';
+import { listRuns } from '../../lib/history/read';
+import { t } from '../../lib/i18n';
+import type { LiveSession } from '../../lib/live/sessions';
+import { goToTab } from '../../lib/live/tabs';
+import { statusAt } from '../../lib/run/status';
+import { clockText, stateText, statusText } from '../../lib/words';
+import { useHistory } from '../shared/hooks';
+import { Icon, IconButton } from './Icon';
+import { leave, startPicking } from './leave';
+import { RunCard } from './RunCard';
+import { SessionHeader } from './SessionHeader';
+import { Light } from './State';
+
+interface Props {
+  session: SessionRecord | LiveSession;
+  /** Absent while recording is paused, or history cannot be read. */
+  stored?: SessionRecord;
+  live: LiveSession[];
+  tabTitle?: string;
+  caption?: string;
+  /** The popup's tab, if the session is in it. */
+  ownTabId?: number;
+  now: number;
+  onPick(key?: string): void;
+}
+
+const FIRST_RUNS = 3;
+const MORE_RUNS = 10;
+
+export function SessionView({ session, stored, live, tabTitle, caption, ownTabId, now, onPick }: Props): VNode {
+  const { key, id, origin } = session;
+  const [count, setCount] = useState(FIRST_RUNS);
+  const { value: runs = [] } = useHistory(
+    () => listRuns(key, count),
+    [key, count],
+    (changed) => changed === key,
+  );
+  const family = live.find((each) => each.origin === origin && [each, ...each.subagents].some((one) => one.id === id));
+  const report = family?.id === id ? family : family?.subagents.find((subagent) => subagent.id === id);
+  const isGoing = report?.startedAt !== undefined && statusAt(report.status, now).state !== 'disconnected';
+
+  return (
+    <>
+      <SessionHeader session={session} stored={stored} tabTitle={tabTitle} caption={caption} onPick={onPick} />
+      {family && family === report && <LiveState session={family} ownTabId={ownTabId} now={now} />}
+      {stored &&
+        runs.map((run, index) => (
+          <RunCard
+            key={run.startedAt}
+            session={stored}
+            record={run}
+            number={Math.max(stored.runs, runs.length) - index}
+            now={isGoing && run.outcome === 'running' ? now : undefined}
+            onPick={onPick}
+          />
+        ))}
+      {stored && stored.runs > count && (
+        <button class="more" onClick={() => setCount(count + MORE_RUNS)}>
+          {t('popup_earlierRuns', stored.runs - count)}
+        </button>
+      )}
+    </>
+  );
+}
+
+function LiveState({ session, ownTabId, now }: { session: LiveSession; ownTabId?: number; now: number }): VNode {
+  const { status, urgency, subagents, tabId } = session;
+  const working = subagents.filter(({ startedAt }) => startedAt !== undefined).length;
+  const aside = [
+    status.state === 'approval' && status.since && t('status_waited', clockText(now - status.since)),
+    working > 0 && t(working === 1 ? 'popup_oneSubagent' : 'popup_subagents', working),
+  ].filter(Boolean);
+  return (
+    <div class="state" data-kind={status.state}>
+      <Light session={{ status, urgency: status.state === 'idle' ? 'idle' : urgency }} />
+      <p>
+        <strong>{statusText(status, now)}</strong> {aside.length > 0 && <span>{aside.join(' · ')}</span>}
+      </p>
+      {/* A screen reader hears changes of state, not the seconds. */}
+      <span class="visually-hidden" role="status">
+        {stateText(status)}
+      </span>
+      {ownTabId === undefined ? (
+        <button onClick={() => leave(goToTab(tabId))}>
+          <Icon name="go" />
+          {t('popup_goToTab')}
+        </button>
+      ) : (
+        <IconButton name="pick" label={t('popup_pick')} onClick={() => startPicking(ownTabId)} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { VNode } from 'preact';
+import { t } from '../../lib/i18n';
+import type { LiveSession, Urgency } from '../../lib/live/sessions';
+import { durationText, statusText } from '../../lib/words';
+import { Icon, type IconName } from './Icon';
+
+const ICONS: Partial<Record<Urgency, IconName>> = {
+  needsYou: 'needsYou',
+  failed: 'failed',
+  finished: 'done',
+  lost: 'unknown',
+};
+
+/** A light in the colour that the state has on a timeline. */
+export function Light({ session: { status, urgency } }: { session: Pick<LiveSession, 'status' | 'urgency'> }): VNode {
+  const icon = ICONS[urgency];
+  return (
+    <span class="light" data-kind={status.state} data-urgency={urgency}>
+      {icon && <Icon name={icon} />}
+    </span>
+  );
+}
+
+/** What a session is doing, or else how its last run ended. */
+export function liveText({ status, last }: LiveSession, now: number): string {
+  if (status.state !== 'idle' || !last) return statusText(status, now);
+  return `${t(`outcome_${last.outcome}`)} · ${durationText(last.durationMs)}`;
+}

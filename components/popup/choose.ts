@@ -1,0 +1,33 @@
+// Which session the popup shows.
+import { sessionKey, type SessionRecord } from '../../lib/history/database';
+import { listSessions, readSession } from '../../lib/history/read';
+import type { Presence } from '../../lib/live/presence';
+import type { LiveSession } from '../../lib/live/sessions';
+
+/** The keys of a tab's sessions: those on screen, and then the others that it hears, most urgent first. */
+export function keysInTab(presences: Presence[], live: LiveSession[]): string[] {
+  const onScreen = presences.flatMap(({ origin, onScreen: id }) => (id ? [sessionKey({ origin, id })] : []));
+  const heard = presences.flatMap(({ origin, sessions }) => sessions.map(({ id }) => sessionKey({ origin, id })));
+  return [...new Set([...onScreen, ...live.map(({ key }) => key).filter((key) => heard.includes(key))])];
+}
+
+export const isRoot = ({ parentId }: SessionRecord): boolean => parentId === undefined;
+
+/** The first of `keys` that is live or stored; or else the latest of `origins`; or else the most urgent, or the latest. */
+export async function chooseSession(
+  keys: string[],
+  liveKeys: string[],
+  origins: string[],
+): Promise<{ key?: string; stored?: SessionRecord }> {
+  for (const key of keys) {
+    const stored = await readSession(key);
+    if (stored || liveKeys.includes(key)) return { key, stored };
+  }
+  for (const origin of origins) {
+    const [stored] = await listSessions({ origin, limit: 1, keep: isRoot });
+    if (stored) return { key: stored.key, stored };
+  }
+  const [key] = liveKeys;
+  const stored = key ? await readSession(key) : (await listSessions({ limit: 1, keep: isRoot }))[0];
+  return { key: key ?? stored?.key, stored };
+}

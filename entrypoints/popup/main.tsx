@@ -1,0 +1,12 @@
+import browser from 'webextension-polyfill';
+import { Popup } from '../../components/popup/Popup';
+import { showPage } from '../../components/shared/page';
+import { command } from '../../lib/bridge/command';
+import { findTab } from '../../lib/live/inspect';
+
+// A crashed tab says no goodbye, and its run must not read as running.
+void command('dropDeadFrames');
+void Promise.all([findTab(), browser.tabs.getCurrent()]).then(([tab, own]) => {
+  document.documentElement.classList.toggle('in-tab', own !== undefined);
+  showPage(<Popup firstTab={tab} />);
+});
