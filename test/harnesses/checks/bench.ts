@@ -38,8 +38,8 @@ export async function startBench(driver: Driver, traits: Traits) {
   const figures = { agreements: [] as Agreement[], toolErrorsMs: [] as number[], notes: [] as string[] };
 
   const sessions = () => storedSessions(running, origin);
-  const shows = (state: string | RegExp) =>
-    expect.poll(() => overlayNow(page)).toMatch(typeof state === 'string' ? new RegExp(`^${state}\\b`) : state);
+  const shows = (state: string) =>
+    until(`the overlay to show ${state}`, async () => `${await overlayNow(page)} `.startsWith(`${state} `));
 
   /** The runs that began during a play, leaving out those of subagents. */
   async function runsOf({ startedAt }: Play): Promise<(Run & { session: Session })[]> {
@@ -85,6 +85,10 @@ export async function startBench(driver: Driver, traits: Traits) {
     ended,
     completed,
     play: (script: ScriptName) => harness.play(page, script),
+    /** Saves a picture in the folder that `SHOTS` names, if it names one. */
+    async shoot(name: string, subject = page) {
+      if (process.env.SHOTS) await subject.screenshot({ path: `${process.env.SHOTS}/${driver.name}-${name}.png` });
+    },
     /** Quits the browser and starts it again on the same profile. `page` is gone after this. */
     async restartBrowser() {
       await running.close();

@@ -43,7 +43,10 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
     for (const [name, scenario] of [...Object.entries(more), ...shared]) {
       test(`${name}`, async () => {
         const since = bench.shown.length;
-        onTestFailed(() => console.log(`The overlay showed: ${statesOf(bench.shown.slice(since)).join(', ')}`));
+        onTestFailed(async () => {
+          console.log(`The overlay showed: ${statesOf(bench.shown.slice(since)).join(', ')}`);
+          await bench.shoot(`failed-${name}`);
+        });
         // A failed scenario may leave its run open.
         if (needsOpening) await bench.harness.open(bench.page);
         needsOpening = true;
