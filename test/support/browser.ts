@@ -30,6 +30,8 @@ export interface Launch {
   profile?: string;
   headless?: boolean;
   args?: string[];
+  /** Firefox's preferences. */
+  prefs?: Record<string, unknown>;
 }
 
 export interface Running {
@@ -55,6 +57,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
           args: ['--remote-allow-system-access', ...args],
           extraPrefsFirefox: {
             'extensions.webextensions.uuids': JSON.stringify({ 'waitlight@waitlight.invalid': FIREFOX_UUID }),
+            ...options.prefs,
           },
         }
       : {
