@@ -1,7 +1,9 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
+import { startAlerts } from '../lib/alerts/watch';
 import { dropDeadFrames, dropTab } from '../lib/background/frames';
 import { keepScriptsInStep } from '../lib/background/scripts';
+import { startRetention } from '../lib/background/retention';
 import { serve } from '../lib/background/serve';
 
 export default defineBackground(() => {
@@ -12,4 +14,6 @@ export default defineBackground(() => {
   browser.runtime.onStartup.addListener(() => {});
   keepScriptsInStep();
   void dropDeadFrames();
+  startAlerts();
+  startRetention();
 });

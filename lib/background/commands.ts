@@ -1,3 +1,4 @@
+import { markSeen } from '../alerts/watch';
 import { deleteEverything, deleteSession, deleteSite, labelSession } from '../history/edit';
 import { dropDeadFrames } from './frames';
 
@@ -7,6 +8,7 @@ export const COMMANDS = {
   deleteSite,
   deleteEverything,
   labelSession,
+  markSeen,
   dropDeadFrames,
 };
 

@@ -1,8 +1,14 @@
-let latest: Promise<unknown> = Promise.resolve();
+export type Queue = <T>(task: () => Promise<T>) => Promise<T>;
 
 /** Runs tasks one after another, so that each sees what the one before it wrote. */
-export function inTurn<T>(task: () => Promise<T>): Promise<T> {
-  const turn = latest.then(task);
-  latest = turn.catch(() => {});
-  return turn;
+export function createQueue(): Queue {
+  let latest: Promise<unknown> = Promise.resolve();
+  return (task) => {
+    const turn = latest.then(task);
+    latest = turn.catch(() => {});
+    return turn;
+  };
 }
+
+/** The queue for history and presences. */
+export const inTurn = createQueue();

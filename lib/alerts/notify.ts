@@ -1,0 +1,33 @@
+// A session has at most one notification, whose id is the session's key. The API exists only once the user allows it.
+import browser from 'webextension-polyfill';
+import { readSession } from '../history/read';
+import { t } from '../i18n';
+import { harnessName } from '../sites';
+import { clockText, durationText, stateText } from '../words';
+import type { Notice } from './decide';
+import { iconFiles } from './looks';
+
+export async function notify(notice: Notice, quietSeconds: number): Promise<void> {
+  const { reason, session } = notice;
+  const { key, protocol, model, origin } = session;
+  // The tab's own title can echo a prompt, and the system keeps notifications: use only what the user chose to keep.
+  const stored = await readSession(key).catch(() => undefined);
+  const place = [harnessName(protocol), model, new URL(origin).host].filter(Boolean).join(' · ');
+  await withdraw(key);
+  await browser.notifications?.create(key, {
+    type: 'basic',
+    iconUrl: browser.runtime.getURL(iconFiles(reason === 'quiet' ? 'working' : reason)[128]!),
+    title: headline(notice, quietSeconds),
+    message: [stored?.name ?? stored?.title, place].filter(Boolean).join('\n'),
+  });
+}
+
+export async function withdraw(key: string): Promise<void> {
+  await browser.notifications?.clear(key);
+}
+
+function headline({ reason, session: { status, last } }: Notice, quietSeconds: number): string {
+  if (reason === 'needsYou') return stateText(status);
+  if (reason === 'quiet') return `${t('notice_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
+  return t(`notice_${reason}`, durationText(last!.durationMs));
+}

@@ -1,0 +1,50 @@
+// With `rememberTitles` on, history keeps the title of the tab that has a session on screen.
+import browser from 'webextension-polyfill';
+import { announceChange } from '../history/changes';
+import { write } from '../history/database';
+import { labelSession } from '../history/edit';
+import { readPresences } from '../live/presence';
+import { liveSessions } from '../live/sessions';
+import { readTabTitles } from '../live/tabs';
+import { readSettings } from '../settings';
+
+/** When the user moves to another session, the title and the session on screen do not change together. */
+const SETTLE_MS = 1000;
+
+let timer: ReturnType<typeof setTimeout> | undefined;
+
+/** Listens to tabs only while `isWanted`, since any tab's update would wake the service worker. */
+export function followTitles(isWanted: boolean): void {
+  browser.tabs.onUpdated[isWanted ? 'addListener' : 'removeListener'](onUpdated);
+  if (isWanted) rememberSoon();
+}
+
+function onUpdated(_tabId: number, { title }: { title?: string }): void {
+  if (title !== undefined) rememberSoon();
+}
+
+function rememberSoon(): void {
+  timer ??= setTimeout(() => {
+    timer = undefined;
+    remember().catch(() => {});
+  }, SETTLE_MS);
+}
+
+async function remember(): Promise<void> {
+  const [presences, titles, settings] = await Promise.all([readPresences(), readTabTitles(), readSettings()]);
+  if (!settings.rememberTitles || settings.paused) return;
+  const labelling = liveSessions(presences)
+    .filter(({ isOnScreen, tabId }) => isOnScreen && titles.has(tabId))
+    .map(({ key, tabId }) => labelSession(key, 'title', titles.get(tabId)!));
+  await Promise.all(labelling);
+}
+
+export async function forgetTitles(): Promise<void> {
+  await write(async (tx) => {
+    for await (const cursor of tx.objectStore('sessions')) {
+      const { title, ...untitled } = cursor.value;
+      if (title !== undefined) await cursor.update(untitled);
+    }
+  });
+  announceChange();
+}

@@ -1,0 +1,256 @@
+import * as fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { decide, MOST_ABSENT, NEWS_MS, SETTLE_MS, type Decision } from '../../lib/alerts/decide.ts';
+import type { Presence } from '../../lib/live/presence.ts';
+import { reduce } from '../../lib/run/reduce.ts';
+import type { Signal } from '../../lib/run/signal.ts';
+import type { SessionState } from '../../lib/run/state.ts';
+import { statusOf } from '../../lib/run/status.ts';
+import { DEFAULTS, type Settings } from '../../lib/settings.ts';
+
+vi.mock('webextension-polyfill', () => ({ default: {} }));
+
+const ALL_ON = { notifyNeedsYou: true, notifyFinished: true, notifyFailed: true, notifyQuiet: true };
+const PROMPT: Signal = { type: 'prompt' };
+const DONE: Signal = { type: 'end', outcome: 'completed' };
+const FAIL: Signal = { type: 'end', outcome: 'failed' };
+const ask = (id = 'a'): Signal => ({ type: 'ask', id, tool: 'bash' });
+const answer = (id = 'a'): Signal => ({ type: 'answer', id, decision: 'granted' });
+
+/** Tabs that keep their sessions with the real reducer, and a decision after each change. */
+function world(changes: Partial<Settings> = {}) {
+  const tabs = new Map<number, Map<string, SessionState>>();
+  const up = new Map<string, string>();
+  const told: string[] = [];
+  let decision = { memory: {} } as Decision;
+  let [now, seq] = [1e12, 0];
+  let viewed: { tab: number; id: string } | undefined;
+
+  function review() {
+    const presences = [...tabs].map(([tabId, states]): Presence => {
+      const all = [...states.values()];
+      const sessions = all.map((state) => ({
+        ...state,
+        startedAt: state.run?.startedAt,
+        status: statusOf(state, all),
+      }));
+      const view = { onScreen: viewed?.id, isInView: viewed?.tab === tabId };
+      return { tabId, frameId: 0, origin: 'http://localhost', source: `${tabId}`, sessions, ...view };
+    });
+    // Through JSON, as it is when the service worker sleeps.
+    const memory = JSON.parse(JSON.stringify(decision.memory));
+    decision = decide(presences, memory, { ...DEFAULTS, ...ALL_ON, ...changes }, now);
+    for (const key of decision.withdrawn) up.delete(key);
+    for (const { reason, session } of decision.notices) {
+      up.set(session.key, reason);
+      told.push(reason);
+    }
+  }
+  return {
+    told,
+    up: () => [...up.values()],
+    toolbar: () => decision.standing.map(({ urgency }) => urgency),
+    decision: () => decision,
+    now: () => now,
+    hear(signal: Signal, tab = 1, session = 's') {
+      const states = tabs.get(tab) ?? new Map();
+      const stamped = { ...signal, protocol: 'dsh', session, at: now, source: `${tab}`, seq: seq++ };
+      tabs.set(tab, states.set(session, reduce(states.get(session), stamped).state));
+      review();
+    },
+    /** Decides only when it asked to be woken. */
+    wait(ms: number) {
+      const until = now + ms;
+      while (decision.wakeAt !== undefined && decision.wakeAt <= until) {
+        now = decision.wakeAt;
+        review();
+      }
+      now = until;
+    },
+    view(tab?: number, id = 's') {
+      viewed = tab === undefined ? undefined : { tab, id };
+      review();
+    },
+    /** Returns the way to bring the tab back as it was. */
+    close(tab: number) {
+      const states = tabs.get(tab)!;
+      tabs.delete(tab);
+      review();
+      return () => (tabs.set(tab, states), review());
+    },
+  };
+}
+
+describe('the toolbar', () => {
+  test('lists states by urgency, and seeing a session clears only its own ending', () => {
+    const w = world();
+    for (const tab of [1, 2, 3, 4]) w.hear(PROMPT, tab, `s${tab}`);
+    w.wait(100);
+    w.hear(DONE, 2, 's2');
+    w.hear(FAIL, 3, 's3');
+    w.hear(ask(), 4, 's4');
+    expect(w.toolbar()).toEqual(['needsYou', 'failed', 'finished', 'working']);
+    w.view(3, 'another session in that tab');
+    expect(w.toolbar()).toContain('failed');
+    for (const tab of [3, 4]) w.view(tab, `s${tab}`);
+    w.view();
+    expect(w.toolbar()).toEqual(['needsYou', 'finished', 'working']);
+  });
+
+  test('has nothing for a run that ended in view, or was stopped', () => {
+    const w = world({ longRunSeconds: 0 });
+    w.view(1);
+    for (const signal of [PROMPT, FAIL]) w.hear(signal);
+    w.view();
+    w.wait(100);
+    expect(w.toolbar()).toEqual([]);
+    for (const signal of [PROMPT, { type: 'end', outcome: 'stopped' } as const]) w.hear(signal);
+    expect([w.toolbar(), w.told]).toEqual([[], []]);
+  });
+});
+
+describe('notifications', () => {
+  test('each has its own switch, and the toolbar needs none', () => {
+    const w = world({ notifyNeedsYou: false, notifyFailed: false, notifyQuiet: false, notifyFinished: false });
+    for (const signal of [PROMPT, ask(), answer(), FAIL, PROMPT, DONE]) {
+      w.hear(signal);
+      w.wait(500_000);
+    }
+    expect([w.told, w.toolbar()]).toEqual([[], ['finished']]);
+  });
+
+  test('only a long run tells that it finished, and any run that it failed', () => {
+    const w = world();
+    for (const [ms, end] of [
+      [29_000, DONE],
+      [30_000, DONE],
+      [5, FAIL],
+    ] as const) {
+      w.hear(PROMPT);
+      w.wait(ms);
+      w.hear(end);
+    }
+    expect([w.told, w.up()]).toEqual([['finished', 'failed'], ['failed']]);
+    w.view(1);
+    expect(w.up()).toEqual([]);
+  });
+
+  test('a question is told once, through a lost connection and a reload, and withdrawn when answered', () => {
+    const w = world();
+    for (const signal of [PROMPT, ask()]) w.hear(signal);
+    w.wait(600_000);
+    w.hear({ type: 'lost' });
+    w.wait(600_000);
+    w.close(1)();
+    w.hear({ type: 'start' });
+    w.wait(5000);
+    expect([w.told, w.up()]).toEqual([['needsYou'], ['needsYou']]);
+    w.hear(answer());
+    expect(w.up()).toEqual([]);
+    w.hear(ask('b'));
+    w.wait(SETTLE_MS);
+    expect(w.told).toEqual(['needsYou', 'needsYou']);
+  });
+
+  test('a question that answers itself, or that the user saw, is not told', () => {
+    const w = world();
+    for (const signal of [PROMPT, ask()]) w.hear(signal);
+    w.wait(50);
+    w.hear(answer());
+    w.view(1);
+    w.hear(ask('b'));
+    w.wait(5000);
+    w.view();
+    w.wait(5000);
+    expect([w.told, w.toolbar()]).toEqual([[], ['needsYou']]);
+  });
+
+  test('each silence is told once, even if the connection is lost in it', () => {
+    const w = world();
+    w.hear(PROMPT);
+    w.wait(119_000);
+    expect(w.told).toEqual([]);
+    w.wait(600_000);
+    expect(w.up()).toEqual(['quiet']);
+    w.hear({ type: 'beat' });
+    expect(w.up()).toEqual([]);
+    w.hear({ type: 'lost' });
+    w.wait(600_000);
+    expect([w.told, w.decision().wakeAt]).toEqual([['quiet', 'quiet'], undefined]);
+  });
+
+  test('a server whose keepalives stop is looked at once more, and then left alone', () => {
+    const w = world({ notifyQuiet: false });
+    w.hear(PROMPT);
+    for (const _ of [1, 2]) {
+      w.wait(1000);
+      w.hear({ type: 'beat', keepalive: true });
+    }
+    w.wait(60_000);
+    expect([w.toolbar(), w.decision().wakeAt]).toEqual([['lost'], undefined]);
+  });
+
+  test('replayed history tells nothing', () => {
+    const w = world({ longRunSeconds: 0 });
+    const old = { replayed: true, reportedAt: w.now() - 10 * NEWS_MS };
+    for (const signal of [{ type: 'start' } as const, ask(), answer(), FAIL]) {
+      w.hear({ ...signal, ...old });
+      w.wait(2000);
+    }
+    w.hear(PROMPT);
+    w.wait(2000);
+    w.hear({ ...DONE, replayed: true });
+    expect([w.told, w.toolbar()]).toEqual([[], ['finished']]);
+  });
+
+  test("a subagent's ending tells nothing, and its question is its parent's", () => {
+    const w = world({ longRunSeconds: 0 });
+    w.hear(PROMPT);
+    for (const signal of [{ type: 'info', parent: 's' } as const, PROMPT, ask()]) w.hear(signal, 1, 'child');
+    w.wait(SETTLE_MS);
+    expect(w.decision().notices).toMatchObject([{ reason: 'needsYou', session: { id: 's' } }]);
+    for (const signal of [answer(), FAIL]) w.hear(signal, 1, 'child');
+    for (const signal of [{ type: 'info', parent: 'elsewhere' } as const, PROMPT, FAIL]) w.hear(signal, 1, 'orphan');
+    expect([w.told, w.toolbar()]).toEqual([['needsYou'], ['working']]);
+  });
+
+  test('each event is told once, however many tabs hear it and however late', () => {
+    const delays = fc.array(fc.nat(200), { minLength: 1, maxLength: 4 });
+    const runs = fc.array(fc.record({ asks: fc.nat(2), ms: fc.constantFrom(0, 40, 3000) }), { maxLength: 4 });
+    const once = fc.property(delays, runs, (delays, runs) => {
+      const w = world();
+      const expected: string[] = [];
+      const everyTab = (signal: Signal, thenMs: number) => {
+        for (const [tab, ms] of delays.entries()) {
+          w.wait(ms);
+          w.hear(signal, tab);
+        }
+        w.wait(thenMs);
+      };
+      for (const { asks, ms } of runs) {
+        everyTab(PROMPT, ms);
+        for (let index = 0; index < asks; index++) {
+          everyTab(ask(`${index}`), 3000);
+          everyTab(answer(`${index}`), 0);
+          expected.push('needsYou');
+        }
+        everyTab(FAIL, 2000);
+        expected.push('failed');
+      }
+      if (runs.length > 0) for (const tab of delays.keys()) w.close(delays.length - 1 - tab);
+      expect(w.told).toEqual(expected);
+    });
+    fc.assert(once, { seed: 4, numRuns: 200 });
+  });
+});
+
+test('the memory of sessions that no tab shows is bounded', () => {
+  const w = world();
+  for (let tab = 0; tab < MOST_ABSENT + 20; tab++) {
+    w.wait(1);
+    w.hear(PROMPT, tab, `s${tab}`);
+    w.close(tab);
+  }
+  const keys = Object.keys(w.decision().memory);
+  expect([keys.length, keys.includes('http://localhost s0')]).toEqual([MOST_ABSENT, false]);
+});

@@ -1,0 +1,55 @@
+import 'fake-indexeddb/auto';
+import { beforeEach, expect, test } from 'vitest';
+import { database, STORES, write } from '../../lib/history/database.ts';
+import { deleteEverything } from '../../lib/history/edit.ts';
+import { listSessions, readRuns } from '../../lib/history/read.ts';
+import { record } from '../../lib/history/record.ts';
+import { applyRetention } from '../../lib/history/retention.ts';
+import { putRun } from '../../lib/history/runs.ts';
+import type { RunOutcome } from '../../lib/run/timeline.ts';
+
+const DAY = 24 * 3600_000;
+const NOW = 1000 * DAY;
+const origin = 'http://localhost:1';
+
+function store(id: string, daysAgo: number, durationMs = 1000, outcome: RunOutcome = 'completed') {
+  const run = { startedAt: NOW - daysAgo * DAY, durationMs, outcome };
+  return write((tx) => putRun(tx, { id, origin, protocol: 'dsh' }, run, [{ kind: 'output', startMs: 0, durationMs }]));
+}
+const kept = async () => (await listSessions()).map(({ id }) => id).sort();
+
+beforeEach(deleteEverything);
+
+test('a session loses its old runs and keeps the rest whole', async () => {
+  for (const daysAgo of [200, 91, 89, 1]) await store('long', daysAgo);
+  await applyRetention(90, NOW);
+  expect(await listSessions()).toMatchObject([{ runs: 2, startedAt: NOW - 89 * DAY }]);
+  expect((await readRuns(`${origin} long`)).map(({ spans }) => spans.length)).toEqual([1, 1]);
+  expect(await (await database()).count('spans')).toBe(2);
+});
+
+test('expired sessions leave nothing in any store, however many there are', async () => {
+  for (let index = 0; index < 120; index++) await store(`old ${index}`, 100);
+  const stamp = { protocol: 'dsh', session: 'lost', source: 'page', at: NOW - 100 * DAY };
+  await record(origin, 'frame', [
+    { type: 'prompt', ...stamp, seq: 0 },
+    { type: 'lost', ...stamp, seq: 1 },
+  ]);
+  await applyRetention(90, NOW);
+  const db = await database();
+  expect(await Promise.all(STORES.map((name) => db.count(name)))).toEqual([0, 0, 0, 0]);
+});
+
+test('a run counts from its end, and a running one never expires', async () => {
+  await store('ended lately', 3, 2.5 * DAY);
+  await store('running', 3, 1000, 'running');
+  await store('old', 3);
+  await applyRetention(1, NOW);
+  expect(await kept()).toEqual(['ended lately', 'running']);
+});
+
+test.each([0, -1, 0.5, NaN, null, '9'])('a retention of %j deletes nothing', async (days) => {
+  await store('old', 900);
+  await applyRetention(days as number, NOW);
+  expect(await kept()).toEqual(['old']);
+});
