@@ -19,9 +19,25 @@ const SITES: Site[] = [
     stopButton: '[data-action="prompt-submit"][data-icon="stop"]',
     sessionIn: { pattern: /\/session\/(ses_\w+)/ },
   },
+  {
+    // Selectors from 2026.9.6
+    protocol: 'openclaw',
+    name: 'OpenClaw',
+    modelButton: '[data-chat-model-select]',
+    stopButton: 'button[aria-label^="Stop"]',
+  },
+  {
+    // Selectors from 0.24.4
+    protocol: 'qwen',
+    name: 'Qwen Code',
+    modelButton: '[data-web-shell-model-button]',
+    stopButton: '[data-web-shell-composer-submit][class*="sendBtnRunning"]',
+    sessionIn: { pattern: /\/session\/([^/?#]+)/ },
+  },
 
   // Open protocols
   { protocol: 'ai-sdk', name: 'AI SDK' },
+  { protocol: 'acp', name: 'ACP' },
 
   // Model APIs called from the page
 
