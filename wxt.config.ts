@@ -11,7 +11,8 @@ const CSP = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inl
 export default defineConfig({
   manifestVersion: 3,
   imports: false,
-  vite: () => ({ plugins: [preact()] }),
+  // For older browsers the build would rewrite `light-dark()`, which would then ignore the scheme that a page sets.
+  vite: () => ({ plugins: [preact()], build: { cssTarget: ['chrome128', 'firefox142'] } }),
   manifest: ({ browser }) => ({
     name: 'Waitlight',
     description: '__MSG_description__',
