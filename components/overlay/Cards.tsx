@@ -1,0 +1,50 @@
+import type { JSX } from 'preact';
+import type { Card } from '../../lib/cards/deck';
+import { labelOf, messageOf } from '../../lib/cards/messages';
+import { t } from '../../lib/i18n';
+import { clockText, durationText } from '../../lib/words';
+import { Icon } from './Icon';
+import { handOf, type Scene } from './scene';
+
+interface Props {
+  scene: Scene;
+  onDismiss(key: number): void;
+}
+
+export function Cards({ scene, onDismiss }: Props): JSX.Element | null {
+  const { cards, folded } = handOf(scene);
+  if (cards.length === 0) return null;
+  return (
+    <ul class="cards" aria-label={t('card_list')}>
+      {cards.map((card) => (
+        <ToolCard key={card.key} card={card} scene={scene} onDismiss={onDismiss} />
+      ))}
+      {folded > 0 && <li class="folded">{t('card_folded', folded)}</li>}
+    </ul>
+  );
+}
+
+function ToolCard({ card, scene: { settings, now }, onDismiss }: Props & { card: Card }): JSX.Element {
+  const { key, tool, state, count } = card;
+  const name = labelOf(settings, tool);
+  const message = messageOf(settings, card);
+  return (
+    <li class="card" data-state={state}>
+      <Icon name={state === 'running' ? 'tool' : state} />
+      <span class="name">{name}</span> {count > 1 && <span class="count">×{count} </span>}
+      <span class="outcome">{outcomeText(card, now)}</span>{' '}
+      {state === 'failed' && (
+        <button type="button" aria-label={t('card_dismiss', name)} onClick={() => onDismiss(key)}>
+          <Icon name="close" />
+        </button>
+      )}
+      {message && message.at <= now && <span class="message">{message.text}</span>}
+    </li>
+  );
+}
+
+function outcomeText({ state, since, durationMs }: Card, now: number): string {
+  if (state === 'running') return `${t('card_running')} ${clockText(now - since)}`;
+  if (state === 'approval') return t('card_approval');
+  return t(`outcome_${state}`) + (durationMs === undefined ? '' : ` ${durationText(durationMs)}`);
+}

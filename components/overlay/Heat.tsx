@@ -1,0 +1,27 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { isWait } from '../../lib/run/state';
+import type { Scene } from './scene';
+
+const MOST_DRIFT_MS = 120;
+
+/** CSS raises the heat. This only sets its clock right: at a new wait, after sleep, and where motion is reduced. */
+export function Heat({ scene: { status, now, settings }, isSolid }: { scene: Scene; isSolid?: boolean }): JSX.Element {
+  const element = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    if (!isWait(status.state)) return;
+    const waited = Math.min(now - (status.since ?? now), settings.fullHeatSeconds * 1000);
+    for (const coat of element.current!.children) {
+      const [animation] = coat.getAnimations();
+      if (animation && Math.abs(Number(animation.currentTime) - waited) > MOST_DRIFT_MS) animation.currentTime = waited;
+    }
+  });
+  return (
+    <span ref={element} class={isSolid ? 'heat solid' : 'heat'} style={{ '--full': `${settings.fullHeatSeconds}s` }}>
+      <i />
+      <i />
+      <i />
+      <i />
+    </span>
+  );
+}

@@ -1,0 +1,124 @@
+import type { JSX } from 'preact';
+import { labelOf } from '../../lib/cards/messages';
+import { t } from '../../lib/i18n';
+import type { Box } from '../../lib/layout/place';
+import type { Theme } from '../../lib/layout/theme';
+import { isWait } from '../../lib/run/state';
+import { stateText, statusText } from '../../lib/words';
+import { Cards } from './Cards';
+import { Heat } from './Heat';
+import { Icon, type IconName } from './Icon';
+import type { PillHandlers } from './pill';
+import { handOf, type Scene } from './scene';
+
+/** What the page is like. */
+interface Setting {
+  theme: Theme;
+  layer?: number;
+  button?: { box: Box; theme: Theme; isCovered: boolean };
+  /** The pointer or the focus is on the button. */
+  isExplained: boolean;
+  pill: PillHandlers;
+  onDismiss(key: number): void;
+}
+
+interface Props {
+  scene: Scene;
+  setting: Setting;
+}
+
+/** With no `setting`, only a screen reader is told anything. */
+export function Overlay({ scene: plain, setting }: { scene: Scene; setting?: Setting }): JSX.Element {
+  const { settings, status } = plain;
+  const scene = { ...plain, status: { ...status, tool: status.tool && labelOf(settings, status.tool) } };
+  const failure = handOf(scene).cards.findLast(({ state }) => state === 'failed');
+  const isActive = status.state !== 'idle';
+  const style = setting && {
+    colorScheme: setting.theme.scheme,
+    fontFamily: (setting.button ?? setting).theme.font,
+    '--surface': setting.theme.surface,
+    '--radius': setting.button?.theme.radius.split(' ')[0],
+    '--layer': setting.layer?.toString(),
+  };
+  return (
+    <div class="overlay" lang={t('language')} data-ramp={settings.ramp} style={style}>
+      <span class="spoken" role="status">
+        {stateText(scene.status)}
+      </span>
+      <span class="spoken" aria-live="polite">
+        {failure && `${labelOf(settings, failure.tool)}: ${t('outcome_failed')}`}
+      </span>
+      {setting && isActive && <Face scene={scene} setting={setting} />}
+      {setting && <Cards scene={scene} onDismiss={setting.onDismiss} />}
+      {setting && isActive && <Label scene={scene} setting={setting} />}
+    </div>
+  );
+}
+
+/** What lies on the model button: a tint that its own name shows through, or a tool's name in place of it. */
+function Face({ scene, setting: { button } }: Props): JSX.Element | null {
+  if (!button || button.isCovered) return null;
+  const { state, tool, more } = scene.status;
+  const { box, theme } = button;
+  const name = state === 'approval' ? (tool ?? t('status_approval')) : tool;
+  const style = {
+    left: `${box.x}px`,
+    top: `${box.y}px`,
+    width: `${box.width}px`,
+    height: `${box.height}px`,
+    borderRadius: theme.radius,
+    colorScheme: theme.scheme,
+    fontSize: `${Math.min(theme.fontSize, 16)}px`,
+  };
+  return (
+    <div
+      class="face look"
+      data-state={state}
+      data-tint={name ? undefined : theme.scheme}
+      style={style}
+      aria-hidden="true"
+    >
+      <Heat scene={scene} />
+      {name && <Icon name={state as IconName} />}
+      {name && <span class="name">{name}</span>}
+      {!!more && <span class="more">+{more}</span>}
+    </div>
+  );
+}
+
+/** The state in words. With no button it is the pill, which takes the button's look and can be moved. */
+function Label({ scene, setting: { button, isExplained, pill } }: Props): JSX.Element {
+  const { status, settings, now } = scene;
+  const { state } = status;
+  const hints = [isWait(state) && t('heatHint', settings.fullHeatSeconds), !button && t('overlay_move')];
+  const hint = hints.filter(Boolean).join('\n');
+  const [words, ...clocks] = statusText(status, now).split(' · ');
+  return (
+    <div
+      class={button ? 'label' : 'label pill'}
+      role="group"
+      tabIndex={hint ? 0 : undefined}
+      aria-label={`Waitlight: ${stateText(status)}`}
+      aria-describedby={hint ? 'hint' : undefined}
+      {...(!button && pill)}
+    >
+      <span class={button ? 'body' : 'body look'} data-state={state}>
+        {!button && <Heat scene={scene} />}
+        {isWait(state) ? (
+          <span class="dot">
+            <Heat scene={scene} isSolid />
+          </span>
+        ) : (
+          <Icon name={state as IconName} />
+        )}
+        <span class="name">{words}</span>
+        <span class="clock">{clocks.map((clock) => ` · ${clock}`).join('')}</span>
+      </span>
+      {hint && (
+        <span id="hint" class={isExplained ? 'hint open' : 'hint'} role="tooltip">
+          {hint}
+        </span>
+      )}
+    </div>
+  );
+}

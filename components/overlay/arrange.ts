@@ -1,0 +1,66 @@
+import { grant, MARGIN, nearest, within, type Box, type Room, type Size, type Wish } from '../../lib/layout/place';
+import { boxOf, coversText } from '../../lib/layout/survey';
+import { cardWishes, labelWishes, pillWishes } from '../../lib/layout/wishes';
+import type { PillPlace } from './pill';
+
+interface Site {
+  button?: Box;
+  composer?: Box;
+  pill?: PillPlace;
+}
+
+/** Returns the function that moves the rendered label and cards to where they cover no control. */
+export function createArranger(root: HTMLElement): ((room: Room, site: Site) => void) & { forget(): void } {
+  const granted = new Map<string, number>();
+
+  /** Text is avoided where it can be, but a part does not flee from text that later scrolls under it. */
+  function choose(part: string, wishes: Wish[], size: Size, room: Room): Box | undefined {
+    const boxes = wishes.map((wish) => grant(wish, size, room));
+    const best = boxes.findIndex((box, index) => box && (index === granted.get(part) || !coversText(box)));
+    granted.set(part, best < 0 ? boxes.findIndex(Boolean) : best);
+    return boxes[granted.get(part)!] ?? nearest(wishes[0]!, size, room);
+  }
+
+  function placeLabel(size: Size, room: Room, { button, composer, pill }: Site): Box | undefined {
+    const { window } = room;
+    if (button)
+      return choose('label', labelWishes(size, { window, anchor: button, composer: composer ?? button }), size, room);
+    const wishes = pillWishes(size, window, composer);
+    const free = { x: window.width - size.width - MARGIN, y: window.height - size.height - MARGIN };
+    const wanted = within(window, { ...size, ...(pill ? { x: pill.x * free.x, y: pill.y * free.y } : wishes[0]!) });
+    if (pill?.isHeld) return wanted;
+    // The pill is all that shows the state, so it stays even on a page with no clear place.
+    return (pill ? nearest(wanted, size, room) : choose('pill', wishes, size, room)) ?? wanted;
+  }
+
+  function arrange({ window, obstacles }: Room, site: Site): void {
+    const [label, cards] = ['.label', '.cards'].map((part) => root.querySelector<HTMLElement>(part));
+    const [labelSize, cardsSize] = [label, cards].map((part) => part && sizeOf(part));
+    const room = { window, obstacles: site.button ? [...obstacles, site.button] : obstacles };
+    const labelBox = label ? placeLabel(labelSize!, room, site) : undefined;
+
+    if (cards) {
+      const anchor = site.button ?? labelBox ?? placeLabel({ width: 1, height: 1 }, room, site)!;
+      const wishes = cardWishes(cardsSize!, { window, anchor, composer: (site.button && site.composer) ?? anchor });
+      const rest = { window, obstacles: labelBox ? [...room.obstacles, labelBox] : room.obstacles };
+      put(cards, choose('cards', wishes, cardsSize!, rest), window);
+    } else granted.delete('cards');
+    if (label) put(label, labelBox, window);
+  }
+
+  return Object.assign(arrange, { forget: () => granted.clear() });
+}
+
+function sizeOf(element: Element): Size {
+  const { width, height } = boxOf(element);
+  return { width, height };
+}
+
+function put({ style, dataset }: HTMLElement, box: Box | undefined, window: Size): void {
+  style.visibility = box ? '' : 'hidden';
+  if (!box) return;
+  style.left = `${Math.round(box.x)}px`;
+  style.top = `${Math.round(box.y)}px`;
+  // The hint opens towards the middle of the window.
+  dataset.corner = `${box.y < 80 ? 'top' : 'bottom'} ${box.x + box.width / 2 < window.width / 2 ? 'left' : 'right'}`;
+}

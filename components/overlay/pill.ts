@@ -1,0 +1,87 @@
+// Moving the pill, by pointer or keyboard.
+import { MARGIN, type Box } from '../../lib/layout/place';
+import { boxOf, windowSize } from '../../lib/layout/survey';
+import { writeSiteSettings, type Settings } from '../../lib/settings';
+
+/** From 0 to 1 across the room that the pill has to move in, so that one left at an edge stays there as it grows. */
+export interface PillPlace {
+  x: number;
+  y: number;
+  /** The user is moving it, so it does not step aside for controls yet. */
+  isHeld?: boolean;
+}
+
+export type PillHandlers = Record<
+  `onPointer${'Down' | 'Move'}` | 'onLostPointerCapture',
+  (event: PointerEvent) => void
+> &
+  Record<'onKeyDown' | 'onKeyUp', (event: KeyboardEvent) => void> & { onBlur(): void };
+
+const STEP = 16;
+const LEAST_DRAG = 3;
+const ARROWS: Record<string, [number, number] | undefined> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
+export function createPill(redraw: () => void): {
+  handlers: PillHandlers;
+  place(settings: Settings): PillPlace | undefined;
+} {
+  /** Ahead of the settings, from the first move until they hold it. */
+  let moved: PillPlace | undefined;
+  let drag: { box: Box; x: number; y: number } | undefined;
+  /** Where the keys have steered it. It is kept apart from where it is shown, so that they can cross a control. */
+  let steered: Box | undefined;
+
+  function move(box: Box, right: number, down: number, isHeld: boolean): Box {
+    const window = windowSize();
+    const free = { x: window.width - box.width - MARGIN, y: window.height - box.height - MARGIN };
+    const share = (value: number, whole: number): number => Math.min(1, Math.max(0, value / whole || 0));
+    moved = { x: share(box.x + right, free.x), y: share(box.y + down, free.y), isHeld };
+    redraw();
+    return { ...box, x: moved.x * free.x, y: moved.y * free.y };
+  }
+
+  function drop(): void {
+    drag = undefined;
+    if (!moved) return;
+    moved = { x: moved.x, y: moved.y };
+    void writeSiteSettings(location.origin, { pill: moved });
+    redraw();
+  }
+
+  return {
+    place({ sites }) {
+      const stored = sites[location.origin]?.pill;
+      if (!drag && moved?.x === stored?.x && moved?.y === stored?.y) moved = undefined;
+      return moved ?? stored;
+    },
+    handlers: {
+      onPointerDown({ currentTarget, pointerId, button, clientX, clientY }) {
+        if (button !== 0) return;
+        (currentTarget as Element).setPointerCapture(pointerId);
+        drag = { box: boxOf(currentTarget as Element), x: clientX, y: clientY };
+        steered = undefined;
+      },
+      onPointerMove({ clientX, clientY }) {
+        if (!drag) return;
+        const [right, down] = [clientX - drag.x, clientY - drag.y];
+        if (moved?.isHeld || Math.hypot(right, down) > LEAST_DRAG) move(drag.box, right, down, true);
+      },
+      onLostPointerCapture: drop,
+      onKeyDown(event) {
+        const arrow = ARROWS[event.key];
+        if (!arrow) return;
+        event.preventDefault();
+        event.stopPropagation();
+        const step = event.shiftKey ? 5 * STEP : STEP;
+        steered = move(steered ?? boxOf(event.currentTarget as Element), arrow[0] * step, arrow[1] * step, false);
+      },
+      onKeyUp: ({ key }) => void (ARROWS[key] && drop()),
+      onBlur: () => void (steered = undefined),
+    },
+  };
+}

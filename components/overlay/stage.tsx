@@ -1,0 +1,84 @@
+// Measures the page, renders the scene, and puts each part in its place.
+import { render } from 'preact';
+import { findButton, type Leads } from '../../lib/button/find';
+import { followButton } from '../../lib/button/follow';
+import { layerOf, sightOf } from '../../lib/button/sight';
+import { isShown, rootsOfPage } from '../../lib/layout/dom';
+import { boxOf, composerOf, promptBox, surveyRoom } from '../../lib/layout/survey';
+import { themeOf } from '../../lib/layout/theme';
+import { createArranger } from './arrange';
+import { Overlay } from './Overlay';
+import { createPill } from './pill';
+import { handOf, type Scene } from './scene';
+
+export interface Stage {
+  draw(scene: Scene, leads: Leads): void;
+  /** Makes the next `draw` look for the button afresh, in case there is now a better one. */
+  forgetButton(): void;
+  clear(): void;
+}
+
+interface Listeners {
+  redraw(): void;
+  onButton(isFound: boolean): void;
+  onDismiss(key: number): void;
+}
+
+export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: Listeners): Stage {
+  const arrange = createArranger(root);
+  const pill = createPill(redraw);
+  let button: Element | undefined;
+  let isFound: boolean | undefined;
+  let watched: { button?: Element; key?: string; stop?(): void } = {};
+
+  /** Keeps up with the button's moves, and with the pointer and the focus coming to it. */
+  function watch(next?: Element): void {
+    const key = next && JSON.stringify([boxOf(next), innerWidth, innerHeight]);
+    if (next === watched.button && key === watched.key) return;
+    watched.stop?.();
+    watched = {};
+    if (!next) return;
+    const unfollow = followButton(next, redraw);
+    const listening = new AbortController();
+    for (const name of ['pointerenter', 'pointerleave', 'focus', 'blur']) {
+      next.addEventListener(name, redraw, { signal: listening.signal });
+    }
+    watched = { button: next, key, stop: () => (unfollow(), listening.abort()) };
+  }
+
+  function draw(scene: Scene, leads: Leads): void {
+    const isEmpty = scene.status.state === 'idle' && handOf(scene).cards.length === 0;
+    // A button that was missing may be back, or have been picked, since the run ended.
+    const roots = isEmpty && isFound ? [] : rootsOfPage();
+    if (roots.length > 0 && !(button && isShown(button))) button = findButton(roots, leads);
+    if (roots.length > 0 && isFound !== (isFound = button !== undefined)) onButton(isFound);
+    if (isEmpty) {
+      watch();
+      arrange.forget();
+      return render(<Overlay scene={scene} />, root);
+    }
+
+    watch(button);
+    const sight = button && sightOf(button);
+    const seen = sight === 'away' ? undefined : button;
+    const composer = composerOf(promptBox(roots), seen);
+    const room = surveyRoom(roots, seen);
+    const site = { button: seen && boxOf(seen), composer: composer && boxOf(composer) };
+    const setting = {
+      theme: themeOf(seen?.parentElement ?? seen ?? composer ?? document.body),
+      layer: seen && layerOf(seen),
+      button: seen && { box: site.button!, theme: themeOf(seen), isCovered: sight === 'covered' },
+      isExplained: seen?.matches(':hover, :focus-visible') ?? false,
+      pill: pill.handlers,
+      onDismiss: (key: number) => (onDismiss(key), redraw()),
+    };
+    render(<Overlay scene={scene} setting={setting} />, root);
+    arrange(room, { ...site, pill: pill.place(scene.settings) });
+  }
+
+  return {
+    draw,
+    forgetButton: () => void (button = undefined),
+    clear: () => (watch(), render(null, root)),
+  };
+}

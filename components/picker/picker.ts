@@ -1,0 +1,115 @@
+// "Pick the button". While it lasts, the page gets neither the user's clicks nor the keys that pick.
+import css from '../../assets/styles/picker.css?inline';
+import { announcePickEnded, onPickEnded } from '../../lib/bridge/pick';
+import { guessButton } from '../../lib/button/guess';
+import { describeButton } from '../../lib/button/picked';
+import { t } from '../../lib/i18n';
+import { CONTROLS, lineOf, OURS, rootsOfPage, shownIn } from '../../lib/layout/dom';
+import { writeSiteSettings } from '../../lib/settings';
+import { createHost } from '../overlay/host';
+
+declare global {
+  var waitlightPicker: AbortController | undefined;
+}
+
+const PRESSES = ['pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'dblclick', 'touchstart', 'touchend'];
+const STEPS: Record<string, number | undefined> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
+/** Long enough to swallow the rest of the click or key press, a double click included. */
+const AFTERMATH_MS = 400;
+const THANKS_MS = 1600;
+
+export function startPicker(lifetime: AbortSignal): void {
+  globalThis.waitlightPicker?.abort();
+  const picker = (globalThis.waitlightPicker = new AbortController());
+  const signal = AbortSignal.any([picker.signal, lifetime]);
+  const options = { capture: true, passive: false, signal };
+
+  const { host, root, attach } = createHost('waitlight-picker', css);
+  const part = (className: string, textContent = ''): HTMLElement =>
+    Object.assign(document.createElement('div'), { className, textContent });
+  const [outline, banner] = [part('outline'), part('banner')];
+  banner.role = 'alert';
+  banner.append(part('title', t('picker_title')), part('keys', t('picker_keys')));
+  root.append(outline, banner);
+  attach();
+
+  let target: Element | undefined;
+  let isPicked = false;
+
+  function aim(element: Element | undefined): void {
+    if (isPicked) return;
+    target = element;
+    outline.hidden = !target;
+    if (!target) return;
+    const { x, y, width, height } = target.getBoundingClientRect();
+    const { borderRadius } = getComputedStyle(target);
+    Object.assign(outline.style, {
+      left: `${x}px`,
+      top: `${y}px`,
+      width: `${width}px`,
+      height: `${height}px`,
+      borderRadius,
+    });
+    banner.classList.toggle('low', y < 100);
+  }
+
+  async function pick(): Promise<void> {
+    if (!target || isPicked) return;
+    isPicked = true;
+    setTimeout(() => picker.abort(), AFTERMATH_MS);
+    banner.replaceChildren(part('title', t('picker_done')));
+    await writeSiteSettings(location.origin, { button: describeButton(rootsOfPage(), target) });
+    await announcePickEnded();
+  }
+
+  function step(by: number): void {
+    const controls = shownIn(rootsOfPage(), CONTROLS).filter((control) => control.localName !== 'iframe');
+    const next = controls.at(
+      (Math.max(target ? controls.indexOf(target) : -1, by < 0 ? 0 : -1) + by) % controls.length,
+    );
+    // The focus tells a screen reader which control this is, and scrolls to it.
+    (next as HTMLElement | undefined)?.focus();
+    aim(next);
+  }
+
+  function onKey(event: KeyboardEvent): void {
+    const { key, type } = event;
+    if (!STEPS[key] && !['Enter', ' ', 'Escape'].includes(key)) return;
+    swallow(event);
+    if (type !== 'keydown' || isPicked) return;
+    if (STEPS[key]) step(STEPS[key]);
+    else if (key !== 'Escape') void pick();
+    else void (picker.abort(), announcePickEnded());
+  }
+
+  for (const name of PRESSES) addEventListener(name, swallow, options);
+  for (const name of ['keydown', 'keyup'] as const) addEventListener(name, onKey, options);
+  for (const name of ['pointermove', 'focusin']) addEventListener(name, (event) => aim(controlOf(event)), options);
+  addEventListener('scroll', () => aim(target), options);
+  onPickEnded(() => isPicked || picker.abort(), signal);
+  signal.addEventListener('abort', () => setTimeout(() => host.remove(), isPicked ? THANKS_MS : 0));
+  aim(guessButton(rootsOfPage()));
+
+  function swallow(event: Event): void {
+    if (!event.isTrusted) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    // A disabled button gets no click, and many model buttons are disabled during a run.
+    if (event.type !== 'pointerup' || (event as PointerEvent).button !== 0) return;
+    aim(controlOf(event));
+    void pick();
+  }
+}
+
+/** The control that an event is in, or else the element itself if it is small enough to be a button. */
+function controlOf(event: Event): Element | undefined {
+  const [first] = event.composedPath();
+  const line = first instanceof Element ? lineOf(first) : [];
+  if (line.some((element) => element.matches(OURS))) return undefined;
+  const small = line.filter((element) => element.getBoundingClientRect().height <= 100);
+  return (
+    small.find((element) => element.matches(CONTROLS)) ??
+    small.findLast((element) => getComputedStyle(element).cursor === 'pointer') ??
+    small.find((element) => !element.matches('html, body, svg *'))
+  );
+}
