@@ -1,26 +1,11 @@
-import { accessSync, constants } from 'node:fs';
 import path from 'node:path';
 import puppeteer, { type Browser, type Page } from 'puppeteer-core';
+import { findBrowser, type BrowserName } from '../../scripts/find-browser.ts';
 
-export type BrowserName = 'chromium' | 'firefox';
+export { findBrowser, type BrowserName };
 
 const ROOT = path.resolve(import.meta.dirname, '../..');
 const FIREFOX_UUID = '7a1f3c52-6a0e-4c55-9d3b-0b6f6f1d2e11';
-const COMMANDS = { chromium: ['chromium', 'google-chrome'], firefox: ['firefox', 'firefox-esr'] };
-
-export function findBrowser(name: BrowserName): string | undefined {
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  return COMMANDS[name]
-    .flatMap((command) => folders.map((folder) => path.join(folder, command)))
-    .find((file) => {
-      try {
-        accessSync(file, constants.X_OK);
-        return true;
-      } catch {
-        return false;
-      }
-    });
-}
 
 export interface Launch {
   name?: BrowserName;
@@ -47,7 +32,12 @@ export const built = (name: BrowserName) =>
 
 export async function launch(options: Launch = {}): Promise<Running> {
   const { name = 'chromium', extension = built(name), profile, headless = true, args = [] } = options;
-  const common = { executablePath: findBrowser(name), headless, userDataDir: profile };
+  const common = {
+    executablePath: findBrowser(name),
+    headless,
+    userDataDir: profile,
+    ...(!headless && { defaultViewport: null }),
+  };
   const browser = await puppeteer.launch(
     name === 'firefox'
       ? {
