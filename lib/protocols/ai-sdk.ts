@@ -1,179 +1,79 @@
 // The Vercel AI SDK's UI message stream (v5 and later): https://ai-sdk.dev/docs/ai-sdk-ui/stream-protocol
 import type { Loose } from '../framing/frame';
-import type { Signal } from '../run/signal';
-import { cutShort, isPost, PAGE_HAS_THE_TURN, type Link, type Listener, type Protocol } from './protocol';
+import { isChatRequest, Turn, type ChatRequest, type Chunk } from './ai-sdk-turn';
+import { cutShort, isPost, type Link, type Listener, type Protocol } from './protocol';
 
-interface ChatRequest {
-  id: string;
-  trigger: string;
-  model: string;
-  messages: { id: string; role: string; parts: ToolPart[] }[];
-}
-
-interface ToolPart {
-  toolCallId: string;
-  state: string;
-  approval: { id: string; approved: boolean };
-}
-
-interface Chunk {
+interface SocketFrame extends ChatRequest {
   type: string;
-  toolCallId: string;
-  toolName: string;
-  approvalId: string;
-  approved: boolean;
-  isAutomatic: boolean;
-  preliminary: boolean;
-  providerExecuted: boolean;
-  finishReason: string;
-  messageMetadata: { model: string; totalUsage: Usage; usage: Usage };
-}
-
-interface Usage {
-  inputTokens: number;
-  outputTokens: number;
+  requestId: string;
+  body: { model: string };
+  chunk: Chunk;
 }
 
 const RESUME_PATH = /\/([^/]+)\/stream$/;
+const FIRST_CHUNK = /^\{"type":"start(-step)?"(\}|,"message(Id|Metadata)")/;
 
 export const aiSdk: Protocol = {
   id: 'ai-sdk',
   watch: (pageSession) => (link) => {
+    if (link.via === 'websocket') return overSocket(link, pageSession);
     const resumed = link.method === 'GET' ? RESUME_PATH.exec(link.url.pathname)?.[1] : undefined;
-    return isPost(link) || resumed ? listen(link, resumed ?? pageSession, Boolean(resumed)) : undefined;
+    return isPost(link) || resumed ? overHttp(link, pageSession, resumed) : undefined;
   },
 };
 
-function listen(link: Link, session: string, isResume: boolean): Listener {
-  const emit = (signal: Signal): void => link.emit(session, signal);
-  const decode = chunkDecoder(emit);
+function overHttp(link: Link, pageSession: string, resumed: string | undefined): Listener {
   let request: Loose<ChatRequest> | undefined;
-  let isBegun = false;
-  let isOver = false;
-
-  function begin(): void {
-    isBegun = true;
-    if (typeof request?.id === 'string') session = request.id;
-    if (isResume) emit({ type: 'start', joined: true });
-    else for (const signal of readRequest(request, link.age())) emit(signal);
-  }
+  let turn: Turn | undefined;
+  const begin = (): Turn =>
+    resumed ? new Turn(link, resumed).resume() : new Turn(link, request?.id ?? pageSession).ask(request, link.age());
 
   return {
     sent(frame) {
       request = frame.json<ChatRequest>();
-      if (/^(submit|regenerate)-/.test(request?.trigger ?? '') && Array.isArray(request?.messages)) begin();
+      if (isChatRequest(request)) turn = begin();
     },
     head({ status, type, header }) {
-      if (!isBegun && header('x-vercel-ai-ui-message-stream')) begin();
-      if (isBegun && status >= 400) emit({ type: 'end', outcome: 'failed' });
-      if (status >= 400 || (!isBegun && !type.includes('event-stream'))) link.release();
+      if (header('x-vercel-ai-ui-message-stream') && status === 200) turn ??= begin();
+      if (status >= 400) turn?.close({ type: 'end', outcome: 'failed' });
+      if (status >= 400 || (!turn && !type.includes('event-stream'))) link.release();
     },
     received(frame) {
-      if (!isBegun) {
-        // The app reshaped its request, and another origin hides the header: the first chunk is all there is to go by.
-        if (!/^\{"type":"start(-step)?"(\}|,"message(Id|Metadata)")/.test(frame.text)) return link.release();
-        begin();
-      }
       const { text } = frame;
-      if (text.startsWith('{"type":"text-delta"')) return emit({ type: 'phase', phase: 'output' });
-      if (text.startsWith('{"type":"reasoning-delta"')) return emit({ type: 'phase', phase: 'reasoning' });
-      const chunk = text === '[DONE]' ? { type: 'finish' } : frame.json<Chunk>();
-      if (chunk && !isOver) isOver = decode(chunk);
+      // The app reshaped its request, and another origin hides the header: the first chunk is all there is to go by.
+      if (!turn && !FIRST_CHUNK.test(text)) return link.release();
+      turn ??= begin();
+      if (text.startsWith('{"type":"text-delta"')) turn.phase('output');
+      else if (text.startsWith('{"type":"reasoning-delta"')) turn.phase('reasoning');
+      else turn.chunk(text === '[DONE]' ? { type: 'finish' } : (frame.json<Chunk>() ?? {}));
     },
-    closed(how) {
-      if (isBegun && !isOver) emit(cutShort(how));
-    },
+    closed: (how) => turn?.close(cutShort(how)),
   };
 }
 
-/** A request whose last message is the assistant's carries answers and the page's own tool results, and continues the run. */
-function* readRequest(request: Loose<ChatRequest> | undefined, agoMs: number): Generator<Signal> {
-  const last = request?.messages?.at(-1);
-  if (last?.role !== 'assistant' || request?.trigger?.startsWith('regenerate')) yield { type: 'prompt', agoMs };
-  else {
-    yield { type: 'start' };
-    for (const { toolCallId: call, state, approval } of last.parts ?? []) {
-      if (state === 'approval-responded' && approval?.id) {
-        yield { type: 'answer', id: approval.id, decision: approval.approved ? 'granted' : 'denied' };
-      } else if (call && state?.startsWith('output-')) {
-        yield { type: 'result', call, outcome: state === 'output-available' ? 'ok' : 'failed' };
-      }
-    }
-  }
-  if (typeof request?.model === 'string') yield { type: 'info', model: request.model };
-}
-
-/** Decodes one response's chunks, and returns true at its last. */
-function chunkDecoder(emit: (signal: Signal) => void): (chunk: Loose<Chunk>) => boolean {
-  /** Calls with no result yet. If any is left at the finish, the page runs it and the run is only paused. */
-  const unanswered = new Set<string>();
-  let hasAsked = false;
-
-  function result(call: string, outcome: 'ok' | 'failed' | 'denied' | 'unknown', tool?: string): void {
-    unanswered.delete(call);
-    emit({ type: 'result', call, outcome, tool });
-  }
-
-  return ({ type, toolCallId: call = '', toolName: tool, approvalId: id = '', messageMetadata, ...chunk }) => {
-    if (messageMetadata) {
-      const { model, totalUsage, usage = totalUsage } = messageMetadata;
-      if (typeof model === 'string') emit({ type: 'info', model });
-      if (usage && type === 'finish') emit({ type: 'usage', input: usage.inputTokens, output: usage.outputTokens });
-    }
-    switch (type) {
-      case 'start-step':
-        emit({ type: 'phase', phase: 'waiting' });
-        break;
-      case 'reasoning-start':
-      case 'reasoning-delta':
-        emit({ type: 'phase', phase: 'reasoning' });
-        break;
-      case 'text-delta':
-        emit({ type: 'phase', phase: 'output' });
-        break;
-      case 'tool-input-start':
-        if (tool) emit({ type: 'call', call, tool });
-        break;
-      case 'tool-input-delta':
-        emit({ type: 'beat' });
-        break;
-      case 'tool-input-available':
-        unanswered.add(call);
-        if (tool) emit({ type: 'call', call, tool });
-        emit({ type: 'tool', call, tool });
-        break;
-      case 'tool-output-available':
-        if (chunk.preliminary) emit({ type: 'beat' });
-        else result(call, 'ok');
-        break;
-      case 'tool-input-error':
-      case 'tool-output-error':
-        result(call, 'failed', tool);
-        break;
-      case 'tool-output-denied':
-        result(call, 'denied');
-        break;
-      case 'tool-approval-request':
-        hasAsked ||= !chunk.isAutomatic;
-        if (!chunk.isAutomatic) emit({ type: 'ask', id, call });
-        break;
-      case 'tool-approval-response':
-        emit({ type: 'answer', id, decision: chunk.approved ? 'granted' : 'denied' });
-        break;
-      case 'reset-step':
-        for (const withdrawn of unanswered) result(withdrawn, 'unknown');
-        emit({ type: 'retry' });
-        break;
-      case 'abort':
-      case 'error':
-        emit({ type: 'end', outcome: type === 'abort' ? 'stopped' : 'failed' });
-        return true;
-      case 'finish':
-        if (chunk.finishReason === 'error') emit({ type: 'end', outcome: 'failed' });
-        else if (unanswered.size === 0) emit({ type: 'end', outcome: 'completed' });
-        else if (!hasAsked) emit(PAGE_HAS_THE_TURN);
-        return true;
-    }
-    return false;
+/** `WebSocketChatTransport` wraps the same requests and chunks, and tells turns apart by `requestId`. */
+function overSocket(link: Link, pageSession: string): Listener {
+  const turns = new Map<string | undefined, Turn>();
+  let isOurs = false;
+  return {
+    sent(frame) {
+      const request = frame.json<SocketFrame>() ?? {};
+      const { type, requestId, id = pageSession } = request;
+      const isSend = type === 'send' && isChatRequest(request);
+      isOurs ||= isSend || (type === 'resume' && Boolean(requestId && request.id));
+      if (!isOurs) link.release();
+      else if (isSend) turns.set(requestId, new Turn(link, id).ask({ ...request, ...request.body }, 0));
+      else if (type === 'resume') turns.set(requestId, new Turn(link, id));
+      else if (type === 'abort') turns.get(requestId)?.close(cutShort('aborted'));
+    },
+    received(frame) {
+      if (!isOurs) return link.release();
+      const { type, requestId, chunk = {} } = frame.json<SocketFrame>() ?? {};
+      const turn = turns.get(requestId);
+      if (type === 'start') turn?.resume();
+      else if (type === 'chunk') turn?.chunk(chunk);
+      else if (turns.delete(requestId)) turn?.close({ type: 'end', outcome: type === 'error' ? 'failed' : 'unknown' });
+    },
+    closed: () => turns.forEach((turn) => turn.close({ type: 'lost' })),
   };
 }
