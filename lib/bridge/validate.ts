@@ -39,7 +39,7 @@ const fact = <Type extends string, Fields extends v.ObjectEntries>(
 
 const schema = v.variant('type', [
   fact('prompt', { id: maybe(id), agoMs: duration, queued: flag }),
-  fact('start', { joined: flag }),
+  fact('start', { joined: flag, backdated: flag }),
   fact('phase', { phase: v.picklist(['waiting', 'reasoning', 'output']) }),
   fact('retry', { attempt: count }),
   fact('call', { call: id, tool: name }),

@@ -3,6 +3,11 @@ import { aiSdk } from './ai-sdk';
 import { dsh } from './dsh';
 import { opencode } from './opencode';
 import { openclaw } from './openclaw';
+import { announce } from './home-made/announce';
+import { polledTrace } from './home-made/polled-trace';
+import { statusBoard } from './home-made/status-board';
+import { stepStream } from './home-made/step-stream';
+import { voice } from './home-made/voice';
 import type { Protocol } from './protocol';
 import { qwen } from './qwen';
 
@@ -21,4 +26,9 @@ export const PROTOCOLS: Protocol[] = [
   // Model APIs called from the page
 
   // Home-made agents
+  announce,
+  statusBoard,
+  voice,
+  stepStream,
+  polledTrace,
 ];

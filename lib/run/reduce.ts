@@ -73,8 +73,9 @@ function start(state: SessionState, signal: Stamped): Step | undefined {
 
 function begin(state: SessionState, signal: Stamped): Step {
   const { reportedAt, replayed } = signal;
+  const isBackdated = signal.type === 'start' && signal.backdated;
   const wanted =
-    replayed && reportedAt !== undefined
+    (replayed || isBackdated) && reportedAt !== undefined
       ? Math.min(reportedAt, signal.at)
       : signal.at - ((signal.type === 'prompt' && signal.agoMs) || 0);
   const { lost, paused } = state.run ?? {};
@@ -93,7 +94,7 @@ function begin(state: SessionState, signal: Stamped): Step {
     activeAt: at,
     reachedAt: at,
     waitingSince: at,
-    skew: replayed || reportedAt === undefined ? undefined : signal.at - reportedAt,
+    skew: replayed || reportedAt === undefined ? undefined : at - reportedAt,
     phase: { kind: 'waiting', since: at },
     calls: [],
     asks: [],

@@ -15,9 +15,10 @@ export type Fact =
   | { type: 'prompt'; id?: string; agoMs?: number; queued?: boolean }
   /**
    * The harness says that a run is under way. It names the open run, or begins one if none is open or `run` is new.
-   * `joined` means that its true beginning was missed.
+   * `joined` means that its true beginning was missed. A `backdated` run began at `reportedAt`, and the harness's
+   * clock is read as ours: for a wire that says only "since when".
    */
-  | { type: 'start'; joined?: boolean }
+  | { type: 'start'; joined?: boolean; backdated?: boolean }
   /** What the model is doing. Send one for every delta: repeats collapse into a slow heartbeat. */
   | { type: 'phase'; phase: 'waiting' | 'reasoning' | 'output' }
   /** A back-off began. It lasts until the next `phase`. */

@@ -42,6 +42,11 @@ const SITES: Site[] = [
   // Model APIs called from the page
 
   // Home-made agents
+  { protocol: 'announce', name: 'Page events' },
+  { protocol: 'status-board', name: 'Status board' },
+  { protocol: 'voice', name: 'Voice agent' },
+  { protocol: 'step-stream', name: 'Step stream' },
+  { protocol: 'polled-trace', name: 'Polling agent' },
 ];
 
 export function siteOf(protocol: string | undefined): Site | undefined {
