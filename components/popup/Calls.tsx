@@ -55,11 +55,11 @@ function Call({ span }: { span: Span }): VNode {
   );
 }
 
-/** A call with an end that was not seen took at least as long as was seen. */
-function timeText({ durationMs, outcome, timing, open }: Span): string {
+/** A call with an end that was not seen took at least as long as was seen, and one of a batch at most. */
+function timeText({ durationMs, outcome, timing, open, batched }: Span): string {
   if (timing || open) return durationText(durationMs);
   if (outcome === 'denied' || durationMs === 0) return '–';
-  return (outcome === 'unknown' ? '≥ ' : '') + durationText(durationMs);
+  return (batched ? '≤ ' : outcome === 'unknown' ? '≥ ' : '') + durationText(durationMs);
 }
 
 function Subagent({

@@ -49,6 +49,7 @@ const schema = v.variant('type', [
     outcome: v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown']),
     tool: maybe(name),
     durationMs: duration,
+    batched: flag,
   }),
   fact('ask', { id, call: maybe(id), tool: maybe(name) }),
   fact('answer', { id, decision: v.picklist(['granted', 'denied', 'answered']) }),

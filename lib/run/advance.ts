@@ -1,6 +1,6 @@
 import { LIMITS } from './limits';
 import type { Signal, ToolOutcome } from './signal';
-import { approvalSpan, phaseSpan, toolSpan } from './spans';
+import { approvalSpan, batchedSpan, phaseSpan, toolSpan } from './spans';
 import { isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type OpenRun } from './state';
 import type { Span } from './timeline';
 
@@ -41,9 +41,10 @@ export function advance(run: OpenRun, signal: Signal, now: Moment): Span[] {
     settle('ask', ask.id);
   }
 
-  function closeCall(call: OpenCall, outcome: ToolOutcome, durationMs?: number): void {
+  function closeCall(call: OpenCall, outcome: ToolOutcome, durationMs?: number, batched?: boolean): void {
     run.asks.filter((ask) => ask.call === call.id).forEach(closeAsk);
-    closed.push(toolSpan(run, call, now, outcome, durationMs));
+    const span = toolSpan(run, call, now, outcome, durationMs);
+    closed.push(batched ? batchedSpan(span) : span);
     run.calls = run.calls.filter((other) => other.id !== call.id);
     settle('call', call.id);
   }
@@ -74,7 +75,7 @@ export function advance(run: OpenRun, signal: Signal, now: Moment): Span[] {
       const call = callOf(id) ?? (tool === undefined || isSettled('call', id) ? undefined : { id, tool });
       if (!call) break;
       if (run.phase?.kind === 'call' && !call.start) enter();
-      closeCall(call, signal.outcome, signal.durationMs);
+      closeCall(call, signal.outcome, signal.durationMs, signal.batched);
       break;
     }
     case 'ask': {

@@ -27,8 +27,11 @@ export type Fact =
   | { type: 'call'; call: string; tool: string }
   /** A call began to execute. If an `ask` for it follows, it had not, and that time is dropped. */
   | { type: 'tool'; call: string; tool?: string }
-  /** A call ended. `durationMs` is the harness's own figure. */
-  | { type: 'result'; call: string; outcome: ToolOutcome; tool?: string; durationMs?: number }
+  /**
+   * A call ended. `durationMs` is the harness's own figure. `batched` means that it was reported only when the calls
+   * made with it had ended too, so its own time is not known.
+   */
+  | { type: 'result'; call: string; outcome: ToolOutcome; tool?: string; durationMs?: number; batched?: boolean }
   /** The agent needs an approval or an answer. */
   | { type: 'ask'; id: string; call?: string; tool?: string }
   /** `granted` starts the call's execution, `denied` ends the call, and `answered` does neither. */

@@ -37,6 +37,11 @@ export function toolSpan(run: OpenRun, call: OpenCall, end: Moment, outcome?: To
   return compact({ kind: 'tool', ...time(), tool: call.tool, callId: call.id, outcome });
 }
 
+/** What was observed is the batch's time. Without `timing`, no figure takes it for the call's own. */
+export function batchedSpan(span: Span): Span {
+  return span.timing === 'observed' ? compact({ ...span, timing: undefined, batched: true }) : span;
+}
+
 /** The spans that are still open, cut off at `end`. */
 export function openSpans(run: OpenRun, end: Moment, outcome?: ToolOutcome): Span[] {
   return [

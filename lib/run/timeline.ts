@@ -55,6 +55,8 @@ export interface Span {
   outcome?: ToolOutcome;
   /** How a tool's or an approval's duration was obtained. Absent when one of its ends was not seen. */
   timing?: 'reported' | 'observed';
+  /** The duration is that of all the calls made with this one, so the call itself took at most as long. */
+  batched?: boolean;
   attempt?: number;
   /** Still going, in a run that is `running`. */
   open?: boolean;

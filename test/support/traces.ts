@@ -15,9 +15,9 @@ export const readTrace = (name: string) => parseTrace(readFileSync(path.join(TRA
 
 const words = (...all: unknown[]) => all.filter((word) => word !== undefined && word !== false).join(' ');
 
-function spanLine({ startMs, durationMs, kind, tool, outcome, attempt, timing, open }: Span): string {
+function spanLine({ startMs, durationMs, kind, tool, outcome, attempt, timing, batched, open }: Span): string {
   const times = `${startMs ?? '?'}`.padStart(8) + `+${durationMs}`.padStart(8);
-  return words(times, kind, tool, attempt, outcome, timing, open && 'open');
+  return words(times, kind, tool, attempt, outcome, timing, batched && 'batched', open && 'open');
 }
 
 function runLines(run: Run): string[] {
