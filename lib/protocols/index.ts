@@ -1,6 +1,9 @@
 import { acp } from './acp';
+import { adk } from './adk';
 import { aiSdk } from './ai-sdk';
+import { chainlit } from './chainlit';
 import { dsh } from './dsh';
+import { mastra } from './mastra';
 import { opencode } from './opencode';
 import { openclaw } from './openclaw';
 import { announce } from './home-made/announce';
@@ -18,6 +21,9 @@ export const PROTOCOLS: Protocol[] = [
   qwen,
   dsh,
   opencode,
+  mastra,
+  adk,
+  chainlit,
 
   // Open protocols
   aiSdk,

@@ -34,6 +34,25 @@ const SITES: Site[] = [
     stopButton: '[data-web-shell-composer-submit][class*="sendBtnRunning"]',
     sessionIn: { pattern: /\/session\/([^/?#]+)/ },
   },
+  {
+    // Selectors from 1.31.0. The first of the two lists picks the provider.
+    protocol: 'mastra',
+    name: 'Mastra Studio',
+    modelButton: 'form button[role="combobox"] ~ button[role="combobox"]',
+    stopButton: 'form button[aria-label^="Cancel"]',
+  },
+  {
+    // Address from 2.0.0, which has no model button
+    protocol: 'adk',
+    name: 'Google ADK',
+    sessionIn: { pattern: /[?&]session=([^&#]+)/ },
+  },
+  {
+    // Selector from 2.10.0, which has no model button unless the app adds one
+    protocol: 'chainlit',
+    name: 'Chainlit',
+    stopButton: '#stop-button',
+  },
 
   // Open protocols
   { protocol: 'ai-sdk', name: 'AI SDK' },
