@@ -7,7 +7,7 @@ import { checkDurations, spansOf, TOLERANCE_MS } from './durations.ts';
 const APPROVAL_MS = 2500;
 
 /** Starts a tool that runs until it is released, and waits for the overlay to show it. */
-async function holdTool(bench: Bench) {
+export async function holdTool(bench: Bench) {
   const play = await bench.play('held');
   await play.reached('tool-start');
   await bench.shows('tool');

@@ -1,0 +1,33 @@
+import { expect } from 'vitest';
+import type { Bench } from './checks/bench.ts';
+import { checkDurations, spansOf } from './checks/durations.ts';
+import { batch, cutOff, newChat, reloadWhileAsked } from './checks/limits.ts';
+import { checkHarness } from './checks/suite.ts';
+import { adk, setStreaming } from './drivers/adk.ts';
+
+/** A subagent's own events are not sent. */
+async function subagentAsTool(bench: Bench) {
+  const run = await bench.completed(await bench.play('subagent'));
+  expect(spansOf(run, 'tool')).toMatchObject([{ tool: 'helper', outcome: 'ok' }]);
+}
+
+/** Each step arrives whole at its end, so all of the model's time is a wait. */
+async function streamingOff(bench: Bench) {
+  await setStreaming(bench.page, false);
+  const play = await bench.play('tool');
+  await play.reached('last-step-end');
+  const run = await bench.ended(play);
+  await setStreaming(bench.page, true);
+  expect(run.spans.map(({ kind }) => kind)).toEqual(['waiting', 'tool', 'waiting']);
+  expect([run.outcome, run.inputTokens]).toEqual(['completed', 240]);
+  await checkDurations(bench, play, run);
+}
+
+checkHarness(adk, {
+  protocol: 'adk',
+  tokens: ['input', 'output'],
+  // Gemini sends a call whole, so the state before it lasts while it is written.
+  standIns: { call: ['waiting', 'output'] },
+  scenarios: ['plain', 'tool', 'failure', 'approval', 'denial', 'question', 'error', 'stop', 'death'],
+  more: { batch, cutOff, reloadWhileAsked, newChat, subagentAsTool, streamingOff },
+});
