@@ -1,0 +1,49 @@
+// What every decoder must survive, tried on mangled copies of every recorded trace.
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { replay } from '../../lib/replay/replay.ts';
+import type { Trace, TraceLine } from '../../lib/replay/trace.ts';
+import { readTrace, traceNames } from '../support/traces.ts';
+
+const isFrame = (line: TraceLine) => line.event === 'data' || line.event === 'send';
+
+/** The same connections and times, with each frame's text replaced by `change`. */
+const mangled = (trace: Trace, change: (text: string, index: number) => string): Trace => ({
+  ...trace,
+  lines: trace.lines.map((line, index) => (isFrame(line) ? { ...line, text: change(line.text, index) } : line)),
+});
+
+function expectSound(trace: Trace) {
+  for (const { spans, durationMs } of replay(trace).sessions.flatMap(({ runs }) => runs)) {
+    const times = [durationMs, ...spans.flatMap((span) => [span.startMs ?? 0, span.durationMs])];
+    expect(times.filter((ms) => !(Number.isFinite(ms) && ms >= 0))).toEqual([]);
+  }
+}
+
+describe.each(traceNames())('%s', (name) => {
+  const trace = readTrace(name);
+  const texts = trace.lines.flatMap((line) => (isFrame(line) ? line.text : []));
+  const picks = fc.array(fc.nat(), { minLength: 20, maxLength: 50 });
+  const options = { seed: 5, numRuns: 12 };
+
+  test('gives no negative span with its frames in any order, or twice', () => {
+    const property = fc.property(picks, (numbers) => {
+      const pick = (index: number) => numbers[index % numbers.length]! + index;
+      expectSound(mangled(trace, (text, index) => (pick(index) % 3 ? text : texts[pick(index) % texts.length]!)));
+    });
+    fc.assert(property, options);
+  });
+
+  test('gives no negative span with values of the wrong type in its frames', () => {
+    const WRONG = ['null', '-1e99', '[]', '{}', '"__proto__"', 'true', '1e999'];
+    const property = fc.property(picks, (numbers) => {
+      let count = 0;
+      const swap = (value: string) => {
+        const pick = numbers[count++ % numbers.length]! + count;
+        return pick % 9 ? value : WRONG[pick % WRONG.length]!;
+      };
+      expectSound(mangled(trace, (text) => text.replace(/(?<=[^\\]":)("[^"\\]*"|[\d.]+)/g, swap)));
+    });
+    fc.assert(property, options);
+  });
+});

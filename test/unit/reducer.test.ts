@@ -1,0 +1,162 @@
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { breakdown } from '../../lib/run/breakdown.ts';
+import { fold } from '../../lib/run/fold.ts';
+import { LIMITS } from '../../lib/run/limits.ts';
+import { reduce } from '../../lib/run/reduce.ts';
+import type { Signal } from '../../lib/run/signal.ts';
+import type { SessionState } from '../../lib/run/state.ts';
+import { quietFor, statusAt, statusOf } from '../../lib/run/status.ts';
+import { anySignals, stamp, T0 } from '../support/signals.ts';
+
+type Timed = [number, Signal][];
+
+const PROMPT: Timed[number] = [0, { type: 'prompt' }];
+const DONE: Signal = { type: 'end', outcome: 'completed' };
+const runsOf = (timed: Timed) => fold('', stamp(timed))[0]?.runs ?? [];
+const spansOf = (timed: Timed) =>
+  runsOf(timed)[0]!.spans.map(({ kind, startMs, durationMs, outcome }) =>
+    [kind, `${startMs}+${durationMs}`, outcome].filter(Boolean).join(' '),
+  );
+const stateOf = (timed: Timed, session?: string) =>
+  stamp(timed, session).reduce<SessionState | undefined>((state, signal) => reduce(state, signal).state, undefined)!;
+
+describe('spans', () => {
+  test('an approval is never tool time', () => {
+    expect(
+      spansOf([
+        PROMPT,
+        [500, { type: 'tool', call: 'a', tool: 'bash' }],
+        [500, { type: 'ask', id: 'q', call: 'a' }],
+        [3000, { type: 'answer', id: 'q', decision: 'granted' }],
+        [5300, { type: 'result', call: 'a', outcome: 'ok' }],
+        [6000, DONE],
+      ]),
+    ).toEqual(['waiting 0+500', 'approval 500+2500', 'tool 3000+2300 ok', 'waiting 5300+700']);
+  });
+
+  test("a duration comes from the harness's clock, however late its frames and however far off that clock", () => {
+    const HOUR = 3600_000;
+    const [run] = runsOf([
+      PROMPT,
+      [100, { type: 'tool', call: 'a', tool: 'bash', reportedAt: T0 + HOUR }],
+      [2900, { type: 'result', call: 'a', outcome: 'ok', reportedAt: T0 + HOUR + 2300 }],
+    ]);
+    expect(run!.spans[1]).toMatchObject({ startMs: 100, durationMs: 2300, timing: 'reported' });
+  });
+
+  test.for([
+    ['stopped', 'stopped'],
+    ['completed', 'unknown'],
+    ['failed', 'unknown'],
+  ] as const)('a call left open by a run that is %s is %s', ([outcome, expected]) => {
+    const spans = spansOf([PROMPT, [10, { type: 'tool', call: 'a' }], [50, { type: 'end', outcome }]]);
+    expect(spans.at(-1)).toBe(`tool 10+40 ${expected}`);
+  });
+
+  test('an end that was missed in a gap gets no invented time', () => {
+    const runs = runsOf([PROMPT, [900, { type: 'lost' }], [60_000, { type: 'end', outcome: 'unknown' }]]);
+    expect(runs).toMatchObject([{ outcome: 'unknown', durationMs: 900 }]);
+  });
+
+  test('a run that is withdrawn leaves nothing', () => {
+    expect(runsOf([PROMPT, [900, { type: 'withdraw' }]])).toEqual([]);
+  });
+});
+
+describe('status', () => {
+  test('the heat runs on through reasoning and retries, and starts again after a tool', () => {
+    const waits: Timed = [PROMPT, [70_000, { type: 'phase', phase: 'reasoning' }], [71_000, { type: 'retry' }]];
+    expect(statusOf(stateOf(waits))).toMatchObject({ state: 'retry', since: T0 });
+    const tool: Timed = [
+      [72_000, { type: 'tool', call: 'a' }],
+      [75_000, { type: 'result', call: 'a', outcome: 'ok' }],
+    ];
+    expect(statusOf(stateOf([...waits, ...tool]))).toMatchObject({ state: 'waiting', since: T0 + 75_000 });
+  });
+
+  test('of two tools, the one that is left goes on showing', () => {
+    const both: Timed = [
+      PROMPT,
+      [1, { type: 'tool', call: 'a', tool: 'A' }],
+      [2, { type: 'tool', call: 'b', tool: 'B' }],
+    ];
+    expect(statusOf(stateOf(both))).toMatchObject({ tool: 'A', more: 1 });
+    const left = stateOf([...both, [3, { type: 'result', call: 'a', outcome: 'ok' }]]);
+    expect(statusOf(left)).toMatchObject({ state: 'tool', tool: 'B', more: 0 });
+  });
+
+  test('a run that finishes with a question open still needs the user', () => {
+    expect(statusOf(stateOf([PROMPT, [5, { type: 'ask', id: 'q' }], [6, DONE]])).state).toBe('approval');
+  });
+
+  test('an approval two subagents down marks the root', () => {
+    const root = stateOf([PROMPT, [1, { type: 'tool', call: 'a', tool: 'task' }]], 'root');
+    const child = stateOf([PROMPT, [1, { type: 'info', parent: 'root' }]], 'child');
+    const asking: Timed = [PROMPT, [1, { type: 'info', parent: 'child' }], [2, { type: 'ask', id: 'q', tool: 'rm' }]];
+    expect(statusOf(root, [child, stateOf(asking, 'grandchild')])).toMatchObject({ state: 'approval', tool: 'rm' });
+  });
+
+  test('silence is only "no activity", unless regular keepalives have stopped too', () => {
+    const silent = statusOf(stateOf([PROMPT]));
+    expect(statusAt(silent, T0 + 600_000).state).toBe('waiting');
+    expect([quietFor(silent, T0 + 44_000), quietFor(silent, T0 + 45_000)]).toEqual([undefined, 45_000]);
+    const beats = [15_000, 30_000].map((ms): Timed[number] => [ms, { type: 'beat', keepalive: true }]);
+    const kept = statusOf(stateOf([PROMPT, ...beats]));
+    expect([74_000, 75_000].map((ms) => statusAt(kept, T0 + ms).state)).toEqual(['waiting', 'disconnected']);
+  });
+});
+
+test('the state stays the same size however many calls a run makes', () => {
+  const calls = (count: number, isEnded: boolean): Timed => [
+    PROMPT,
+    ...Array.from({ length: count }, (_, index): Timed => {
+      const call = String(index).padStart(5);
+      const result: Timed = isEnded ? [[1, { type: 'result', call, outcome: 'ok' }]] : [];
+      return [[1, { type: 'tool', call }], ...result];
+    }).flat(),
+  ];
+  expect(stateOf(calls(3000, true)).run!.settled).toHaveLength(LIMITS.rememberedIds);
+  expect(stateOf(calls(3000, false)).run!.calls).toHaveLength(LIMITS.openCalls);
+});
+
+describe('any signals in any order', () => {
+  const holds = (check: (signals: ReturnType<typeof stamp>) => void) =>
+    fc.assert(fc.property(anySignals, check), { seed: 7, numRuns: 1500 });
+
+  test('give spans that are in order, never negative and within their run', () => {
+    holds((signals) => {
+      for (const { runs } of fold('', signals)) {
+        expect(new Set(runs.map(({ startedAt }) => startedAt)).size).toBe(runs.length);
+        for (const { spans, durationMs } of runs) {
+          const starts = spans.flatMap(({ startMs }) => startMs ?? []);
+          expect(starts).toEqual(starts.toSorted((a, b) => a - b));
+          const isWrong = ({ startMs = 0, durationMs: ms }: (typeof spans)[0]) =>
+            !(startMs >= 0 && ms >= 0 && startMs + ms <= durationMs);
+          expect(spans.filter(isWrong)).toEqual([]);
+        }
+      }
+    });
+  });
+
+  test('change nothing when each comes twice, or all come again', () => {
+    holds((signals) => {
+      const once = fold('', signals);
+      expect(
+        fold(
+          '',
+          signals.flatMap((signal) => [signal, signal]),
+        ),
+      ).toEqual(once);
+      expect(fold('', [...signals, ...signals])).toEqual(once);
+    });
+  });
+
+  test("give shares that add up to the run's length", () => {
+    holds((signals) => {
+      for (const run of fold('', signals).flatMap(({ runs }) => runs)) {
+        expect(breakdown(run).reduce((sum, { ms }) => sum + ms, 0)).toBe(run.durationMs);
+      }
+    });
+  });
+});
