@@ -57,6 +57,7 @@ export class Tracker {
     const step = reduce(before, signal);
     const isChanged = step.state.applied !== before?.applied;
     if (isChanged && !this.#early) this.forward(signal);
+    if (!this.#early && step.state.run && !before?.run) this.#introduce(step.state, signal);
 
     if (isChanged && !shown && step.state.run?.lost) this.#dormant.set(session, step.state);
     else if (isChanged) this.#keep(step.state);
@@ -65,6 +66,15 @@ export class Tracker {
     if (type === 'view' || type === 'prompt' || isNewRun) this.viewed = signal;
     this.#isViewNamed ||= type === 'view';
     if (isChanged || type === 'view') for (const listener of this.#listeners) listener({ ...step, signal });
+  }
+
+  /** History keeps nothing of a session before its first run, so what was learnt by then is told again. */
+  #introduce(
+    { id: session, protocol, model, parentId: parent, last }: SessionState,
+    { at, source, seq }: Stamped,
+  ): void {
+    if (last || !(model ?? parent)) return;
+    this.forward({ type: 'info', model, parent, protocol, session, at, source, seq: seq + 0.5 });
   }
 
   #keep(state: SessionState): void {
