@@ -22,7 +22,9 @@ const HEAD = { id: 'scripted', created: 1, model: 'scripted' };
 /** Finds the newest prompt in a conversation, and how many steps of its script have been played. */
 function findStep(messages: { role: string; content: unknown }[]) {
   const prompts = messages.map(({ role, content }) => role === 'user' && readPrompt(JSON.stringify(content)));
-  const start = prompts.findLastIndex(Boolean);
+  // A subagent's report can quote its prompt to the parent, which is not to play it.
+  const isSubagent = (prompt: (typeof prompts)[number]) => prompt && prompt.play.endsWith('.sub');
+  const start = prompts.findLastIndex((prompt) => prompt && isSubagent(prompt) === isSubagent(prompts.find(Boolean)));
   const prompt = prompts[start];
   if (!prompt) return undefined;
   const index = messages.slice(start).filter(({ role }) => role === 'assistant').length;

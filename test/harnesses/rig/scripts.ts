@@ -45,7 +45,8 @@ export type ScriptName = keyof typeof SCRIPTS;
 /** `play` tells one playing of a script from the next. A subagent's play is its parent's plus `.sub`. */
 export const promptFor = (script: string, play: string) => `play ${script} as ${play} ${MARKER}`;
 
+/** Reads the last prompt in a message: some harnesses join one that failed to the next. */
 export function readPrompt(text: string): { steps: Step[]; play: string } | undefined {
-  const [, script, play] = /play (\w+) as ([\w.]+)/.exec(text) ?? [];
+  const [, script, play] = /.*play (\w+) as ([\w.]+)/s.exec(text) ?? [];
   return script && play ? { steps: SCRIPTS[script as ScriptName], play } : undefined;
 }
