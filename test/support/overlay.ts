@@ -18,12 +18,12 @@ export function overlayNow(page: Page | Frame): Promise<string> {
 /** Logs each change of the overlay's state from now on, across reloads. The list that it returns grows. */
 export async function watchOverlay(page: Page): Promise<Shown[]> {
   const shown: Shown[] = [];
-  await page.exposeFunction('onOverlay', (change: Shown) => void shown.push(change));
+  await page.exposeFunction('reportOverlay', (change: Shown) => void shown.push(change));
   const watch = `{
     let last = 'idle ';
     new MutationObserver(() => {
       const { state = 'idle', tool } = document.querySelector('waitlight-overlay')?.dataset ?? {};
-      if (last !== (last = state + ' ' + (tool ?? ''))) onOverlay({ at: Date.now(), state, tool });
+      if (last !== (last = state + ' ' + (tool ?? ''))) reportOverlay({ at: Date.now(), state, tool });
     }).observe(document, { subtree: true, childList: true, attributeFilter: ['data-state', 'data-tool'] });
   }`;
   await page.evaluateOnNewDocument(watch);

@@ -10,9 +10,9 @@ export async function eavesdrop(running: Running, page: Page) {
   const events: string[] = [];
   const requests = { page: [] as string[], extension: [] as string[] };
 
-  await page.exposeFunction('onBridgeEvent', (detail: string) => void events.push(detail));
+  await page.exposeFunction('reportBridgeEvent', (detail: string) => void events.push(detail));
   await page.evaluateOnNewDocument(`for (const name of ${JSON.stringify(Object.values(EVENTS))})
-    addEventListener(name, ({ detail }) => onBridgeEvent(JSON.stringify(detail) ?? ''))`);
+    addEventListener(name, ({ detail }) => reportBridgeEvent(JSON.stringify(detail) ?? ''))`);
 
   // Every page of the extension hears what its content scripts send.
   const listener = await inside(running);
