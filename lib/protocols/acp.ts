@@ -57,6 +57,7 @@ function connect(): (link: Link) => Listener {
   /** What to do with the response to each request. The two directions number theirs separately. */
   const ours = new Map<unknown, (response: Loose<Message>) => void>();
   const theirs = new Map<unknown, (response: Loose<Message>) => void>();
+  const asked = new Set<string | undefined>();
   let current: Link;
 
   function sessionOf(id: string): Session {
@@ -117,8 +118,11 @@ function connect(): (link: Link) => Listener {
     const session = sessionOf(params.sessionId);
     const { update, subject } = params;
     if (method === 'session/request_permission' || method === 'elicitation/create') {
-      const ask = `${id}`;
       const toolCall = params.toolCall ?? subject?.toolCall ?? subject;
+      // After a reconnection, an agent asks again under a new request id, but about the same call.
+      const call = toolCall?.toolCallId;
+      const ask = call && !asked.has(call) ? call : `${id} ${call ?? ''}`;
+      asked.add(call);
       session.turn.ask(ask, { toolCall, options: params.options });
       theirs.set(id, ({ result }) => session.turn.answer(ask, result?.outcome?.optionId));
     }

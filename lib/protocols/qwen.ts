@@ -142,7 +142,12 @@ function follow(session: string): (link: Link, call: string) => Listener {
           if (call === 'load' && body.hasActivePrompt !== undefined) load(body);
         } else if (!isKnown) link.release();
       },
-      closed: () => void (isKnown && tell({ type: 'lost' })),
+      closed(how) {
+        if (!isKnown) return;
+        // The page drops the stream when it shows another session, which is no fault.
+        if (how === 'aborted') tell({ type: 'pause', forMs: 0 });
+        tell({ type: 'lost' });
+      },
     };
   };
 }
