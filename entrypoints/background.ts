@@ -14,6 +14,9 @@ export default defineBackground(() => {
   browser.runtime.onStartup.addListener(() => {});
   keepScriptsInStep();
   void dropDeadFrames();
+  browser.runtime.onInstalled.addListener(({ reason }) => {
+    if (reason === 'install') void browser.tabs.create({ url: '/welcome.html' });
+  });
   startAlerts();
   startRetention();
 });

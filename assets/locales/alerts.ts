@@ -7,7 +7,7 @@ export const alerts = {
   toolbar_finished: { en: 'Finished, not yet seen: $1', zh_CN: '已完成，尚未查看：$1' },
   toolbar_working: { en: 'Working: $1', zh_CN: '工作中：$1' },
 
-  notice_finished: { en: 'Finished after $1', zh_CN: '已完成，用时 $1' },
-  notice_failed: { en: 'Failed after $1', zh_CN: '运行 $1 后失败' },
-  notice_quiet: { en: 'No activity for $1', zh_CN: '已 $1 无活动' },
+  notification_finished: { en: 'Finished after $1', zh_CN: '已完成，用时 $1' },
+  notification_failed: { en: 'Failed after $1', zh_CN: '运行 $1 后失败' },
+  notification_quiet: { en: 'No activity for $1', zh_CN: '已 $1 无活动' },
 } satisfies Catalogue;

@@ -28,6 +28,6 @@ export async function withdraw(key: string): Promise<void> {
 
 function headline({ reason, session: { status, last } }: Notice, quietSeconds: number): string {
   if (reason === 'needsYou') return stateText(status);
-  if (reason === 'quiet') return `${t('notice_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
-  return t(`notice_${reason}`, durationText(last!.durationMs));
+  if (reason === 'quiet') return `${t('notification_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
+  return t(`notification_${reason}`, durationText(last!.durationMs));
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import puppeteer, { type Browser, type Page } from 'puppeteer-core';
 import { findBrowser, type BrowserName } from '../../scripts/find-browser.ts';
 
@@ -17,6 +18,8 @@ export interface Launch {
   args?: string[];
   /** Firefox's preferences. */
   prefs?: Record<string, unknown>;
+  /** Leaves open the tab that installing opens. */
+  keepWelcome?: boolean;
 }
 
 export interface Running {
@@ -29,6 +32,19 @@ export interface Running {
 
 export const built = (name: BrowserName) =>
   path.join(ROOT, '.output', name === 'firefox' ? 'firefox-mv3' : 'chrome-mv3');
+
+/** The tab that installing opens. It takes the focus whenever it comes, so tests begin after it. An update opens none. */
+export async function welcomeTab(browser: Browser, waitMs = 20_000): Promise<Page | undefined> {
+  const deadline = Date.now() + waitMs;
+  do {
+    for (const page of await browser.pages()) {
+      // Firefox does not tell a driver the address of an extension's page.
+      if ((await page.evaluate('location.pathname').catch(() => '')) === '/welcome.html') return page;
+    }
+    await setTimeout(50);
+  } while (Date.now() < deadline);
+  return undefined;
+}
 
 export async function launch(options: Launch = {}): Promise<Running> {
   const { name = 'chromium', extension = built(name), profile, headless = true, args = [] } = options;
@@ -66,6 +82,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
         },
   );
   const id = extension ? (await browser.installExtension(extension)).id : '';
+  if (extension && !options.keepWelcome) await (await welcomeTab(browser))?.close();
   const base = name === 'firefox' ? `moz-extension://${FIREFOX_UUID}/` : `chrome-extension://${id}/`;
   return {
     name,

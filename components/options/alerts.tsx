@@ -1,0 +1,75 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import browser from 'webextension-polyfill';
+import { iconFiles } from '../../lib/alerts/looks';
+import { t } from '../../lib/i18n';
+import { writeSettings } from '../../lib/settings';
+import { NumberField, Switch } from './fields';
+import { usePermission } from './hooks';
+import type { SectionProps } from './section';
+import { ToolbarLegend } from './samples';
+
+type Kind = 'notifyNeedsYou' | 'notifyFinished' | 'notifyFailed' | 'notifyQuiet';
+
+const PERMISSION = { permissions: ['notifications' as const] };
+
+export function Alerts({ settings }: SectionProps): JSX.Element {
+  const isAllowed = usePermission(() => browser.permissions.contains(PERMISSION));
+  const [refused, setRefused] = useState<Kind>();
+  const isOn = (kind: Kind): boolean => settings[kind] && isAllowed !== false;
+
+  async function change(kind: Kind, isWanted: boolean): Promise<void> {
+    const isRefused = isWanted && !(await browser.permissions.request(PERMISSION));
+    setRefused(isRefused ? kind : undefined);
+    if (!isRefused) await writeSettings({ [kind]: isWanted });
+  }
+  const toggle = (kind: Kind): JSX.Element => (
+    <Switch
+      label={t(`options_${kind}`)}
+      fault={refused === kind ? t('options_notifyRefused') : undefined}
+      isOn={isOn(kind)}
+      onChange={(isWanted) => change(kind, isWanted)}
+    />
+  );
+  const threshold = (field: 'longRunSeconds' | 'quietSeconds', least: number): JSX.Element => (
+    <NumberField
+      label={t(`options_${field}`)}
+      unit={t('options_seconds')}
+      range={{ least, most: 86_400 }}
+      value={settings[field]}
+      onChange={(seconds) => writeSettings({ [field]: seconds })}
+    />
+  );
+  return (
+    <>
+      <div class="card">
+        <ToolbarLegend />
+      </div>
+      <h3>{t('options_notify')}</h3>
+      <p class="muted">{t('options_notifyHint')}</p>
+      <div class="card">
+        {toggle('notifyNeedsYou')}
+        {toggle('notifyFailed')}
+        <div class="pair">
+          {toggle('notifyFinished')}
+          {threshold('longRunSeconds', 0)}
+        </div>
+        <div class="pair">
+          {toggle('notifyQuiet')}
+          {threshold('quietSeconds', 5)}
+        </div>
+        {isAllowed && (
+          <div class="row">
+            <p class="words muted">{t('options_tryHint')}</p>
+            <button onClick={sendSample}>{t('options_try')}</button>
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+function sendSample(): Promise<string> {
+  const [title, iconUrl] = [browser.runtime.getManifest().name, browser.runtime.getURL(iconFiles()[128]!)];
+  return browser.notifications.create({ type: 'basic', iconUrl, title, message: t('options_trySample') });
+}

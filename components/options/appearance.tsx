@@ -1,0 +1,34 @@
+import type { JSX } from 'preact';
+import { t } from '../../lib/i18n';
+import { writeSettings } from '../../lib/settings';
+import { NumberField, Switch } from './fields';
+import type { SectionProps } from './section';
+import { HeatRamp } from './samples';
+
+export function Appearance({ settings }: SectionProps): JSX.Element {
+  return (
+    <div class="card">
+      <HeatRamp settings={settings} />
+      <NumberField
+        label={t('options_fullHeat')}
+        hint={t('options_fullHeatHint')}
+        unit={t('options_seconds')}
+        range={{ least: 1, most: 3600 }}
+        value={settings.fullHeatSeconds}
+        onChange={(fullHeatSeconds) => writeSettings({ fullHeatSeconds })}
+      />
+      <Switch
+        label={t('options_ramp')}
+        hint={t('options_rampHint')}
+        isOn={settings.ramp === 'colour-blind'}
+        onChange={(isOn) => writeSettings({ ramp: isOn ? 'colour-blind' : 'heat' })}
+      />
+      <Switch
+        label={t('options_cards')}
+        hint={t('options_cardsHint')}
+        isOn={settings.cards}
+        onChange={(cards) => writeSettings({ cards })}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,84 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { command } from '../../lib/bridge/command';
+import { expiredRuns } from '../../lib/history/retention';
+import { holdingOf } from '../../lib/history/survey';
+import { t } from '../../lib/i18n';
+import { writeSettings, type Settings } from '../../lib/settings';
+import { confirmed } from './confirm';
+import { Fault, NumberField, Switch } from './fields';
+import { countText, holdingText } from './holding';
+import type { SectionProps } from './section';
+
+export function Data({ settings, history }: SectionProps): JSX.Element {
+  const [hasFailed, setFailed] = useState(false);
+  const held = history.value?.length ? holdingText(holdingOf(history.value)) : undefined;
+
+  async function deleteEverything(): Promise<void> {
+    const question = { title: t('options_deleteAllAsk'), detail: t('options_deleteDetail', held!) };
+    if (!(await confirmed({ ...question, action: t('options_delete') }))) return;
+    setFailed(false);
+    await command('deleteEverything').catch(() => setFailed(true));
+  }
+  return (
+    <>
+      <div class="card">
+        <PauseSwitch settings={settings} />
+        <NumberField
+          label={t('options_retention')}
+          hint={t(settings.retentionDays ? 'options_retentionHint' : 'options_retentionForEver')}
+          unit={t('options_days')}
+          range={{ least: 0, most: 3650 }}
+          value={settings.retentionDays}
+          onChange={(days) => changeRetention(settings.retentionDays, days)}
+        />
+        <Switch
+          label={t('options_titles')}
+          hint={t('options_titlesHint')}
+          isOn={settings.rememberTitles}
+          onChange={(rememberTitles) => writeSettings({ rememberTitles })}
+        />
+      </div>
+      <div class="card">
+        <div class="row">
+          <div class="words">
+            <h3>{t('options_space')}</h3>
+            <p class="muted" role="status">
+              {held ?? (history.value && t('options_noHistory'))}
+            </p>
+            <Fault text={history.error || hasFailed ? t('options_historyFault') : undefined} />
+          </div>
+          <button class="danger" disabled={!held} onClick={deleteEverything}>
+            {t('options_deleteAll')}
+          </button>
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function PauseSwitch({ settings }: { settings: Settings }): JSX.Element {
+  return (
+    <Switch
+      label={t('options_pause')}
+      hint={t('options_pauseHint')}
+      isOn={settings.paused}
+      onChange={(paused) => writeSettings({ paused })}
+    />
+  );
+}
+
+/** A shorter time deletes runs, now or soon, so it is asked about first: "9" may be the start of "900". */
+async function changeRetention(before: number, days: number): Promise<boolean> {
+  if ((days || Infinity) < (before || Infinity)) {
+    const { length } = await expiredRuns(days).catch(() => []);
+    const isAgreed = await confirmed({
+      title: days === 1 ? t('options_shortenAskOne') : t('options_shortenAsk', days),
+      detail: length ? t('options_deleteDetail', countText('runs', length)) : t('options_shortenLater'),
+      action: t(length ? 'options_delete' : 'options_shorten'),
+    });
+    if (!isAgreed) return false;
+  }
+  await writeSettings({ retentionDays: days });
+  return true;
+}

@@ -1,0 +1,26 @@
+// What people type into the options, read as they mean it.
+import { isLocal } from '../../lib/hosts';
+
+export interface Range {
+  least: number;
+  most: number;
+}
+
+/** A whole number within `range`, or nothing. Full-width digits from a Chinese keyboard count. */
+export function parseWhole(text: string, { least, most }: Range): number | undefined {
+  const digits = text.normalize('NFKC').trim();
+  const value = /^\d+$/.test(digits) ? Number(digits) : NaN;
+  return value >= least && value <= most ? value : undefined;
+}
+
+/** The origin of a web address, or nothing. With no scheme, local hosts and IP addresses are `http`, the rest `https`. */
+export function parseOrigin(text: string): string | undefined {
+  const address = text.normalize('NFKC').trim();
+  const hasScheme = /^[a-z][\w+.-]*:(?!\d)/i.test(address);
+  const url = URL.parse(hasScheme ? address : `http://${address}`);
+  // A wildcard would ask the browser for many sites.
+  if (!url || !/^https?:$/.test(url.protocol) || !/^([\w-]+(\.[\w-]+)*\.?|\[.+\])$/.test(url.hostname))
+    return undefined;
+  const isPlain = hasScheme || isLocal(url.origin) || /^([\d.]+|\[.+\])$/.test(url.hostname);
+  return isPlain ? url.origin : new URL(`https://${address}`).origin;
+}

@@ -1,0 +1,84 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { command } from '../../lib/bridge/command';
+import type { SessionRecord } from '../../lib/history/database';
+import { holdingOf } from '../../lib/history/survey';
+import { isLocal } from '../../lib/hosts';
+import { t } from '../../lib/i18n';
+import { isSiteOn, readSettings, writeSettings, writeSiteSettings, type Settings } from '../../lib/settings';
+import { isGranted, turnOff, turnOn } from '../../lib/sites/access';
+import { usePresences } from '../shared/hooks';
+import { confirmed } from './confirm';
+import { AddForm, Switch } from './fields';
+import { holdingText } from './holding';
+import { usePermission } from './hooks';
+import type { SectionProps } from './section';
+import { parseOrigin } from './parse';
+
+export function Sites({ settings, history }: SectionProps): JSX.Element {
+  const open = (usePresences() ?? []).map(({ origin }) => origin);
+  const byOrigin = Map.groupBy(history.value ?? [], ({ origin }) => origin);
+  const origins = [...new Set([...Object.keys(settings.sites), ...byOrigin.keys(), ...open])].sort();
+
+  async function add(text: string): Promise<string | undefined> {
+    const origin = parseOrigin(text);
+    if (!origin) return t('options_badSite');
+    return (await turnOn(origin)) ? undefined : t('options_siteRefused', origin);
+  }
+  return (
+    <div class="card">
+      {origins.map((origin) => (
+        <Site key={origin} origin={origin} settings={settings} records={byOrigin.get(origin) ?? []} />
+      ))}
+      <AddForm label={t('options_addSite')} hint={t('options_addSiteHint')} example="chat.example.com" onAdd={add} />
+    </div>
+  );
+}
+
+interface SiteProps {
+  origin: string;
+  settings: Settings;
+  records: SessionRecord[];
+}
+
+function Site({ origin, settings, records }: SiteProps): JSX.Element {
+  const isAllowed = usePermission(() => isGranted(origin)) ?? true;
+  const [fault, setFault] = useState<string>();
+  const { button, pill } = settings.sites[origin] ?? {};
+  const isOn = isSiteOn(settings, origin) && isAllowed;
+  const held = records.length > 0 ? holdingText(holdingOf(records)) : undefined;
+
+  async function change(isWanted: boolean): Promise<void> {
+    const isRefused = isWanted ? !(await turnOn(origin)) : await turnOff(origin);
+    setFault(isRefused ? t('options_siteRefused', origin) : undefined);
+  }
+  async function deleteHistory(): Promise<void> {
+    const question = { title: t('options_deleteSiteAsk', origin), detail: t('options_deleteDetail', held!) };
+    if (!(await confirmed({ ...question, action: t('options_delete') }))) return;
+    await command('deleteSite', origin).catch(() => setFault(t('options_historyFault')));
+  }
+  async function remove(): Promise<void> {
+    const { [origin]: _removed, ...sites } = (await readSettings()).sites;
+    await writeSettings({ sites });
+  }
+  const actions = [
+    button && (['options_forgetButton', () => writeSiteSettings(origin, { button: undefined })] as const),
+    pill && (['options_forgetPill', () => writeSiteSettings(origin, { pill: undefined })] as const),
+    held && (['options_deleteSite', deleteHistory] as const),
+    // Without its entry, a local site would be on again.
+    !isOn && !held && !isLocal(origin) && (['options_removeSite', remove] as const),
+  ].filter((action) => !!action);
+
+  return (
+    <div class="site" role="group" aria-label={origin}>
+      <Switch label={origin} hint={held ?? t('options_noHistory')} fault={fault} isOn={isOn} onChange={change} />
+      <div class="actions">
+        {actions.map(([key, act]) => (
+          <button key={key} class="small" onClick={act}>
+            {t(key)}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
