@@ -1,0 +1,174 @@
+import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import type { Page } from 'puppeteer-core';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { built, launch, type Running } from '../support/browser.ts';
+import { BROWSERS } from '../support/each-browser.ts';
+import { changeSettings, everythingStored, inside, storedSessions } from '../support/inside.ts';
+import { startPuppet, type Puppet } from '../support/puppet.ts';
+
+declare const chrome: any;
+
+describe.each(BROWSERS)('in %s', (name) => {
+  let folder: string;
+  let running: Running;
+  let home: Page;
+  let puppet: Puppet;
+  let pages: Page[];
+
+  // No driver can answer the browser's permission prompt, so this copy has notifications allowed from the start.
+  beforeAll(async () => {
+    folder = await mkdtemp(path.join(tmpdir(), 'waitlight-'));
+    await cp(built(name), folder, { recursive: true });
+    const file = path.join(folder, 'manifest.json');
+    const { optional_permissions, ...manifest } = JSON.parse(await readFile(file, 'utf8'));
+    manifest.permissions.push(...optional_permissions);
+    await writeFile(file, JSON.stringify(manifest));
+    // A test machine may have no notification service, so Firefox draws its own.
+    running = await launch({ name, extension: folder, prefs: { 'alerts.useSystemBackend': false } });
+    home = await inside(running);
+  });
+  afterAll(async () => {
+    await running?.close();
+    await rm(folder, { recursive: true });
+  });
+  beforeEach(async () => {
+    puppet = await startPuppet();
+    pages = [];
+    await home.evaluate(() => chrome.storage.local.clear());
+  });
+  afterEach(async () => {
+    for (const page of pages) await page.close();
+    await puppet.close();
+    await shows('');
+  });
+
+  const badge = () => home.evaluate(() => chrome.action.getBadgeText({}));
+  const shows = (text: string) => expect.poll(badge).toBe(text);
+  const tooltip = () => home.evaluate(() => chrome.action.getTitle({}));
+  const alarms = () => home.evaluate(async () => (await chrome.alarms.getAll()).map(({ name }: any) => name).sort());
+  const notified = () => home.evaluate(async () => Object.keys(await chrome.notifications.getAll()));
+  const stored = () => home.evaluate(() => chrome.storage.session.get());
+  const reason = async (id: string) => (await stored()).alerts[`${puppet.origin} ${id}`]?.told;
+
+  /** Starts a run in a new tab, and looks away from it. */
+  async function begin(id: string) {
+    const page = await running.browser.newPage();
+    pages.push(page);
+    await page.goto(puppet.origin);
+    const run = await puppet.prompt(page, id);
+    run.reason();
+    await expect.poll(async () => JSON.stringify(await stored())).toContain(`${puppet.origin} ${id}`);
+    await home.bringToFront();
+    await expect.poll(async () => JSON.stringify(await stored())).not.toContain('"isInView":true');
+    return { page, ...run };
+  }
+
+  async function worker() {
+    return running.browser.waitForTarget((target) => target.type() === 'service_worker');
+  }
+
+  async function stopWorker() {
+    const cdp = await home.createCDPSession();
+    const stopped = new Promise<void>((resolve) =>
+      cdp.on('ServiceWorker.workerVersionUpdated', ({ versions }) => {
+        if (versions.some(({ runningStatus }) => runningStatus === 'stopped')) resolve();
+      }),
+    );
+    await cdp.send('ServiceWorker.enable');
+    await cdp.send('ServiceWorker.stopAllWorkers');
+    await stopped;
+    await cdp.detach();
+  }
+
+  test('the toolbar shows the most urgent state of all tabs, until each is seen', async () => {
+    const [first, second, third] = [await begin('a'), await begin('b'), await begin('c')];
+    await shows('3…');
+    expect(await alarms()).toEqual(['pulse', 'retention']);
+    first.finish();
+    await shows('✓');
+    second.finish('error');
+    await shows('!');
+    third.call('bash');
+    third.ask('bash');
+    await shows('?');
+    expect(await tooltip()).toBe('Waitlight\nNeeds you: 1\nFailed: 1\nFinished, not yet seen: 1');
+    expect(await third.page.evaluate(() => [document.title, document.querySelector('link')])).toEqual([
+      'Puppet chat',
+      null,
+    ]);
+    expect(await notified()).toEqual([]);
+
+    await pages.pop()!.close();
+    await shows('!');
+    await second.page.bringToFront();
+    await shows('✓');
+    await first.page.bringToFront();
+    await shows('');
+    expect([await tooltip(), await alarms()]).toEqual(['Waitlight', ['retention']]);
+  });
+
+  test('a title is stored only while the user wants that', async () => {
+    const run = await begin('titled');
+    run.finish();
+    await shows('✓');
+    expect(await everythingStored(running)).not.toContain('Puppet chat');
+    await changeSettings(running, { rememberTitles: true });
+    const title = async () => (await storedSessions(running, puppet.origin))[0]!.title;
+    await expect.poll(title).toBe('Puppet chat');
+    await run.page.evaluate(() => void (document.title = 'Named later'));
+    await expect.poll(title).toBe('Named later');
+    await changeSettings(running, { rememberTitles: false });
+    await expect.poll(title).toBeUndefined();
+  });
+
+  test('silence and a long run are told, and seeing the session withdraws that', async () => {
+    const run = await begin('slow');
+    await changeSettings(running, { notifyQuiet: true, quietSeconds: 1, notifyFinished: true, longRunSeconds: 1 });
+    await expect.poll(() => reason('slow')).toBe('quiet');
+    await expect.poll(notified).toEqual([`${puppet.origin} slow`]);
+    run.finish();
+    await expect.poll(() => reason('slow')).toBe('finished');
+    await expect.poll(notified).toEqual([`${puppet.origin} slow`]);
+    await run.page.bringToFront();
+    await expect.poll(notified).toEqual([]);
+  });
+
+  // Only Chromium's driver can stop the background or crash a tab.
+  describe.runIf(name === 'chromium')('with faults', () => {
+    test('a stopped service worker still tells, tells once, and leads to the tab', async () => {
+      await changeSettings(running, { notifyNeedsYou: true, notifyFailed: true });
+      const run = await begin('asleep');
+      const key = `${puppet.origin} asleep`;
+      await stopWorker();
+      run.call('bash');
+      run.ask('bash');
+      await expect.poll(notified).toEqual([key]);
+
+      await home.evaluate((key) => chrome.notifications.clear(key), key);
+      await stopWorker();
+      (await begin('other')).finish('error');
+      await expect.poll(notified).toEqual([`${puppet.origin} other`]);
+
+      await (await (await worker()).worker())!.evaluate((key) => chrome.notifications.onClicked.dispatch(key), key);
+      await expect.poll(() => run.page.evaluate(() => document.visibilityState)).toBe('visible');
+    });
+
+    test("the alarm ends a crashed tab's run and badge, and then stops", async () => {
+      const { page } = await begin('crash');
+      await shows('…');
+      const crashed = new Promise((resolve) => page.once('error', resolve));
+      (await page.createCDPSession()).send('Page.crash').catch(() => {});
+      await crashed;
+      const { periodInMinutes } = await home.evaluate(() => chrome.alarms.get('pulse'));
+      expect(periodInMinutes).toBe(0.5);
+      await home.evaluate(() => chrome.alarms.create('pulse', { when: Date.now(), periodInMinutes: 0.5 }));
+      await shows('');
+      await expect
+        .poll(() => storedSessions(running, puppet.origin))
+        .toMatchObject([{ runs: [{ outcome: 'unknown' }] }]);
+      await expect.poll(alarms).toEqual(['retention']);
+    });
+  });
+});
