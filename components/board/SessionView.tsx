@@ -1,0 +1,74 @@
+import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { sessionName } from '../../lib/describe';
+import { sessionKey as keyOf } from '../../lib/history/database';
+import { t } from '../../lib/i18n';
+import { goToTab } from '../../lib/live/tabs';
+import { statusText } from '../../lib/words';
+import { useHistory } from '../shared/hooks';
+import { SessionEdits } from './SessionEdits';
+import { placeText } from './format';
+import type { Titled } from './Live';
+import { Notice, Unreadable } from './Notice';
+import { sessionHref } from './route';
+import { familyReader } from './timeline/family';
+import { treeOf } from './timeline/rows';
+import { Timeline } from './timeline/Timeline';
+
+interface Props {
+  sessionKey: string;
+  live: Titled[];
+  now: number;
+}
+
+export function SessionView({ sessionKey, live, now }: Props): JSX.Element | null {
+  const read = useMemo(() => familyReader(sessionKey), []);
+  // A new subagent's key is not known in advance, but it shares the origin.
+  const site = sessionKey.slice(0, sessionKey.indexOf(' ') + 1);
+  const { value: family, error } = useHistory(read, [], (key) => key.startsWith(site));
+  const tree = useMemo(() => family && treeOf(family), [family]);
+  const session = family?.[0]?.session;
+
+  if (error !== undefined) return <Unreadable />;
+  if (!tree) return null;
+  if (!session || tree.runs.length === 0) {
+    return (
+      <>
+        <h1 class="visually-hidden">{t('board_session')}</h1>
+        <Notice title={t('board_gone')}>
+          <a href="#sessions">{t('board_allSessions')}</a>
+        </Notice>
+      </>
+    );
+  }
+
+  const { origin, id, parentId } = session;
+  const own = live.find(({ key }) => key === sessionKey);
+  const host = own ?? live.find((each) => each.origin === origin && each.subagents.some((other) => other.id === id));
+  const name = sessionName(session, own?.tabTitle);
+  return (
+    <>
+      <header class="session-head">
+        <div>
+          <h1>{name}</h1>
+          <p class="muted">
+            {placeText(session, name)}
+            {parentId !== undefined && ' · '}
+            {parentId !== undefined && <a href={sessionHref(keyOf({ origin, id: parentId }))}>{t('board_parent')}</a>}
+          </p>
+        </div>
+        <div class="actions">
+          {own && own.status.state !== 'idle' && (
+            <span class="status" data-kind={own.status.state}>
+              {statusText(own.status, now)}
+            </span>
+          )}
+          {host && <button onClick={() => void goToTab(host.tabId)}>{t('board_goToTab')}</button>}
+          <SessionEdits session={session} name={name} onDeleted={() => location.replace('#sessions')} />
+        </div>
+      </header>
+      {/* Only while a tab is in contact with it is a run known to be going on. */}
+      <Timeline tree={tree} now={host?.status.since === undefined ? 0 : now} />
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
+import { t } from '../../../lib/i18n';
+import type { Figure, Series } from '../../../lib/stats/figures';
+import type { Periods } from '../../../lib/stats/periods';
+import { countText, timeText } from '../format';
+import { Notice } from '../Notice';
+import { Chart, Sparkline } from './Chart';
+
+const PAGE = 12;
+const COLUMNS = {
+  tools: ['count', 'failed', 'denied', 'timed', 'median', 'p95', 'total'],
+  models: ['count', 'failed', 'timed', 'median', 'p95'],
+} as const;
+
+interface Props {
+  of: 'tools' | 'models';
+  all: Series[];
+  periods: Periods;
+  note: string;
+}
+
+/** The figures of each tool or model, and the chosen one's over time. */
+export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
+  const [order, setOrder] = useState<keyof Figure>(of === 'tools' ? 'total' : 'count');
+  const [limit, setLimit] = useState(PAGE);
+  const [plottedName, setPlottedName] = useState<string>();
+  const sorted = all.toSorted((a, b) => (b[order] ?? -1) - (a[order] ?? -1) || a.name.localeCompare(b.name));
+  const plotted = all.find(({ name }) => name === plottedName) ?? sorted[0];
+  const nameOf = ({ name }: Series): string => name || t('board_unnamed');
+  const countName = t(of === 'tools' ? 'board_calls' : 'board_runs');
+  const look = (column: keyof Figure): string =>
+    column === 'denied' || column === 'total' ? 'number wide-only' : 'number';
+
+  return (
+    <section aria-labelledby={of} data-kind={of === 'tools' ? 'tool' : 'reasoning'}>
+      <header class="section-head">
+        <h2 id={of}>{t(`board_${of}Title`)}</h2>
+      </header>
+      <div class="card">
+        {!plotted && <Notice title={t('board_noCalls')} />}
+        {plotted && (
+          <div class="series">
+            <div>
+              <table>
+                <thead>
+                  <tr>
+                    <th>{t(of === 'tools' ? 'board_tool' : 'board_model')}</th>
+                    {COLUMNS[of].map((column) => (
+                      <th key={column} class={look(column)} aria-sort={column === order ? 'descending' : undefined}>
+                        <button onClick={() => setOrder(column)}>
+                          {column === 'count' ? countName : t(`board_figure_${column}`)}
+                        </button>
+                      </th>
+                    ))}
+                    <td class="wide-only trend" />
+                  </tr>
+                </thead>
+                <tbody>
+                  {sorted.slice(0, limit).map((series) => (
+                    <tr
+                      key={series.name}
+                      class={series === plotted ? 'plotted' : undefined}
+                      onClick={() => setPlottedName(series.name)}
+                    >
+                      <th scope="row">
+                        <button class="code" aria-pressed={series === plotted} title={t('board_plot', nameOf(series))}>
+                          {nameOf(series)}
+                        </button>
+                      </th>
+                      {COLUMNS[of].map((column) => (
+                        <td
+                          key={column}
+                          class={look(column)}
+                          data-figure={column}
+                          data-nil={!series[column] || undefined}
+                        >
+                          {column === 'median' || column === 'p95' || column === 'total'
+                            ? timeText(series[column])
+                            : countText(series[column])}
+                        </td>
+                      ))}
+                      <td class="wide-only">
+                        <Sparkline points={series.points} />
+                      </td>
+                    </tr>
+                  ))}
+                </tbody>
+              </table>
+              {all.length > limit && (
+                <button class="quiet more" onClick={() => setLimit(limit * 4)}>
+                  {t('board_more')}
+                </button>
+              )}
+            </div>
+            <Chart id={of} name={nameOf(plotted)} countName={countName} points={plotted.points} periods={periods} />
+          </div>
+        )}
+        <p class="left-out muted">{note}</p>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,67 @@
+import type { ComponentChild, JSX } from 'preact';
+import { t, type MessageKey } from '../../../lib/i18n';
+import { countText, instantText } from '../format';
+import { Outcome } from '../Outcome';
+import { sessionHref } from '../route';
+import { isLowerBound, lengthText, nameOf, outcomeOf, startText } from './labels';
+import type { Row } from './rows';
+
+export function Details({ row, now, isLinked }: { row: Row; now: number; isLinked?: boolean }): JSX.Element {
+  const { run, span, at, parent } = row;
+  const outcome = outcomeOf(row);
+  const hasEnd = at !== undefined && !row.isOpen && (run ? run.outcome !== 'unknown' : !isLowerBound(row));
+  const facts: [MessageKey, ComponentChild][] = [
+    ['board_outcome', outcome && <Outcome of={outcome} />],
+    ['board_duration', lengthText(row, now)],
+    ['board_intoRun', parent && at !== undefined && startText(row)],
+    ['board_started', at === undefined ? t('kind_unseen') : instantText(at)],
+    ['board_ended', hasEnd && instantText(at + row.durationMs)],
+    ['board_timing', span?.timing && t(`board_timing_${span.timing}`)],
+    ['board_model', run?.model],
+    ['board_tokensIn', run?.inputTokens !== undefined && countText(run.inputTokens)],
+    ['board_tokensOut', run?.outputTokens !== undefined && countText(run.outputTokens)],
+    ['board_callId', span?.callId],
+  ];
+  return (
+    <div class="details">
+      <p class="details-name">
+        {span && <i class="swatch" data-kind={span.outcome === 'failed' ? 'failed' : span.kind} />}
+        {row.run && parent && isLinked ? <a href={sessionHref(row.session.key)}>{nameOf(row)}</a> : nameOf(row)}
+      </p>
+      <dl>
+        {facts.map(
+          ([label, value]) =>
+            value && (
+              <div key={label}>
+                <dt>{t(label)}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {run?.joined && <p class="muted">{t('board_joined')}</p>}
+      {run?.inferred && <p class="muted">{t('board_inferred')}</p>}
+    </div>
+  );
+}
+
+const TIP_ROOM_PX = 300;
+
+export interface Hover {
+  row: Row;
+  x: number;
+  y: number;
+}
+
+/** The details of the row under the pointer, on whichever side of it has room. */
+export function Tip({ row, x, y, now }: Hover & { now: number }): JSX.Element {
+  const style = {
+    ...(x < innerWidth - TIP_ROOM_PX ? { left: `${x + 16}px` } : { left: `${Math.max(0, x - TIP_ROOM_PX)}px` }),
+    ...(y < innerHeight - TIP_ROOM_PX ? { top: `${y + 18}px` } : { bottom: `${innerHeight - y + 18}px` }),
+  };
+  return (
+    <div class="tip" role="tooltip" style={style}>
+      <Details row={row} now={now} />
+    </div>
+  );
+}

@@ -1,0 +1,75 @@
+import type { JSX } from 'preact';
+import { momentText } from '../../../lib/describe';
+import { t } from '../../../lib/i18n';
+import { share } from '../format';
+import { Icon } from '../Icon';
+import { Outcome } from '../Outcome';
+import { fractionOf, type Range } from './axis';
+import type { Browser } from './browse';
+import { isLowerBound, lengthText, nameOf, outcomeOf, startText } from './labels';
+import { rangeOf, type Row } from './rows';
+import { ROW_PX } from './scroller';
+import { Strip } from './Strip';
+
+export function RowView({ row, index, browser }: { row: Row; index: number; browser: Browser }): JSX.Element {
+  const { view, now, selected, closed } = browser;
+  const outcome = outcomeOf(row);
+  return (
+    <div
+      role="row"
+      id={`row-${index}`}
+      class={row.run ? 'row run' : 'row'}
+      style={{ top: `${index * ROW_PX}px`, '--depth': row.depth }}
+      data-index={index}
+      data-kind={row.span?.outcome === 'failed' ? 'failed' : row.span?.kind}
+      aria-rowindex={index + 2}
+      aria-level={row.depth + 1}
+      aria-expanded={row.run && !closed.has(row.id)}
+      aria-selected={row === selected}
+    >
+      <div role="gridcell" class="name">
+        {row.run ? (
+          <span class="twisty" onClick={() => browser.toggle(row)} onDblClick={(event) => event.stopPropagation()}>
+            <Icon name="right" />
+          </span>
+        ) : (
+          <i class="swatch" />
+        )}
+        <span class={row.span?.kind === 'tool' ? 'code' : undefined}>
+          {nameOf(row)}
+          {row.run && <small> {row.parent ? row.run.model : momentText(row.at)}</small>}
+        </span>
+      </div>
+      <div role="gridcell" class="optional">
+        {outcome && <Outcome of={outcome} />}
+      </div>
+      <div role="gridcell" class="number muted optional">
+        {row.parent && startText(row)}
+      </div>
+      <div role="gridcell" class="number">
+        {lengthText(row, now)}
+      </div>
+      <div role="gridcell" class="track">
+        <Bar row={row} view={view} now={now} />
+      </div>
+    </div>
+  );
+}
+
+function Bar({ row, view, now }: { row: Row; view: Range; now: number }): JSX.Element {
+  if (row.x === undefined) return <span class="unplaced">{t('board_unplaced')}</span>;
+  const range = rangeOf(row, now);
+  const [start, end] = [fractionOf(range.from, view), fractionOf(range.to, view)];
+  if (end < 0 || start > 1) return <i class="beyond" data-side={end < 0 ? 'left' : 'right'} />;
+  const [from, to] = [Math.max(-0.01, start), Math.min(1.01, end)];
+  return (
+    <>
+      <i
+        class="bar"
+        data-end={row.isOpen ? 'open' : isLowerBound(row) ? 'unseen' : row.span?.outcome}
+        style={{ left: share(from), width: share(to - from) }}
+      />
+      {row.run && <Strip rows={row.children} view={view} now={now} />}
+    </>
+  );
+}

@@ -1,0 +1,137 @@
+import type { JSX } from 'preact';
+import { useMemo, useRef, useState } from 'preact/hooks';
+import { t } from '../../../lib/i18n';
+import { panned } from './axis';
+import type { Browser } from './browse';
+import { Tip, type Hover } from './Details';
+import { across, drag, isSideways, keyMove, wheel } from './gestures';
+import { RowView } from './RowView';
+import { rangeOf, topOf, type Row } from './rows';
+import { Folds, spacedTicks, Ticks } from './Ruler';
+import { ROW_PX } from './scroller';
+import './waterfall.css';
+
+/** One row for each run and step. Only the rows in view are drawn. */
+export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
+  const { tree, rows, scroller, view, now, move } = browser;
+  const { index } = scroller;
+  const ruler = useRef<HTMLDivElement>(null);
+  const width = useMemo(() => ruler.current?.clientWidth || 1, [scroller.width]);
+  const ticks = spacedTicks(
+    tree.runs.map((run) => rangeOf(run, now)),
+    view,
+    width,
+  );
+  const [hover, setHover] = useState<Hover>();
+
+  const rowAt = ({ target }: Event): Row | undefined =>
+    rows[Number((target as Element).closest<HTMLElement>('[data-index]')?.dataset.index)];
+
+  function onPointerDown(press: PointerEvent): void {
+    const row = rowAt(press);
+    const pan = ({ clientX }: PointerEvent): void => move(() => panned(view, (press.clientX - clientX) / width));
+    if (!(press.target as Element).closest('.twisty')) drag(press, pan, () => row && browser.select(row));
+  }
+
+  function onPointerMove(event: PointerEvent): void {
+    const row = rowAt(event);
+    setHover(row && !event.buttons ? { row, x: event.clientX, y: event.clientY } : undefined);
+  }
+
+  function onWheel(event: WheelEvent): void {
+    setHover(undefined);
+    const isOnRuler = ruler.current!.contains(event.target as Node);
+    if (event.ctrlKey || event.metaKey || isOnRuler || isSideways(event))
+      wheel(event, across(event, ruler.current!), move);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    setHover(undefined);
+    // AltGr, which some layouts need for brackets, reads as Ctrl and Alt together.
+    if (event.metaKey || (event.ctrlKey !== event.altKey && !'[]'.includes(event.key))) return;
+    const action = actionOf(event.key.toLowerCase(), browser);
+    if (action) event.preventDefault();
+    action?.();
+  }
+
+  return (
+    <div class="waterfall-frame">
+      <div
+        ref={scroller.ref}
+        class="waterfall"
+        role="treegrid"
+        tabIndex={0}
+        aria-label={t('board_timeline')}
+        aria-describedby="keys"
+        aria-rowcount={rows.length + 1}
+        aria-activedescendant={index < 0 ? undefined : `row-${index}`}
+        style={{ '--row': `${ROW_PX}px` }}
+        onKeyDown={onKeyDown}
+        onWheel={onWheel}
+        onPointerLeave={() => setHover(undefined)}
+      >
+        <div role="row" class="row head" aria-rowindex={1}>
+          <div role="columnheader">{t('board_step')}</div>
+          <div role="columnheader" class="optional">
+            {t('board_outcome')}
+          </div>
+          <div role="columnheader" class="number optional">
+            {t('board_start')}
+          </div>
+          <div role="columnheader" class="number">
+            {t('board_duration')}
+          </div>
+          <div role="columnheader" class="track ruler" ref={ruler} onPointerDown={onPointerDown}>
+            <span class="visually-hidden">{t('board_timeline')}</span>
+            <span aria-hidden="true">
+              <Ticks ticks={ticks} view={view} isLabelled />
+            </span>
+          </div>
+        </div>
+        <div
+          role="rowgroup"
+          class="rows"
+          style={{ height: `${rows.length * ROW_PX}px` }}
+          onPointerDown={onPointerDown}
+          onPointerMove={onPointerMove}
+          onDblClick={(event) => browser.fit(rowAt(event))}
+        >
+          {scroller.drawn.map((each) => (
+            <RowView key={each} row={rows[each]!} index={each} browser={browser} />
+          ))}
+        </div>
+      </div>
+      <div class="backdrop" aria-hidden="true" style={{ width: `${width}px` }}>
+        <Ticks ticks={ticks} view={view} />
+        <Folds folds={tree.folds} view={view} width={width} isLabelled />
+      </div>
+      {rows.length === 0 && (
+        <p class="no-steps muted" role="status">
+          {t('board_noSteps')}
+        </p>
+      )}
+      {hover && <Tip {...hover} now={now} />}
+    </div>
+  );
+}
+
+function actionOf(key: string, browser: Browser): (() => void) | undefined {
+  const { tree, rows, selected, scroller } = browser;
+  const [index, page] = [scroller.index, scroller.inView.length - 1];
+  const change = keyMove(key, browser.anchor);
+  if (change) return () => browser.move(change);
+
+  const steps = { arrowup: -1, arrowdown: 1, pageup: -page, pagedown: page, home: -Infinity, end: Infinity };
+  const step = steps[key as keyof typeof steps];
+  const row = rows[Math.max(0, Math.min(rows.length - 1, index + step))];
+  if (row) return () => browser.visit(row);
+
+  const run = tree.runs[topOf(selected).number + (key === '[' ? -2 : key === ']' ? 0 : NaN)];
+  if (run) return () => browser.reveal(run);
+  return {
+    enter: () => browser.fit(selected),
+    ' ': () => browser.toggle(selected),
+    0: () => browser.fit(),
+    f: browser.toggleFollowing,
+  }[key];
+}

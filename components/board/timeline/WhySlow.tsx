@@ -1,0 +1,121 @@
+import type { JSX } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { timeSentence } from '../../../lib/describe';
+import { t } from '../../../lib/i18n';
+import { runAt } from '../../../lib/run/timeline';
+import { exactText, share } from '../format';
+import { IconButton } from '../Icon';
+import type { Browser } from './browse';
+import { causesOf, subagentRunsOf, type Causes } from './causes';
+import { lengthText, nameOf } from './labels';
+import { topOf } from './rows';
+import './why-slow.css';
+
+const NAMED_TOOLS = 4;
+
+/** What `work` gives, worked out in a task of its own so that a long run does not hold up the keys. */
+function useLater<T>(work: () => T, inputs: unknown[]): T | undefined {
+  const [value, setValue] = useState<T>();
+  useEffect(() => {
+    const timer = setTimeout(() => setValue(work()));
+    return () => clearTimeout(timer);
+  }, inputs);
+  return value;
+}
+
+/** Where the time went, in the selected row's run or in the whole session. */
+export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
+  const { tree, selected, reveal } = browser;
+  const [isWhole, setIsWhole] = useState(false);
+  const run = topOf(selected);
+  const runs = isWhole ? tree.runs : [run];
+  const now = runs.some(({ isOpen }) => isOpen) ? browser.now : 0;
+  const inputs = [isWhole ? tree : run, now];
+  const causes = useLater(() => causesOf(runs, now), inputs);
+  const sentence = useLater(() => !isWhole && timeSentence(runAt(run.run, now), subagentRunsOf(run, now)), inputs);
+  const [previous, next] = [tree.runs[run.number - 2], tree.runs[run.number]];
+
+  return (
+    <section class="card panel why" aria-labelledby="why">
+      <h2 id="why">{t('board_why')}</h2>
+      {tree.runs.length > 1 && (
+        <div class="scope">
+          <div class="segments">
+            <button aria-pressed={!isWhole} onClick={() => setIsWhole(false)}>
+              {t('board_runOf', run.number, tree.runs.length)}
+            </button>
+            <button aria-pressed={isWhole} onClick={() => setIsWhole(true)}>
+              {t('board_allRuns')}
+            </button>
+          </div>
+          <IconButton
+            icon="left"
+            label={t('board_previousRun')}
+            disabled={!previous}
+            onClick={() => reveal(previous!)}
+          />
+          <IconButton icon="right" label={t('board_nextRun')} disabled={!next} onClick={() => reveal(next!)} />
+        </div>
+      )}
+      {sentence && <p class="sentence">{sentence}</p>}
+      {causes && <Shares {...causes} />}
+      {causes?.longest[0] && (
+        <>
+          <h3>{t('board_longest')}</h3>
+          <ol class="longest">
+            {causes.longest.map((step) => (
+              <li key={step.id}>
+                <button class="quiet" onClick={() => reveal(step)}>
+                  <i class="swatch" data-kind={step.span.outcome === 'failed' ? 'failed' : step.span.kind} />
+                  <span>
+                    {nameOf(step)}
+                    {step.parent.parent && <small> {nameOf(step.parent)}</small>}
+                    {isWhole && <small> {nameOf(topOf(step))}</small>}
+                  </span>
+                  <span>{lengthText(step, now)}</span>
+                </button>
+              </li>
+            ))}
+          </ol>
+        </>
+      )}
+    </section>
+  );
+}
+
+function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
+  const rest = tools.length > NAMED_TOOLS + 1 ? tools.slice(NAMED_TOOLS) : [];
+  const named = tools.slice(0, tools.length - rest.length);
+  const others = { tool: t('board_otherTools', rest.length), ms: rest.reduce((sum, { ms }) => sum + ms, 0) };
+  const largest = Math.max(...kinds.map(({ ms }) => ms));
+  const line = (kind: string, name: string, ms: number, isPart = false): JSX.Element => (
+    <tr key={`${isPart} ${name}`} class={isPart ? 'part' : ms ? undefined : 'nil'} data-kind={kind}>
+      <th scope="row" title={name}>
+        {!isPart && <i class="swatch" />}
+        {name}
+      </th>
+      <td>{ms > 0 && <i class="amount" style={{ width: share(ms / largest) }} />}</td>
+      <td class="number">{exactText(ms)}</td>
+    </tr>
+  );
+  return (
+    <table class="shares">
+      <tbody>
+        {kinds.flatMap(({ kind, ms }) => [
+          (ms > 0 || kind !== 'unseen') && line(kind, t(`kind_${kind}`), ms),
+          ...(kind === 'tool' ? (rest[0] ? [...named, others] : named) : []).map((each) =>
+            line(kind, each.tool || t('board_tool'), each.ms, true),
+          ),
+        ])}
+      </tbody>
+      <tfoot>
+        <tr>
+          <th scope="row" colSpan={2}>
+            {t('board_total')} <small>{t('board_overlaps')}</small>
+          </th>
+          <td class="number">{exactText(totalMs)}</td>
+        </tr>
+      </tfoot>
+    </table>
+  );
+}

@@ -1,0 +1,138 @@
+// What the user has chosen to look at in a timeline: the range in view, the rows listed and the one selected.
+import { useMemo, useState } from 'preact/hooks';
+import { t } from '../../../lib/i18n';
+import type { SpanKind } from '../../../lib/run/timeline';
+import { fractionOf, panned, within, type Range } from './axis';
+import type { Move } from './gestures';
+import { nameOf } from './labels';
+import { ancestorsOf, listed, rangeOf, type Row, type StepRow, type Tree } from './rows';
+import { useScroller, type Scroller } from './scroller';
+
+/** A range, or else what to keep in view as it changes: the whole session, the rows scrolled to, or one row. */
+type Focus = Range | 'whole' | 'rows' | { id: string };
+
+export interface StepFilter {
+  text: string;
+  kind?: SpanKind;
+}
+
+export interface Browser {
+  tree: Tree;
+  /** The time up to which open rows are drawn, or 0 to leave them as stored. */
+  now: number;
+  whole: Range;
+  view: Range;
+  rows: Row[];
+  scroller: Scroller;
+  selected: Row;
+  closed: Set<string>;
+  filter: StepFilter;
+  /** Where zooming by key or button holds still: at the selected row, if that is in view. */
+  anchor: number;
+  /** The range in view follows the rows in view. */
+  isFollowing: boolean;
+  toggleFollowing(): void;
+  move: Move;
+  /** With no row, the whole session. */
+  fit(row?: Row): void;
+  select(row: Row): void;
+  /** Selects a row, and pans if it is out of view. */
+  visit(row: Row): void;
+  /** Selects a row and shows it in its run, undoing whatever hides it. */
+  reveal(row: Row): void;
+  toggle(row: Row): void;
+  setClosed(closed: Set<string>): void;
+  setFilter(filter: StepFilter): void;
+}
+
+const NO_FILTER: StepFilter = { text: '' };
+const MARGIN = 0.02;
+/** With more rows than this, each bar would be a sliver of the whole, so the timeline opens on the rows in view. */
+const MANY_ROWS = 60;
+
+export function useBrowser(tree: Tree, now: number): Browser {
+  const runs = useMemo(() => tree.rows.filter(({ run }) => run), [tree]);
+  const whole = { from: 0, to: runs.reduce((end, run) => Math.max(end, rangeOf(run, now).to), 1) * (1 + MARGIN) };
+  const [focus, setFocus] = useState<Focus>(tree.rows.length > MANY_ROWS ? 'rows' : 'whole');
+  const [selectedId, setSelectedId] = useState<string>();
+  const [closed, setClosed] = useState(new Set<string>());
+  const [filter, setFilter] = useState(NO_FILTER);
+
+  const rows = useMemo(() => listed(tree.runs, closed, keeper(filter)), [tree, closed, filter]);
+  const fitId = typeof focus === 'object' && 'id' in focus ? focus.id : undefined;
+  const [selected = tree.runs.at(-1)!, fitted] = useMemo(
+    () => [selectedId, fitId].map((wanted) => (wanted ? tree.rows.find(({ id }) => id === wanted) : undefined)),
+    [tree, selectedId, fitId],
+  );
+  const scroller = useScroller(tree, rows, selected);
+
+  const isFollowing = focus === 'rows';
+  // An open run's own bar reaches far beyond those of its steps that are in view.
+  const followed = scroller.inView.filter(({ id, run, x }) => (run ? closed.has(id) : x !== undefined));
+  const framed = (isFollowing ? followed : fitted ? [fitted] : []).map((row) => rangeOf(row, now));
+  const view = within(isRange(focus) ? focus : framed[0] ? around(framed) : whole, whole.to);
+  const start = fractionOf(rangeOf(selected, now).from, view);
+
+  const move: Move = (change) =>
+    setFocus((before) => {
+      const next = within(change(isRange(before) ? before : view), whole.to);
+      return next.to - next.from >= whole.to ? 'whole' : next;
+    });
+  const select = ({ id }: Row): void => setSelectedId(id);
+  const fit = (row?: Row): void => setFocus(row ? { id: row.id } : 'whole');
+  const toggleFollowing = (): void => setFocus(isFollowing ? view : 'rows');
+
+  function visit(row: Row): void {
+    select(row);
+    const { from, to } = rangeOf(row, now);
+    if (isFollowing || (to > view.from && from < view.to)) return;
+    if (row.run) fit(row);
+    else move((before) => panned(before, fractionOf(from, before) - 0.25));
+  }
+
+  function reveal(row: Row): void {
+    if (!rows.includes(row)) {
+      setClosed(closed.difference(new Set(ancestorsOf(row).map(({ id }) => id))));
+      setFilter(NO_FILTER);
+    }
+    select(row);
+    if (!isFollowing) fit(row.run ? row : row.parent);
+  }
+
+  function toggle(row: Row): void {
+    const run = row.run ? row : row.parent;
+    setClosed(closed.symmetricDifference(new Set([run.id])));
+    select(run);
+  }
+
+  const anchor = selectedId && start >= 0 && start <= 1 ? start : 0.5;
+  const actions = { toggleFollowing, move, fit, select, visit, reveal, toggle, setClosed, setFilter };
+  return { tree, now, whole, view, rows, scroller, selected, closed, filter, anchor, isFollowing, ...actions };
+}
+
+function isRange(focus: Focus): focus is Range {
+  return typeof focus === 'object' && 'from' in focus;
+}
+
+function around(ranges: Range[]): Range {
+  const [from, to] = [Math.min(...ranges.map((range) => range.from)), Math.max(...ranges.map((range) => range.to))];
+  const margin = (to - from) * MARGIN;
+  return { from: from - margin, to: to + margin };
+}
+
+function keeper({ text, kind }: StepFilter): ((step: StepRow) => boolean) | undefined {
+  const wanted = text.trim().toLowerCase();
+  if (!wanted && !kind) return undefined;
+  // Thousands of steps share a few names, and putting one into words is slow.
+  const verdicts = new Map<string, boolean>();
+  return (step) => {
+    const { span } = step;
+    if (kind && span.kind !== kind) return false;
+    const key = `${span.kind} ${span.outcome} ${span.tool}`;
+    if (!verdicts.has(key)) {
+      const words = [nameOf(step), span.outcome && t(`outcome_${span.outcome}`)];
+      verdicts.set(key, words.join(' ').toLowerCase().includes(wanted));
+    }
+    return verdicts.get(key)!;
+  };
+}
