@@ -1,6 +1,5 @@
 import { defineContentScript } from 'wxt/utils/define-content-script';
 import { LOCAL_HOSTS } from '../lib/hosts';
-import { PROTOCOLS } from '../lib/protocols';
 import { installTap } from '../lib/tap/install';
 
 export default defineContentScript({
@@ -8,5 +7,5 @@ export default defineContentScript({
   runAt: 'document_start',
   allFrames: true,
   world: 'MAIN',
-  main: () => installTap(PROTOCOLS),
+  main: installTap,
 });

@@ -24,15 +24,19 @@ export function serve(message: unknown, sender: Runtime.MessageSender): Promise<
 
   const { request, argument } = message as TabMessage;
   const frame = { tabId: tab.id, frameId, origin: (sender as { origin?: string }).origin ?? '' };
-  if (request === 'load') return injectOverlay(frame);
+  if (request === 'load') return inject(frame);
   // The one gate before every store. Private windows, and sandboxed frames with no origin, get only the overlay.
   if (tab.incognito !== false || !/^https?:/.test(frame.origin)) return Promise.resolve([]);
   return inTurn<unknown>(() => (request === 'resume' ? resume(frame) : update(frame, argument as Update)));
 }
 
-async function injectOverlay({ tabId, frameId }: Frame): Promise<void> {
+async function inject({ tabId, frameId }: Frame): Promise<void> {
   const target = { tabId, frameIds: [frameId] };
-  await browser.scripting.executeScript({ target, files: ['/overlay.js'], injectImmediately: true });
+  const { executeScript } = browser.scripting;
+  await Promise.all([
+    executeScript({ target, files: ['/decoders.js'], world: 'MAIN', injectImmediately: true }),
+    executeScript({ target, files: ['/overlay.js'], injectImmediately: true }),
+  ]);
 }
 
 function resume({ origin }: Frame): Promise<SessionState[]> {

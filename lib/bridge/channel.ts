@@ -3,10 +3,12 @@
  * string. A tap outlives updates of the extension, so these names and shapes must stay.
  */
 export const EVENTS = {
-  /** Page to extension: one signal. */
+  /** Page to extension: one signal, and `lateMs` if it waited for the decoders. */
   signal: 'waitlight:signal',
   /** Page to extension: one notice. */
   notice: 'waitlight:notice',
+  /** Within the page's world: `decoders.js` hands the tap its router. */
+  decoders: 'waitlight:decoders',
   /** Extension to page: `on` or `off`. */
   power: 'waitlight:power',
   /** Cancelled by a tap that is already installed. */

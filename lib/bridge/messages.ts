@@ -5,7 +5,7 @@ import type { SessionState } from '../run/state';
 
 /** What a frame may ask of the background, and the answers. Its origin is never a field: the sender has it. */
 export interface TabRequests {
-  /** Inject the overlay script into this frame. */
+  /** Inject the decoders and the overlay script into this frame. */
   load(): void;
   /** The open runs of this origin, for a page that was reloaded in mid-run. */
   resume(): SessionState[];

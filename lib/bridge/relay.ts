@@ -1,5 +1,5 @@
-// The only part of ours that every page loads beside the tap. It holds what the tap says until there is an agent to
-// show, and only then asks for the overlay script.
+// The only part of ours that every page loads beside the tap. It holds what the tap says, and asks for the rest of our
+// scripts only when there may be an agent to show.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../framing/frame';
 import { LIMITS } from '../run/limits';
@@ -19,7 +19,7 @@ export interface Relay {
   readonly isLate: boolean;
   /** What the tap has noticed on this page. */
   readonly notices: { protocol?: string; unrecognised?: boolean; oversize?: boolean; flooded?: boolean };
-  /** Asks for the overlay script, once. */
+  /** Asks for the decoders and the overlay script, once. */
   load(): void;
   /** Hands over the signals held so far, and all later ones. They are not validated yet. */
   subscribe(listener: (signal: unknown, at: number) => void): void;
@@ -33,6 +33,8 @@ declare global {
 
 /** Far more than the JSON of any true signal. */
 const LONGEST_DETAIL = 20_000;
+/** Far more than the decoders take to arrive. */
+const LONGEST_DELAY_MS = 60_000;
 
 /** Keeps one relay running while the site is on. `onStart` is given each. */
 export function runRelay(onStart?: (relay: Relay) => void): void {
@@ -103,8 +105,12 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     addEventListener(name, onEvent, { signal: lifetime });
   }
 
-  hear(EVENTS.signal, (signal, at) => deliver(signal, at));
+  hear(EVENTS.signal, (signal, at) => {
+    const lateMs = Math.min(Math.max(Math.round(Number(signal.lateMs)) || 0, 0), LONGEST_DELAY_MS);
+    deliver(signal, at - lateMs);
+  });
   hear(EVENTS.notice, ({ notice, protocol }) => {
+    if (notice === 'scent') relay.load();
     if (notice === 'unrecognised' || notice === 'oversize') relay.notices[notice] = true;
     if (notice !== 'recognised' || typeof protocol !== 'string') return;
     relay.notices.protocol = protocol.slice(0, 32);

@@ -37,6 +37,14 @@ export class Frame {
     return (this.#text ??= this.bytes ? utf8.decode(this.bytes) : (JSON.stringify(this.#value) ?? ''));
   }
 
+  /** The text; or, for a body that the page parsed, only the keys of it and its `result`, which costs far less. */
+  get outline(): string {
+    if (this.#text !== undefined || this.bytes) return this.text;
+    const value = this.json<{ result: object }>();
+    const keys = [value, value?.result].flatMap((each) => (each?.constructor === Object ? Object.keys(each) : []));
+    return keys.map((key) => `"${key}":`).join();
+  }
+
   /** The frame as a JSON object or array, parsed once for all decoders; `undefined` if it is anything else. */
   json<T>(): Loose<T> | undefined {
     if (this.#value === UNPARSED) this.#value = parseJson(this.text);

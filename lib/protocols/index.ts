@@ -14,7 +14,10 @@ import { voice } from './home-made/voice';
 import type { Protocol } from './protocol';
 import { qwen } from './qwen';
 
-/** Where two could claim one connection, the earlier wins: named harnesses first, loose shapes last. */
+/**
+ * Where two could claim one connection, the earlier wins: named harnesses first, loose shapes last. A page loads these
+ * only once its traffic has matched `scents.ts`.
+ */
 export const PROTOCOLS: Protocol[] = [
   // Named harnesses
   openclaw,

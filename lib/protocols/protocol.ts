@@ -61,8 +61,6 @@ export interface Listener {
   closed?(how: Closing): void;
   /** Overrides the content type's framing, once the connection is claimed. Read after `head`. */
   framing?: Framing;
-  /** Names of EventSource events to hear beside `message`. */
-  events?: string[];
 }
 
 /** The response ended with calls for the page to run. It need never answer them, so the wait has a limit. */

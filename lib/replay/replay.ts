@@ -4,7 +4,9 @@ import { PROTOCOLS } from '../protocols';
 import { fold } from '../run/fold';
 import type { Stamped } from '../run/signal';
 import { timelineOf, type Timeline } from '../run/timeline';
-import { createRouter, type Connection } from '../tap/router';
+import type { Connection } from '../tap/connection';
+import { createLobby } from '../tap/lobby';
+import { createRouter } from '../tap/router';
 import { TraceError, type Trace, type TraceLine } from './trace';
 
 type Line<Event> = TraceLine & { event: Event };
@@ -25,11 +27,11 @@ function originOf({ lines }: Trace): string {
 export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamped[] {
   const signals: Stamped[] = [];
   let at = trace.startedAt;
-  const route = createRouter({
-    protocols: PROTOCOLS,
+  let isScented = false;
+  const { route, admit } = createLobby({
     pageSession: 'page',
     now: () => at,
-    notice() {},
+    notice: ({ notice }) => void (isScented ||= notice === 'scent'),
     fault,
     signal(message) {
       const signal = validSignal(JSON.parse(JSON.stringify(message)));
@@ -41,7 +43,11 @@ export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamp
   const byConnection = Map.groupBy(trace.lines, (line) => ('conn' in line ? line.conn : undefined));
   const open = new Map<string | number, { connection?: Connection; isRequest: boolean; hasHead?: boolean }>();
 
+  // As in a page, nothing is decoded until the traffic has had the scent of an agent.
+  const admitIfScented = (): void => void (isScented && admit((host) => createRouter(PROTOCOLS, host)));
+
   for (const line of trace.lines) {
+    admitIfScented();
     at = Math.max(at, Math.round(trace.startedAt + line.t));
     if (!('conn' in line)) continue;
     const own = byConnection.get(line.conn) ?? [];
@@ -75,6 +81,7 @@ export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamp
     } else if (line.event === 'close') connection?.close('ended');
     else connection?.close(line.name === 'AbortError' ? 'aborted' : 'failed');
   }
+  admitIfScented();
   // The page made no more requests, so a run that was paused with an outcome has that outcome.
   for (const last of new Map(signals.map((signal) => [signal.session, signal])).values()) {
     const { session, protocol, source } = last;

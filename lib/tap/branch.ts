@@ -1,6 +1,6 @@
 import { Frame } from '../framing/frame';
 import type { Closing } from '../protocols/protocol';
-import { chunkOf, type Connection } from './router';
+import { chunkOf, type Connection } from './connection';
 
 interface Body {
   connection: Connection;

@@ -1,6 +1,6 @@
 import { Frame } from '../framing/frame';
 import { Branch } from './branch';
-import { frameOf, type Connection, type Router } from './router';
+import { frameOf, type Connection, type Router } from './connection';
 import { branches, handOn, wantedBranch } from './streams';
 import { afterCall, aroundCall, observed, quietly } from './wrap';
 

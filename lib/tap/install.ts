@@ -1,29 +1,34 @@
 import { EVENTS, post } from '../bridge/channel';
 import { Frame } from '../framing/frame';
-import type { Protocol } from '../protocols/protocol';
+import type { Connection, Router } from './connection';
 import { tapFetch } from './fetch';
-import { createRouter, type Connection, type Router } from './router';
+import { createLobby } from './lobby';
 import { tapSockets } from './sockets';
 import { tapStreams } from './streams';
 import { quietly } from './wrap';
 import { tapXhr } from './xhr';
 
 /** Starts watching this page's traffic, unless a tap from before an update still does. */
-export function installTap(protocols: Protocol[]): void {
+export function installTap(): void {
   if (!dispatchEvent(new Event(EVENTS.probe, { cancelable: true }))) return;
   addEventListener(EVENTS.probe, (event) => event.preventDefault());
 
-  let isOn = true;
-  addEventListener(EVENTS.power, (event) => (isOn = (event as CustomEvent).detail === 'on'));
-
-  const router = createRouter({
-    protocols,
+  const lobby = createLobby({
     pageSession: `page-${Math.random().toString(36).slice(2)}`,
     now: Date.now,
     signal: (signal) => post(EVENTS.signal, signal),
     notice: (notice) => post(EVENTS.notice, notice),
   });
-  const route: Router = (opening) => (isOn ? router(opening) : undefined);
+  addEventListener(EVENTS.decoders, (event) => quietly(() => lobby.admit((event as CustomEvent).detail)));
+
+  let isOn = true;
+  addEventListener(EVENTS.power, (event) => {
+    isOn = (event as CustomEvent).detail === 'on';
+    // The relay that was asked may have been replaced since.
+    if (isOn) lobby.askAgain();
+  });
+
+  const route: Router = (opening) => (isOn ? lobby.route(opening) : undefined);
   for (const tap of [tapStreams, tapFetch, tapXhr, tapSockets, tapAnnouncements]) quietly(() => tap(route));
 }
 

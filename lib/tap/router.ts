@@ -1,60 +1,19 @@
-import { Frame } from '../framing/frame';
+import type { Frame } from '../framing/frame';
 import { createFramer, framingFor, type Framer } from '../framing/framer';
-import type { Closing, Head, Link, Listener, Protocol, Via } from '../protocols/protocol';
+import type { Link, Listener, Protocol } from '../protocols/protocol';
 import { LIMITS } from '../run/limits';
-import type { Addressed } from '../run/signal';
 import { createCollapser } from './collapse';
-
-/** What the page has to say about traffic that gave no signal. */
-export type Notice = { notice: 'recognised'; protocol: string } | { notice: 'unrecognised' | 'oversize' };
-
-export interface Opening {
-  via: Via;
-  url: URL;
-  method: string;
-  header?(name: string): string | undefined;
-}
-
-/** A connection that some decoder listens to, as a tap feeds it. No method throws. */
-export interface Connection {
-  /** False once nobody listens, or it has closed. */
-  readonly isWanted: boolean;
-  readonly wantsSent: boolean;
-  /** The EventSource events to listen for. */
-  readonly events: string[];
-  sent(frame: Frame): void;
-  head(head: Head): void;
-  /** A piece of the response body, to be framed. */
-  chunk(chunk: string | Uint8Array): void;
-  /** A message that needs no framing. */
-  received(frame: Frame): void;
-  close(how: Closing): void;
-}
-
-/** Offers a connection to the decoders. `undefined` means that none wants it. */
-export type Router = (opening: Opening) => Connection | undefined;
-
-export interface RouterOptions {
-  protocols: Protocol[];
-  pageSession: string;
-  now(): number;
-  signal(signal: Addressed): void;
-  notice(notice: Notice): void;
-  /** Hears what a decoder threw. In a page, nobody does. */
-  fault?(error: unknown): void;
-}
-
-/** How much of a connection is read before it is let go unclaimed. A data channel may say nothing of tools for long. */
-const TRIAL = { frames: 500, size: 2_000_000 };
+import { isStreamType, TRIAL, type Host, type Router } from './connection';
 
 interface Seat {
   protocol: string;
   listener?: Listener;
 }
 
-export function createRouter(options: RouterOptions): Router {
-  const { now, fault } = options;
-  const decoders = options.protocols.map(({ id, watch }) => ({ id, offer: watch(options.pageSession) }));
+/** Offers each connection to every decoder, until one claims it. */
+export function createRouter(protocols: Protocol[], host: Host): Router {
+  const { now, fault } = host;
+  const decoders = protocols.map(({ id, watch }) => ({ id, offer: watch(host.pageSession) }));
   const collapse = createCollapser(now);
 
   return ({ via, url, method, header = () => undefined }) => {
@@ -79,13 +38,13 @@ export function createRouter(options: RouterOptions): Router {
           link.claim();
           if (sessions.size < LIMITS.sessionsInTab) sessions.add(session);
           const collapsed = collapse(session, signal);
-          if (collapsed) options.signal({ ...collapsed, protocol: seat.protocol, session });
+          if (collapsed) host.signal({ ...collapsed, protocol: seat.protocol, session });
         },
         claim() {
           if (owner) return;
           owner = Object.assign(seat, { link });
           seats = [seat];
-          options.notice({ notice: 'recognised', protocol: seat.protocol });
+          host.notice({ notice: 'recognised', protocol: seat.protocol });
         },
         release: () => void (seats = seats.filter((other) => other !== seat)),
         lose: () => sessions.forEach((session) => link.emit(session, { type: 'lost' })),
@@ -126,7 +85,7 @@ export function createRouter(options: RouterOptions): Router {
     function noticeIfUnread(): void {
       if (!isStream || method !== 'POST' || isNoticed || owner || seats.length > 0) return;
       isNoticed = true;
-      options.notice({ notice: 'unrecognised' });
+      host.notice({ notice: 'unrecognised' });
     }
 
     return {
@@ -136,21 +95,18 @@ export function createRouter(options: RouterOptions): Router {
       get wantsSent() {
         return seats.some(({ listener }) => listener?.sent);
       },
-      get events() {
-        return [...new Set(['message', ...seats.flatMap(({ listener }) => listener?.events ?? [])])];
-      },
       sent: (frame) => tell((listener) => listener.sent?.(frame)),
       head(head) {
         tell((listener) => listener.head?.(head));
         const framing = owner?.listener?.framing ?? framingFor(head.type);
-        isStream = /event-stream|ndjson|jsonl/.test(head.type);
+        isStream = isStreamType(head.type);
         if (!framing && !owner) seats = [];
         noticeIfUnread();
         if (!framing || !seats.some(({ listener }) => listener?.received)) return;
         const sink = {
           frame: received,
           keepalive: () => owner?.link.keepalive(),
-          oversize: () => options.notice({ notice: 'oversize' }),
+          oversize: () => host.notice({ notice: 'oversize' }),
         };
         framer = createFramer(framing, sink, LIMITS.frame);
       },
@@ -174,16 +130,4 @@ export function createRouter(options: RouterOptions): Router {
       },
     };
   };
-}
-
-/** The frame for what a page sends or a socket delivers, unless it is a form, a file or a stream. */
-export function frameOf(data: unknown, name?: string): Frame | undefined {
-  const chunk = chunkOf(data);
-  return chunk === undefined ? undefined : new Frame(chunk, name);
-}
-
-export function chunkOf(data: unknown): string | Uint8Array | undefined {
-  if (typeof data === 'string' || data instanceof Uint8Array) return data;
-  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-  return data instanceof ArrayBuffer ? new Uint8Array(data) : undefined;
 }

@@ -1,5 +1,6 @@
 // WebSockets, data channels and event sources. Our listeners are added first, and never touch the events.
-import { frameOf, type Connection, type Router } from './router';
+import { EVENT_NAMES } from '../protocols/scents';
+import { frameOf, type Connection, type Router } from './connection';
 import { afterCall, afterConstruct, quietly } from './wrap';
 
 const connections = new WeakMap<object, Connection>();
@@ -74,7 +75,7 @@ function listenToSource(source: EventSource, route: Router): void {
     const frame = connection?.isWanted ? frameOf(data, type === 'message' ? undefined : type) : undefined;
     if (frame) connection?.received(frame);
   };
-  for (const name of connection.events) source.addEventListener(name, onMessage);
+  for (const name of EVENT_NAMES) source.addEventListener(name, onMessage);
   source.addEventListener('error', (event) => {
     // A server may name one of its own events "error".
     if (event instanceof MessageEvent) return;

@@ -1,5 +1,5 @@
 import { Frame } from '../framing/frame';
-import { frameOf, type Connection, type Router } from './router';
+import { frameOf, type Connection, type Router } from './connection';
 import { afterCall, aroundCall, quietly } from './wrap';
 
 interface Exchange {

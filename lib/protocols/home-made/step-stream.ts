@@ -2,19 +2,8 @@
 import type { Signal } from '../../run/signal';
 import { cutShort, isPost, type Protocol } from '../protocol';
 import { field, msOf, outcomeOf, REFUSED, sessionOf, toolOf, word, type Fields } from './fields';
+import { STEPS, type Step } from './step-names';
 
-/** The names of each step, after any `tool_`, `call.` or the like. */
-const STEPS = {
-  proposed: 'propose proposed proposal',
-  checked: 'check checked policy guard decision verdict allowed approved refused denied blocked approval_required',
-  run: 'run ran execute executed execution result',
-  done: 'done final finish finished complete completed end answer',
-  failed: 'error failed',
-};
-type Step = keyof typeof STEPS;
-
-const NAMES = new Map(Object.entries(STEPS).flatMap(([step, names]) => names.split(' ').map((name) => [name, step])));
-const EVENTS = ['step', ...NAMES.keys()].flatMap((name) => [name, `tool_${name}`]);
 const NEEDS_APPROVAL = /approval|confirm|pending/i;
 
 interface Call {
@@ -54,7 +43,6 @@ export const stepStream: Protocol = {
       }
 
       return {
-        events: EVENTS,
         sent(frame) {
           if (link.url.pathname !== promptPath && frame.text.length > 1e6) return;
           named ??= sessionOf(frame.json());
@@ -73,8 +61,8 @@ export const stepStream: Protocol = {
             word(fields, 'step'),
             frame.name,
           ];
-          const name = names.map(bare).find((each) => NAMES.has(each)) ?? '';
-          const step = NAMES.get(name) as Step | undefined;
+          const name = names.map(bare).find((each) => STEPS.has(each)) ?? '';
+          const step = STEPS.get(name);
           const tool = toolOf(fields) ?? toolOf(fields?.call);
           const id = word(fields, 'callid toolcallid id');
           let own = open.find((other) => other.call === id) ?? open.find((other) => !tool || other.tool === tool);

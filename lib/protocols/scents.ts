@@ -1,0 +1,33 @@
+// All that a page knows of the protocols before it loads their decoders. A scent only has to be caught no later than
+// the first thing worth showing. A false one costs the loading of two scripts, and shows nothing.
+// A POST that is answered by a stream is a scent by itself.
+import { STEPS } from './home-made/step-names';
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'));
+
+/** In the path of a request or a socket. */
+export const PATH_SCENT = anyOf(
+  /\/api\/(events\.|remote\.mux|(session|subagent)[./](prompt|history|list))/, // DeepSeek Harness
+  /\/session\/(ses_|status)|\/(permission|question)$/, // opencode
+  /\/session\/[^/]+\/(prompt|events|load|context)$/, // Qwen Code
+  /\/api\/agents\//, // Mastra
+  /\/apps\/[^/]+\/users\/|\/run_sse$/, // ADK
+  /\/runs\/stream$|\/runs\/[^/]+\/stream$|copilotkit/, // LangGraph, CopilotKit
+  /\/(completions?|responses|api\/chat|api\/generate)\/?$|enerateContent$/, // model APIs
+  /\/current\/?$/, // a status board
+);
+
+/** In a request's body, a message, or a response that may be an agent's. */
+export const TEXT_SCENT = anyOf(
+  /"(messages|contents|threadId)":/, // most chat requests
+  /"server\.connected"/, // opencode
+  /"connect\.challenge"/, // OpenClaw
+  /"clientType"/, // Chainlit
+  /"method": ?"session\//, // ACP
+  /\{"type":"(start|start-step|resume)"/, // the AI SDK, resumed
+  /"type": ?"RUN_STARTED"/, // AG-UI
+  /"(tool|tool_name|toolName|trace)":|propos/, // home-made agents
+);
+
+/** An EventSource gives only the events that are asked for by name. */
+export const EVENT_NAMES = ['message', ...['step', ...STEPS.keys()].flatMap((name) => [name, `tool_${name}`])];
