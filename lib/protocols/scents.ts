@@ -10,7 +10,7 @@ export const PATH_SCENT = anyOf(
   /\/api\/(events\.|remote\.mux|(session|subagent)[./](prompt|history|list))/, // DeepSeek Harness
   /\/session\/(ses_|status)|\/(permission|question)$/, // opencode
   /\/session\/[^/]+\/(prompt|events|load|context)$/, // Qwen Code
-  /\/api\/agents\//, // Mastra
+  /\/agents\/[^/]+\/./, // Mastra
   /\/apps\/[^/]+\/users\/|\/run_sse$/, // ADK
   /\/runs\/stream$|\/runs\/[^/]+\/stream$|copilotkit/, // LangGraph, CopilotKit
   /\/(completions?|responses|api\/chat|api\/generate)\/?$|enerateContent$/, // model APIs

@@ -5,11 +5,14 @@ import { beforeAll, expect, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { z } from 'zod';
 import { createAgent } from '../../demo/agent.ts';
+import type { Hold } from '../../demo/model.ts';
 import type { Scenes, Step } from '../../demo/scenes.ts';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
+import { until } from '../../harnesses/rig/until.ts';
 import { bundle } from '../../support/bundle.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { everythingStored } from '../../support/inside.ts';
+import { overlayNow } from '../../support/overlay.ts';
 import { serve } from '../../support/server.ts';
 import { callsOf, toolSpansOf } from '../../support/spans.ts';
 import { visit } from '../../support/visit.ts';
@@ -47,12 +50,12 @@ beforeAll(async () => {
 });
 
 /** The SDK's own agent loop behind both of its transports. Each tool runs until the test opens its gate. */
-async function startAgent() {
+async function startAgent(hold: Hold) {
   const gates = new Map<string, PromiseWithResolvers<void>>();
   const gate = (name: string) => gates.get(name) ?? gates.set(name, Promise.withResolvers()).get(name)!;
   const inputSchema = z.looseObject({ gate: z.string() });
   const gated = tool({ inputSchema, execute: (input) => gate(input.gate).promise.then(() => MARKER) });
-  const agent = createAgent(SCENES, {
+  const tools = {
     bash: gated,
     run_command: gated,
     broken: tool({ inputSchema, execute: (): Promise<string> => Promise.reject(new Error(MARKER)) }),
@@ -66,7 +69,8 @@ async function startAgent() {
     }),
     askForConfirmation: tool({ inputSchema, outputSchema: z.string() }),
     getLocation: tool({ inputSchema, outputSchema: z.string() }),
-  });
+  };
+  const agent = createAgent(SCENES, tools, hold);
 
   let retained: ReadableStream<UIMessageChunk>;
   const served = await serve({
@@ -96,7 +100,7 @@ async function startAgent() {
 
 inEachBrowser((running) => {
   async function play(scene: string, path = '/') {
-    const agent = await startAgent();
+    const agent = await startAgent((state) => until(state, async () => (await overlayNow(site.page)) === state));
     const site = await visit(running, agent, path);
     await site.page.evaluate(`void chat.sendMessage({ text: '${scene}' })`);
     const whenPaused = async (action: string) => {
