@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { checkDurations, spansOf } from './checks/durations.ts';
-import { batch, cutOff, newChat, reloadWhileAsked } from './checks/limits.ts';
+import { batch, cutOff, reloadWhileAsked } from './checks/limits.ts';
 import { checkHarness } from './checks/suite.ts';
 import { adk, setStreaming } from './drivers/adk.ts';
 
@@ -23,11 +23,25 @@ async function streamingOff(bench: Bench) {
   await checkDurations(bench, play, run);
 }
 
+/** With streaming on, this version of ADK asks the model again and does not wait for the answer. */
+async function question(bench: Bench) {
+  await setStreaming(bench.page, false);
+  const play = await bench.play('question');
+  await bench.shows('approval');
+  await play.answer();
+  await play.reached('last-step-end');
+  const run = await bench.ended(play);
+  await setStreaming(bench.page, true);
+  expect(run.outcome).toBe('completed');
+  expect(spansOf(run, 'approval')).toMatchObject([{ tool: 'get_user_choice' }]);
+  expect(spansOf(run, 'tool')).toMatchObject([{ outcome: 'ok', durationMs: 0 }]);
+}
+
 checkHarness(adk, {
   protocol: 'adk',
   tokens: ['input', 'output'],
   // Gemini sends a call whole, so the state before it lasts while it is written.
   standIns: { call: ['waiting', 'output'] },
-  scenarios: ['plain', 'tool', 'failure', 'approval', 'denial', 'question', 'error', 'stop', 'death'],
-  more: { batch, cutOff, reloadWhileAsked, newChat, subagentAsTool, streamingOff },
+  scenarios: ['plain', 'tool', 'failure', 'approval', 'denial', 'error', 'stop', 'sessions', 'death'],
+  more: { batch, cutOff, reloadWhileAsked, subagentAsTool, streamingOff, question },
 });

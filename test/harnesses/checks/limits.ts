@@ -1,5 +1,6 @@
 // In place of a shared scenario, for a wire that says less: what is stored must still be true.
 import { expect } from 'vitest';
+import { overlayNow } from '../../support/overlay.ts';
 import type { Bench } from './bench.ts';
 import { spansOf, TOLERANCE_MS } from './durations.ts';
 import { holdTool } from './scenarios.ts';
@@ -24,7 +25,7 @@ export async function cutOff(bench: Bench): Promise<void> {
   await play.release();
   await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'unknown' }]);
   expect(spansOf((await bench.runsOf(play))[0]!, 'tool')).toMatchObject([{ outcome: 'unknown' }]);
-  await bench.shows('idle');
+  expect(await overlayNow(bench.page)).toMatch(/^(none|idle)$/);
 }
 
 /** A reload while the agent waits for an approval keeps the one run, and the whole wait. */

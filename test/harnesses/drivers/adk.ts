@@ -31,7 +31,7 @@ export const adk: Driver = {
 
   tools: {
     work: (command, needsApproval) => ({ name: needsApproval ? 'deploy' : 'bash', input: { command } }),
-    question: (message) => ({ name: 'adk_request_input', input: { message } }),
+    question: (_, options) => ({ name: 'get_user_choice', input: { options } }),
     subagent: (request) => ({ name: 'helper', input: { request } }),
   },
 

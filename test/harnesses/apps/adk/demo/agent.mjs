@@ -1,6 +1,6 @@
 import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
-import { AgentTool, FunctionTool, LlmAgent, requestInputTool } from '@google/adk';
+import { AgentTool, FunctionTool, LlmAgent, getUserChoiceTool } from '@google/adk';
 
 const shell = (name, requireConfirmation) =>
   new FunctionTool({
@@ -23,6 +23,6 @@ const agent = (name, ...tools) =>
 export const rootAgent = agent(
   'demo',
   shell('deploy', true),
-  requestInputTool,
+  getUserChoiceTool,
   new AgentTool({ agent: agent('helper') }),
 );
