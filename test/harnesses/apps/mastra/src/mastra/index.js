@@ -35,6 +35,8 @@ export const mastra = new Mastra({
       tools: { bash: shell('bash', false), deploy: shell('deploy', true), ask_user: askUserTool },
       agents: { helper: agent('helper') },
       memory: new Memory(),
+      // The helper hears its own prompt alone.
+      defaultOptions: { delegation: { messageFilter: () => [] } },
     }),
   },
   storage: new LibSQLStore({ id: 'demo', url: `file:${PROJECT}/demo.db` }),
