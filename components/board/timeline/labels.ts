@@ -22,13 +22,13 @@ export function outcomeOf(row: Row): RunOutcome | ToolOutcome | undefined {
 export function isLowerBound({ run, span, isOpen }: Row): boolean {
   if (run) return Boolean(run.joined) || run.outcome === 'unknown';
   const isTimed = span.kind === 'tool' || span.kind === 'approval';
-  return isTimed && !isOpen && !span.timing && span.outcome !== 'denied';
+  return isTimed && !isOpen && !span.timing && !span.batched && span.outcome !== 'denied';
 }
 
 export function lengthText(row: Row, now: number): string {
   const ms = lengthOf(row, now);
   if (row.span?.outcome === 'denied' || (isLowerBound(row) && ms === 0)) return NONE;
-  return (isLowerBound(row) ? '≥ ' : '') + exactText(ms);
+  return (row.span?.batched ? '≤ ' : isLowerBound(row) ? '≥ ' : '') + exactText(ms);
 }
 
 /** From the start of the session's own run, as the axis counts. */

@@ -63,6 +63,8 @@ export const mastra: Driver = {
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');
+    // Until the thread is in the address, a reload would open another.
+    await page.waitForFunction(() => !location.pathname.endsWith('/new'), { polling: 100 });
   },
   async answer(page) {
     await page.locator('label::-p-text(Left)').click();
