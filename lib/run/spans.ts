@@ -12,7 +12,11 @@ export function compact<T extends object>(value: T): T {
 function between(run: OpenRun, start: Moment, end: Moment): Pick<Span, 'startMs' | 'durationMs' | 'timing'> {
   const reported = (end.reportedAt ?? NaN) - (start.reportedAt ?? NaN);
   const startMs = start.at - run.startedAt;
-  if (reported >= 0 && reported <= LIMITS.durationMs) return { startMs, durationMs: reported, timing: 'reported' };
+  if (reported >= 0 && reported <= LIMITS.durationMs) {
+    // A start that reached us late would push the span over the next one, so a prompt end moves it back.
+    const latestMs = Math.max(0, end.at - reported - run.startedAt);
+    return { startMs: Math.min(startMs, latestMs), durationMs: reported, timing: 'reported' };
+  }
   const timing = start.unseen || end.unseen ? undefined : 'observed';
   return { startMs, durationMs: Math.max(0, end.at - start.at), timing };
 }

@@ -35,6 +35,17 @@ describe('spans', () => {
     ).toEqual(['waiting 0+500', 'approval 500+2500', 'tool 3000+2300 ok', 'waiting 5300+700']);
   });
 
+  test('a span whose start arrived late does not reach over the next', () => {
+    const spans = spansOf([
+      PROMPT,
+      [900, { type: 'ask', id: 'q', call: 'a', tool: 'bash', reportedAt: T0 + 500 }],
+      [3000, { type: 'answer', id: 'q', decision: 'granted', reportedAt: T0 + 3000 }],
+      [5300, { type: 'result', call: 'a', outcome: 'ok', reportedAt: T0 + 5300 }],
+      [5300, DONE],
+    ]);
+    expect(spans.slice(1)).toEqual(['approval 500+2500', 'tool 3000+2300 ok']);
+  });
+
   test("a duration comes from the harness's clock, however late its frames and however far off that clock", () => {
     const HOUR = 3600_000;
     const [run] = runsOf([
