@@ -2,7 +2,7 @@ import browser, { type Runtime } from 'webextension-polyfill';
 import type { CommandMessage } from '../bridge/command';
 import type { TabMessage, TabRequests } from '../bridge/messages';
 import { openStates, record } from '../history/record';
-import { frameKey, readPresence, writePresence, type Frame } from '../live/presence';
+import { frameKey, readPresence, readPresences, writePresence, type Frame } from '../live/presence';
 import { saving } from '../live/saving';
 import { LIMITS } from '../run/limits';
 import type { SessionState } from '../run/state';
@@ -43,7 +43,14 @@ function resume({ origin }: Frame): Promise<SessionState[]> {
   return openStates(origin, LIMITS.sessionsInTab).catch(() => []);
 }
 
-async function update(frame: Frame, { signals, source, report }: Update): Promise<void> {
+/** A page that leaves for the back-forward cache has another frame id by the time its goodbye arrives. */
+async function formerFrame(sender: Frame, source: string): Promise<Frame> {
+  const known = (await readPresences()).find((each) => each.tabId === sender.tabId && each.source === source);
+  return { ...sender, frameId: known?.frameId ?? sender.frameId };
+}
+
+async function update(sender: Frame, { signals, source, report }: Update): Promise<void> {
+  const frame = report ? sender : await formerFrame(sender, source);
   const [{ paused }, before] = await Promise.all([readSettings(), readPresence(frame)]);
   const isReplaced = before !== undefined && before.source !== source;
   // A new page in this frame, whose predecessor said no goodbye.

@@ -37,4 +37,16 @@ inEachBrowser((running) => {
     expect(kinds).toEqual(['waiting', 'reasoning', 'tool', 'waiting', 'output']);
     expect(await everythingStored(running)).not.toContain('secret');
   });
+
+  test('a run reads as unknown as soon as its page is left', async () => {
+    const puppet = await startPuppet();
+    onTestFinished(puppet.close);
+    const page = await running.browser.newPage();
+    await page.goto(puppet.origin);
+    (await puppet.prompt(page)).call('bash');
+    const outcome = async () => (await storedSessions(running, puppet.origin))[0]?.runs[0]?.outcome;
+    await expect.poll(outcome).toBe('running');
+    await page.goto('about:blank');
+    await expect.poll(outcome).toBe('unknown');
+  });
 });
