@@ -22,7 +22,7 @@ interface Push {
 interface Call {
   type: string;
   rpcId: string;
-  payload: { sessionId: string; childSessionId: string; beforeSeq: number; args: { request: { sessionId: string } } };
+  payload: Summary & { childSessionId: string; beforeSeq: number; args: { request: Summary } };
 }
 
 interface Reply {
@@ -97,7 +97,8 @@ function listenCall(link: Link, name: string, sessions: Sessions): Listener {
       // A page of older history says nothing of the present.
       if (type !== 'client-request' || payload?.beforeSeq !== undefined) return link.release();
       link.claim();
-      session = payload?.childSessionId ?? (payload?.args?.request ?? payload)?.sessionId;
+      // The page lists a session's subagents each time that it shows it.
+      session = payload?.childSessionId ?? (payload?.args?.request ?? payload)?.sessionId ?? payload?.parentSessionId;
       if (session)
         link.emit(session, name === 'prompt' ? { type: 'prompt', id: rpcId, queued: true } : { type: 'view' });
     },

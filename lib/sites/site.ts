@@ -7,8 +7,8 @@ export interface Site {
   stopButton?: string;
   /**
    * Where the page keeps the id of the session on screen: the first group of `pattern` in its address (path, query and
-   * hash), or in the `localStorage` item `storageKey`. No match means that none is on screen. Without this, it is the
-   * session of the latest `view` or `prompt` signal.
+   * hash), or in the `localStorage` item `storageKey`. No match means that none is on screen. Without this, or when
+   * another tab wrote the item, it is the session of the latest `view` or `prompt` signal.
    */
   sessionIn?: { pattern: RegExp; storageKey?: string };
 }

@@ -1,11 +1,20 @@
 import { siteOf } from '../sites';
 import type { Tracker } from './tracker';
 
+/** What other tabs have written to `localStorage`, which says what is on their screens and not on this one. */
+const foreign = new Map<string | null, string | null>();
+
+export function noteForeignWrite({ key, newValue }: StorageEvent): void {
+  foreign.set(key, newValue);
+}
+
 /** The id of the session that the page shows. Navigation changes it without a signal, so ask again when the DOM moves. */
 export function sessionOnScreen({ viewed }: Tracker): string | undefined {
   const rule = siteOf(viewed?.protocol)?.sessionIn;
   if (!rule) return viewed?.session;
   const { pathname, search, hash } = location;
-  const text = rule.storageKey ? localStorage.getItem(rule.storageKey) : pathname + search + hash;
+  const { storageKey } = rule;
+  const text = storageKey ? localStorage.getItem(storageKey) : pathname + search + hash;
+  if (storageKey && text === foreign.get(storageKey)) return viewed?.session;
   return rule.pattern.exec(text ?? '')?.[1];
 }

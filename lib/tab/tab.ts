@@ -3,7 +3,7 @@ import type { Relay } from '../bridge/relay';
 import { validSignal } from '../bridge/validate';
 import type { Report, SessionReport } from '../live/presence';
 import { statusOf } from '../run/status';
-import { sessionOnScreen } from './on-screen';
+import { noteForeignWrite, sessionOnScreen } from './on-screen';
 import { expirePauses } from './pauses';
 import { Tracker } from './tracker';
 import { createUplink } from './uplink';
@@ -42,6 +42,7 @@ export function startTab(relay: Relay): Tab {
 
   const options = { signal: relay.lifetime };
   for (const name of ['visibilitychange', 'focus', 'blur']) addEventListener(name, refresh, options);
+  addEventListener('storage', noteForeignWrite, options);
   addEventListener('pagehide', setAway(true), options);
   addEventListener('pageshow', setAway(false), options);
   document.addEventListener('freeze', setAway(true), options);
