@@ -1,6 +1,7 @@
 import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { parseTrace, type Trace } from '../../lib/replay/trace.ts';
+import { replay } from '../../lib/replay/replay.ts';
+import { parseTrace, type Trace, type TraceLine } from '../../lib/replay/trace.ts';
 import type { Run, Session, Span } from '../../lib/run/timeline.ts';
 
 export const TRACES = path.resolve(import.meta.dirname, '../traces');
@@ -50,4 +51,34 @@ export function splitBodies(trace: Trace, sizes: number[]): Trace {
     return pieces.map((piece) => ({ ...line, text: piece as unknown as string }));
   });
   return { ...trace, lines };
+}
+
+/** A trace from its lines. A `text` may be an object, and `t` may be left out. */
+export function traceOf(lines: object[], startedAt = 1_800_000_000_000): Trace {
+  const whole = lines.map(({ text, ...line }: any) => ({
+    t: 0,
+    ...line,
+    text: typeof text === 'object' ? JSON.stringify(text) : text,
+  }));
+  return parseTrace([{ startedAt }, ...whole].map((line) => JSON.stringify(line)).join('\n'));
+}
+
+export const without = (trace: Trace, isLeftOut: (line: TraceLine) => boolean): Trace => ({
+  ...trace,
+  lines: trace.lines.filter((line) => !isLeftOut(line)),
+});
+
+/** What a trace received, where each piece is one JSON value. */
+export const framesOf = ({ lines }: Trace) =>
+  lines.flatMap((line) => (line.event === 'data' ? [{ t: line.t, json: JSON.parse(line.text) }] : []));
+
+/** A line for each run, with only what does not depend on when its frames arrived. */
+export function outline(trace: Trace): string[] {
+  const spanWords = ({ kind, tool, outcome, timing, durationMs }: Span) =>
+    kind === 'waiting' ? [] : [words(kind, tool, outcome, timing === 'reported' && durationMs)];
+  return replay(trace).sessions.flatMap(({ runs }) =>
+    runs.map(({ outcome, model, inputTokens, joined, spans }) =>
+      [words(outcome, model, inputTokens, joined && 'joined'), ...spans.flatMap(spanWords)].join(', '),
+    ),
+  );
 }

@@ -2,17 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { USAGE } from '../rig/model.ts';
 import type { Bench } from './bench.ts';
+import { DISRUPTIONS } from './disruptions.ts';
 import { checkDurations, spansOf, TOLERANCE_MS } from './durations.ts';
+import { checkPixels } from './pixels.ts';
 
 const APPROVAL_MS = 2500;
-
-/** Starts a tool that runs until it is released, and waits for the overlay to show it. */
-export async function holdTool(bench: Bench) {
-  const play = await bench.play('held');
-  await play.reached('tool-start');
-  await bench.shows('tool');
-  return play;
-}
 
 /** What a harness can be put through, in the order in which it is. */
 export const SCENARIOS = {
@@ -24,6 +18,9 @@ export const SCENARIOS = {
     expect(run.spans[0]).toMatchObject({ kind: 'waiting', startMs: 0 });
     expect(run.spans[0]!.durationMs).toBeGreaterThan(1200 - TOLERANCE_MS);
   },
+
+  /** Blue early, gold at 20 s, the tool's name during a tool, and as the site drew it after. */
+  pixels: checkPixels,
 
   /** Text before a tool does not end the run, and tokens add up over its two steps. */
   async tool(bench) {
@@ -101,14 +98,6 @@ export const SCENARIOS = {
     expect((await bench.ended(await bench.play('error'))).outcome).toBe('failed');
   },
 
-  async stop(bench) {
-    const play = await holdTool(bench);
-    await play.stop();
-    const run = await bench.ended(play).finally(play.release);
-    expect(run.outcome).toBe('stopped');
-    expect(spansOf(run, 'tool')).toMatchObject([{ outcome: 'stopped' }]);
-  },
-
   async subagent(bench) {
     const run = await bench.completed(await bench.play('subagent'));
     const children = (await bench.sessions()).filter(({ parentId }) => parentId === run.session.id);
@@ -116,40 +105,7 @@ export const SCENARIOS = {
     expect(spansOf(children[0]!.runs[0]!, 'tool')).toMatchObject([{ outcome: 'ok' }]);
   },
 
-  /** A reload in the middle of a tool keeps one run, and the tool's whole duration. */
-  async reload(bench) {
-    const play = await holdTool(bench);
-    await bench.page.reload();
-    await bench.shows('tool');
-    await play.release();
-    await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
-    await checkDurations(bench, play, await bench.ended(play));
-  },
-
-  /** Both sessions are recorded, and the overlay follows the one on screen. */
-  async sessions(bench) {
-    const first = await holdTool(bench);
-    await bench.driver.newSession!(bench.page);
-    await bench.shows('idle');
-    const second = await bench.play('plain');
-    await bench.completed(second);
-    const since = bench.shown.length;
-    await first.release();
-    await expect.poll(() => bench.runsOf(first)).toMatchObject([{ outcome: 'completed' }, { outcome: 'completed' }]);
-    const [one, other] = await bench.runsOf(first);
-    expect(one!.session.id).not.toBe(other!.session.id);
-    await checkDurations(bench, first, one!);
-    expect(bench.shown.slice(since)).toEqual([]);
-  },
-
-  /** The server is killed in the middle of a tool. It is the last, as it leaves no server. */
-  async death(bench) {
-    const play = await holdTool(bench);
-    await bench.harness.kill();
-    await bench.shows('disconnected');
-    await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'unknown' }]);
-    expect(spansOf((await bench.runsOf(play))[0]!, 'tool')).toMatchObject([{ outcome: 'unknown' }]);
-  },
+  ...DISRUPTIONS,
 } satisfies Record<string, (bench: Bench) => Promise<void>>;
 
 export type Scenario = keyof typeof SCENARIOS;

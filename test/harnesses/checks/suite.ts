@@ -1,9 +1,11 @@
 import { afterAll, beforeAll, describe, expect, onTestFailed, test } from 'vitest';
+import { harnessName } from '../../../lib/sites/index.ts';
 import { everythingStored } from '../../support/inside.ts';
 import { statesOf } from '../../support/overlay.ts';
 import type { Driver } from '../rig/driver.ts';
 import { MARKER } from '../rig/scripts.ts';
 import { startBench, type Bench, type Traits } from './bench.ts';
+import { spansOf } from './durations.ts';
 import { SCENARIOS, type Scenario } from './scenarios.ts';
 
 const LEAST_AGREEMENT = 0.98;
@@ -78,6 +80,22 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
         `no marker in ${stored.length} stored characters, ${events.length} DOM events or ${sent.length} messages`,
         `none of ${requests.page.length} requests was the extension's`,
       );
+    });
+
+    test('the latest run is in the popup after the browser restarts', async () => {
+      const before = await bench.sessions();
+      await bench.restartBrowser();
+      const popup = await bench.running.open('popup.html');
+      await popup.setViewport({ width: 420, height: 600 });
+      await popup.waitForSelector('.run[aria-busy="false"]');
+      await bench.shoot('popup', popup);
+
+      const { runs } = before.find(({ parentId }) => !parentId)!;
+      const card = await popup.$eval('.run', ({ textContent }) => textContent);
+      expect(card).toContain(`Run ${runs.length}`);
+      for (const { tool } of spansOf(runs.at(-1)!, 'tool')) expect(card).toContain(tool);
+      expect(await popup.$eval('main', ({ textContent }) => textContent)).toContain(harnessName(traits.protocol));
+      expect(await bench.sessions()).toEqual(before);
     });
   });
 }

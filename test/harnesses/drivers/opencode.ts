@@ -14,6 +14,8 @@ const MODEL_BUTTON = '[data-action="prompt-model"]';
 const settings = (baseURL: string) => ({
   autoupdate: false,
   share: 'disabled',
+  // Its git snapshots hold back a step's events while its tools already run.
+  snapshot: false,
   lsp: false,
   formatter: false,
   enabled_providers: ['demo'],
@@ -94,7 +96,6 @@ export const opencode: Driver = {
     deny: 'button::-p-text(Deny)',
   },
   async open(page, { origin, project }) {
-    listening ??= listen(origin).catch(() => (listening = undefined));
     await page.goto(`${origin}/${Buffer.from(project).toString('base64url')}/session`);
     await page.waitForSelector(`${MODEL_BUTTON} ::-p-text(Scripted)`, { timeout: 90_000 });
   },
@@ -104,6 +105,7 @@ export const opencode: Driver = {
     await page.waitForSelector(MODEL_BUTTON);
   },
   async prompt(page, text) {
+    listening ??= listen(new URL(page.url()).origin).catch(() => (listening = undefined));
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');

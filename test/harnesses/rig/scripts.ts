@@ -37,7 +37,7 @@ export const SCRIPTS = {
   /** A tool that runs until the test lets it go, to stop, reload or switch in the middle of. */
   held: [{ silence: 400, calls: [work(Infinity)] }, ANSWER],
   /** Long enough to reach full heat. */
-  slow: [{ silence: 4000, reasoning: 19_000, calls: [work(Infinity)] }, ANSWER],
+  slow: [{ silence: 4000, reasoning: 20_000, calls: [work(Infinity)] }, ANSWER],
 } satisfies Record<string, Step[]>;
 
 export type ScriptName = keyof typeof SCRIPTS;
