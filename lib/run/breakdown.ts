@@ -38,7 +38,7 @@ export function breakdown(run: Run, subagentRuns: Run[] = []): Share[] {
   const open = new Map(PRECEDENCE.map((kind) => [kind, new Set<Span>()]));
   let cursor = 0;
   for (const { ms, span } of edges) {
-    const [top] = [...open.values()].find((spans) => spans.size > 0) ?? [];
+    const top = lastToEnd([...open.values()].find((spans) => spans.size > 0) ?? []);
     add(top?.kind ?? 'unseen', top?.kind === 'tool' ? top.tool : undefined, ms - cursor);
     cursor = ms;
     const peers = open.get(span.kind)!;
@@ -57,4 +57,12 @@ export function breakdown(run: Run, subagentRuns: Run[] = []): Share[] {
     }
   }
   return [...shares.values()].filter(({ ms }) => ms > 0).sort((a, b) => b.ms - a.ms);
+}
+
+/** Of tools that run at once, the run waits for the one that ends last. */
+function lastToEnd(spans: Iterable<Span>): Span | undefined {
+  const endOf = ({ startMs = 0, durationMs }: Span): number => startMs + durationMs;
+  let last: Span | undefined;
+  for (const span of spans) if (!last || endOf(span) > endOf(last)) last = span;
+  return last;
 }
