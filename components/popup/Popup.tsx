@@ -46,8 +46,8 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
 
   function show(next: typeof view): void {
     setView(next);
-    main.current?.scrollTo(0, 0);
     main.current?.focus();
+    scrollTo(0, 0);
   }
   const pick = (picked?: string): void => show({ picked });
   const isHome = !view.isHistory && (view.picked === undefined || view.picked === ownKeys[0]);
@@ -82,10 +82,12 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
           (chosen ?? error) !== undefined && <Empty hasNextStep={findings?.diagnosis !== undefined} />
         )}
       </main>
+      <div class="bottom">
       {live.some((each) => view.isHistory || each !== shown) && (
         <LiveList live={live} current={view.isHistory ? undefined : key} titleOf={titleOf} now={now} onPick={pick} />
       )}
       <Footer sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
+</div>
     </>
   );
 }
