@@ -41,6 +41,8 @@ export function runRelay(onStart?: (relay: Relay) => void): void {
   // Injected twice, as when a site is turned on while its page loads.
   if (globalThis.waitlight?.isConnected()) return;
   dispatchEvent(new Event(EVENTS.takeover));
+  // Firefox ends the old scripts before they can tidy up, and a new overlay may be long in coming.
+  document.querySelector('waitlight-overlay')?.remove();
 
   const script = new AbortController();
   let site: AbortController;
