@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { checkDurations, spansOf } from './checks/durations.ts';
 import { batch, cutOff, reloadWhileAsked } from './checks/limits.ts';
+import { placement } from './checks/placement.ts';
 import { checkHarness } from './checks/suite.ts';
 import { adk, setStreaming } from './drivers/adk.ts';
 
@@ -43,5 +44,5 @@ checkHarness(adk, {
   // Gemini sends a call whole, so the state before it lasts while it is written.
   standIns: { call: ['waiting', 'output'] },
   scenarios: ['plain', 'tool', 'failure', 'approval', 'denial', 'error', 'stop', 'sessions', 'death'],
-  more: { batch, cutOff, reloadWhileAsked, subagentAsTool, streamingOff, question },
+  more: { placement, batch, cutOff, reloadWhileAsked, subagentAsTool, streamingOff, question },
 });

@@ -1,24 +1,19 @@
+import type { HTTPResponse } from 'puppeteer-core';
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { cutOff, newChat } from './checks/limits.ts';
+import { withGlobal } from './checks/page-setting.ts';
+import { placement } from './checks/placement.ts';
 import { SCENARIOS } from './checks/scenarios.ts';
 import { checkHarness } from './checks/suite.ts';
 import { chainlit } from './drivers/chainlit.ts';
 
 async function longPolling(bench: Bench) {
-  const { page, harness } = bench;
-  // The page reads the server's `transports` setting from this global.
-  const { identifier } = await page.evaluateOnNewDocument(
-    `Object.defineProperty(window, 'transports', { get: () => ['polling'], set() {} })`,
-  );
-  await harness.open(page);
-  await page.removeScriptToEvaluateOnNewDocument(identifier);
-  const polled = page.waitForResponse(
-    async (poll) => /polling/.test(poll.url()) && /stream_token/.test(await poll.text()),
-  );
-  await SCENARIOS.tool(bench);
-  expect((await polled).ok()).toBe(true);
-  await harness.open(page);
+  await withGlobal(bench, 'transports', ['polling'], async () => {
+    const hasToken = async (poll: HTTPResponse) => /polling/.test(poll.url()) && /stream_token/.test(await poll.text());
+    const [poll] = await Promise.all([bench.page.waitForResponse(hasToken), SCENARIOS.tool(bench)]);
+    expect(poll.ok()).toBe(true);
+  });
 }
 
 checkHarness(chainlit, {
@@ -26,5 +21,5 @@ checkHarness(chainlit, {
   // An app shows a tool's step only once it runs.
   standIns: { call: 'waiting' },
   scenarios: ['plain', 'tool', 'parallel', 'failure', 'approval', 'denial', 'question', 'error', 'stop', 'death'],
-  more: { cutOff, newChat, longPolling },
+  more: { placement, cutOff, newChat, longPolling },
 });

@@ -2,6 +2,8 @@ import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { spansOf } from './checks/durations.ts';
 import { batch, newChat, reloadWhileAsked } from './checks/limits.ts';
+import { withGlobal } from './checks/page-setting.ts';
+import { placement } from './checks/placement.ts';
 import { checkHarness } from './checks/suite.ts';
 import { mastra } from './drivers/mastra.ts';
 
@@ -9,6 +11,21 @@ import { mastra } from './drivers/mastra.ts';
 async function silentRetry(bench: Bench) {
   const run = await bench.completed(await bench.play('retry'));
   expect(spansOf(run, 'waiting')).toHaveLength(1);
+}
+
+/** Without a subscription, the prompt and the approval are each answered by a stream. */
+async function unsubscribed(bench: Bench) {
+  await withGlobal(bench, 'MASTRA_AGENT_SIGNALS', 'false', async () => {
+    const play = await bench.play('approval');
+    await bench.shows('approval');
+    await Promise.all([
+      bench.page.waitForRequest((request) => request.url().endsWith('/approve-tool-call')),
+      play.approve(),
+    ]);
+    const run = await bench.completed(play);
+    expect(spansOf(run, 'approval')).toHaveLength(1);
+    expect([spansOf(run, 'tool'), run.inputTokens]).toMatchObject([[{ outcome: 'ok' }], 240]);
+  });
 }
 
 checkHarness(mastra, {
@@ -29,5 +46,5 @@ checkHarness(mastra, {
     'reload',
     'death',
   ],
-  more: { batch, reloadWhileAsked, newChat, silentRetry },
+  more: { placement, batch, reloadWhileAsked, newChat, silentRetry, unsubscribed },
 });

@@ -1,5 +1,5 @@
 import type { Page } from 'puppeteer-core';
-import { addApp } from '../rig/app.ts';
+import { addApp, appExecutions } from '../rig/app.ts';
 import type { Driver } from '../rig/driver.ts';
 import { speakGemini } from '../rig/gemini.ts';
 
@@ -28,6 +28,7 @@ export const adk: Driver = {
     };
   },
   readyPath: '/list-apps',
+  executions: appExecutions,
 
   tools: {
     work: (command, needsApproval) => ({ name: needsApproval ? 'deploy' : 'bash', input: { command } }),

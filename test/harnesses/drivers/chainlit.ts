@@ -1,4 +1,4 @@
-import { addApp } from '../rig/app.ts';
+import { addApp, appExecutions } from '../rig/app.ts';
 import type { Driver } from '../rig/driver.ts';
 
 const version = '2.10.0';
@@ -22,6 +22,7 @@ export const chainlit: Driver = {
     };
   },
   readyPath: '/',
+  executions: appExecutions,
 
   tools: {
     work: (command, needsApproval) => ({ name: needsApproval ? 'deploy' : 'bash', input: { command } }),

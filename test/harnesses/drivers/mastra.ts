@@ -1,4 +1,4 @@
-import { addApp } from '../rig/app.ts';
+import { addApp, appExecutions } from '../rig/app.ts';
 import type { Driver } from '../rig/driver.ts';
 import { writeFiles } from '../rig/files.ts';
 
@@ -36,6 +36,7 @@ export const mastra: Driver = {
     };
   },
   readyPath: '/api/agents',
+  executions: appExecutions,
 
   tools: {
     work: (command, needsApproval) => ({ name: needsApproval ? 'deploy' : 'bash', input: { command } }),
@@ -63,8 +64,10 @@ export const mastra: Driver = {
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');
-    // Until the thread is in the address, a reload would open another.
-    await page.waitForFunction(() => !location.pathname.endsWith('/new'), { polling: 100 });
+    // Until the thread is in the address, a reload would open another. Without signals, that takes the whole run.
+    await page.waitForFunction(`MASTRA_AGENT_SIGNALS === 'false' || !location.pathname.endsWith('/new')`, {
+      polling: 100,
+    });
   },
   async answer(page) {
     await page.locator('label::-p-text(Left)').click();

@@ -4,9 +4,11 @@ import asyncio
 import contextlib
 import json
 import os
+from datetime import datetime
 
 import chainlit as cl
 import httpx
+from chainlit.utils import utc_now
 
 model = httpx.AsyncClient(base_url=os.environ["MODEL_URL"], timeout=None)
 
@@ -47,17 +49,31 @@ async def choose(question, **labels):
     return (await cl.AskActionMessage(question, actions).send())["name"]
 
 
+async def run_command(command):
+    shell = await asyncio.create_subprocess_shell(command, stdout=asyncio.subprocess.PIPE)
+    output = (await shell.communicate())[0].decode()
+    if shell.returncode:
+        raise RuntimeError(output)
+    return output
+
+
 async def run_tool(name, arguments):
-    given = json.loads(arguments)
-    async with cl.Step(name, type="tool") as step:
-        step.input = given
-        if name == "ask_user":
-            step.output = await choose(given["question"], left=given["options"][0], right=given["options"][1])
-        elif name == "bash" or await choose(given["command"], approve="Approve", cancel="Cancel") == "approve":
-            shell = await asyncio.create_subprocess_shell(given["command"], stdout=asyncio.subprocess.PIPE)
-            step.output = (await shell.communicate())[0].decode()
-            if shell.returncode:
-                raise RuntimeError(step.output)
+    given, step, approved = json.loads(arguments), cl.Step(name, type="tool"), None
+    try:
+        async with step:
+            step.input = given
+            if name == "ask_user":
+                step.output = await choose(given["question"], left=given["options"][0], right=given["options"][1])
+                return
+            if name == "deploy":
+                if await choose(given["command"], approve="Approve", cancel="Cancel") == "cancel":
+                    return
+                approved = utc_now()
+            step.output = await run_command(given["command"])
+    finally:
+        start, end = (round(datetime.fromisoformat(time).timestamp() * 1000) for time in (approved or step.start, step.end))
+        with open("executions.log", "a") as log:
+            print(start, end, arguments, file=log)
 
 
 @cl.on_message

@@ -1,6 +1,14 @@
 import { exec } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { AgentTool, FunctionTool, LlmAgent, getUserChoiceTool } from '@google/adk';
+
+/** Runs a command, and logs when the tool began and ended. */
+async function execute({ command }) {
+  const start = Date.now();
+  const log = () => appendFileSync('executions.log', `${start} ${Date.now()} ${command}\n`);
+  return promisify(exec)(command).finally(log);
+}
 
 const shell = (name, requireConfirmation) =>
   new FunctionTool({
@@ -8,7 +16,7 @@ const shell = (name, requireConfirmation) =>
     description: 'Runs a command.',
     parameters: { type: 'OBJECT', properties: { command: { type: 'STRING' } } },
     requireConfirmation,
-    execute: ({ command }) => promisify(exec)(command),
+    execute,
   });
 
 const agent = (name, ...tools) =>

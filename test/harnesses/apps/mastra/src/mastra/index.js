@@ -1,4 +1,5 @@
 import { exec } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { Agent } from '@mastra/core/agent';
 import { Mastra } from '@mastra/core/mastra';
@@ -9,13 +10,20 @@ import { z } from 'zod';
 
 const { PROJECT, MODEL_URL } = process.env;
 
+/** Runs a command, and logs when the tool began and ended. */
+async function execute({ command }) {
+  const start = Date.now();
+  const log = () => appendFileSync(`${PROJECT}/executions.log`, `${start} ${Date.now()} ${command}\n`);
+  return promisify(exec)(command, { cwd: PROJECT }).finally(log);
+}
+
 const shell = (id, requireApproval) =>
   createTool({
     id,
     description: 'Runs a command.',
     inputSchema: z.object({ command: z.string() }),
     requireApproval,
-    execute: ({ command }) => promisify(exec)(command, { cwd: PROJECT }),
+    execute,
   });
 
 const agent = (id, more) =>
