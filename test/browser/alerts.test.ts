@@ -1,38 +1,24 @@
-import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import path from 'node:path';
 import type { Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { built, launch, type Running } from '../support/browser.ts';
+import type { Running } from '../support/browser.ts';
 import { BROWSERS } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions } from '../support/inside.ts';
+import { launchNotifying } from '../support/notifications.ts';
 import { startPuppet, type Puppet } from '../support/puppet.ts';
 
 declare const chrome: any;
 
 describe.each(BROWSERS)('in %s', (name) => {
-  let folder: string;
   let running: Running;
   let home: Page;
   let puppet: Puppet;
   let pages: Page[];
 
-  // No driver can answer the browser's permission prompt, so this copy has notifications allowed from the start.
   beforeAll(async () => {
-    folder = await mkdtemp(path.join(tmpdir(), 'waitlight-'));
-    await cp(built(name), folder, { recursive: true });
-    const file = path.join(folder, 'manifest.json');
-    const { optional_permissions, ...manifest } = JSON.parse(await readFile(file, 'utf8'));
-    manifest.permissions.push(...optional_permissions);
-    await writeFile(file, JSON.stringify(manifest));
-    // A test machine may have no notification service, so Firefox draws its own.
-    running = await launch({ name, extension: folder, prefs: { 'alerts.useSystemBackend': false } });
+    running = await launchNotifying({ name });
     home = await inside(running);
   });
-  afterAll(async () => {
-    await running?.close();
-    await rm(folder, { recursive: true });
-  });
+  afterAll(() => running?.close());
   beforeEach(async () => {
     puppet = await startPuppet();
     pages = [];
