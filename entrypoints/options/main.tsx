@@ -1,5 +1,5 @@
 import { showPage } from '../../components/shared/page';
-import { Options } from '../../components/options/options';
+import { Options } from '../../components/options/Options';
 import { t } from '../../lib/i18n';
 
 showPage(<Options />, t('options_title'));

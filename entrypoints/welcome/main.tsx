@@ -1,4 +1,4 @@
 import { showPage } from '../../components/shared/page';
-import { Welcome } from '../../components/welcome/welcome';
+import { Welcome } from '../../components/welcome/Welcome';
 
 showPage(<Welcome />);

@@ -1,6 +1,7 @@
 import type { Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import type { Running } from '../support/browser.ts';
+import { bundle } from '../support/bundle.ts';
 import { BROWSERS } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions } from '../support/inside.ts';
 import { launchNotifying } from '../support/notifications.ts';
@@ -93,6 +94,17 @@ describe.each(BROWSERS)('in %s', (name) => {
     await first.page.bringToFront();
     await shows('');
     expect([await tooltip(), await alarms()]).toEqual(['Waitlight', ['retention']]);
+  });
+
+  test("the extension's pages can follow what is unseen, and mark it seen", async () => {
+    const key = `${puppet.origin} unseen`;
+    const follow = `import { watchUnseen } from './lib/alerts/memory'; watchUnseen((keys) => (self.unseen = [...keys]));`;
+    await home.evaluate(await bundle(follow));
+    (await begin('unseen')).finish();
+    await expect.poll(() => home.evaluate('self.unseen')).toContain(key);
+    await home.evaluate((key) => chrome.runtime.sendMessage({ command: 'markSeen', args: [key] }), key);
+    await shows('');
+    await expect.poll(() => home.evaluate('self.unseen')).not.toContain(key);
   });
 
   test('a title is stored only while the user wants that', async () => {

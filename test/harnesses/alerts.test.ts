@@ -6,7 +6,10 @@ import { opencode } from './drivers/opencode.ts';
 import { LOOPBACK_ONLY, startHarness } from './rig/harness.ts';
 import { MARKER, type ScriptName } from './rig/scripts.ts';
 
-test.each([dsh, opencode])('$name in two hidden tabs tells each event once', async (driver) => {
+/** The first start of a harness installs it. */
+const INSTALLING = { timeout: 900_000 };
+
+test.each([dsh, opencode])('$name in two hidden tabs tells each event once', INSTALLING, async (driver) => {
   const harness = await startHarness(driver);
   onTestFinished(harness.close);
   const running = await launchNotifying({ args: LOOPBACK_ONLY });

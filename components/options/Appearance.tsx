@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { t } from '../../lib/i18n';
 import { writeSettings } from '../../lib/settings';
-import { NumberField, Switch } from './fields';
+import { NumberField, Switch } from './Fields';
 import type { SectionProps } from './section';
-import { HeatRamp } from './samples';
+import { HeatRamp } from './Samples';
 
 export function Appearance({ settings }: SectionProps): JSX.Element {
   return (

@@ -9,7 +9,7 @@ import { isSiteOn, readSettings, writeSettings, writeSiteSettings, type Settings
 import { isGranted, turnOff, turnOn } from '../../lib/sites/access';
 import { usePresences } from '../shared/hooks';
 import { confirmed } from './confirm';
-import { AddForm, Switch } from './fields';
+import { AddForm, Switch } from './Fields';
 import { holdingText } from './holding';
 import { usePermission } from './hooks';
 import type { SectionProps } from './section';

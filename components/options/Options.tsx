@@ -4,12 +4,12 @@ import { iconFiles } from '../../lib/alerts/looks';
 import { listSessions } from '../../lib/history/read';
 import { t } from '../../lib/i18n';
 import { useSettings } from '../shared/hooks';
-import { Alerts } from './alerts';
-import { Appearance } from './appearance';
-import { Data } from './data';
+import { Alerts } from './Alerts';
+import { Appearance } from './Appearance';
+import { Data } from './Data';
 import { useSurvey } from './hooks';
-import { Sites } from './sites';
-import { Tools } from './tools';
+import { Sites } from './Sites';
+import { Tools } from './Tools';
 import './options.css';
 
 /** Each name is also the section's anchor, as in `options.html#alerts`. */

@@ -6,7 +6,7 @@ import { holdingOf } from '../../lib/history/survey';
 import { t } from '../../lib/i18n';
 import { writeSettings, type Settings } from '../../lib/settings';
 import { confirmed } from './confirm';
-import { Fault, NumberField, Switch } from './fields';
+import { Fault, NumberField, Switch } from './Fields';
 import { countText, holdingText } from './holding';
 import type { SectionProps } from './section';
 

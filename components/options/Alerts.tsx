@@ -4,10 +4,10 @@ import browser from 'webextension-polyfill';
 import { iconFiles } from '../../lib/alerts/looks';
 import { t } from '../../lib/i18n';
 import { writeSettings } from '../../lib/settings';
-import { NumberField, Switch } from './fields';
+import { NumberField, Switch } from './Fields';
 import { usePermission } from './hooks';
 import type { SectionProps } from './section';
-import { ToolbarLegend } from './samples';
+import { ToolbarLegend } from './Samples';
 
 type Kind = 'notifyNeedsYou' | 'notifyFinished' | 'notifyFailed' | 'notifyQuiet';
 

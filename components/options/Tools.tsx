@@ -13,7 +13,7 @@ import {
   type ToolSettings,
 } from '../../lib/settings';
 import { confirmed } from './confirm';
-import { AddForm, NumberField, Switch, TextField } from './fields';
+import { AddForm, NumberField, Switch, TextField } from './Fields';
 import { useLocalVoices, useSurvey } from './hooks';
 import type { SectionProps } from './section';
 

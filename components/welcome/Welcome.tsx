@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { iconFiles } from '../../lib/alerts/looks';
 import { t } from '../../lib/i18n';
-import { PauseSwitch } from '../options/data';
-import { HeatRamp, StateSample, ToolbarLegend } from '../options/samples';
+import { PauseSwitch } from '../options/Data';
+import { HeatRamp, StateSample, ToolbarLegend } from '../options/Samples';
 import { useSettings } from '../shared/hooks';
 import './welcome.css';
 
