@@ -4,7 +4,8 @@ import { findButton, type Leads } from '../../lib/button/find';
 import { followButton } from '../../lib/button/follow';
 import { layerOf, sightOf } from '../../lib/button/sight';
 import { isShown, rootsOfPage } from '../../lib/layout/dom';
-import { boxOf, composerOf, promptBox, surveyRoom } from '../../lib/layout/survey';
+import type { Box } from '../../lib/layout/place';
+import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/layout/survey';
 import { themeOf } from '../../lib/layout/theme';
 import { createArranger } from './arrange';
 import { Overlay } from './Overlay';
@@ -29,6 +30,7 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
   const pill = createPill(redraw);
   let button: Element | undefined;
   let isFound: boolean | undefined;
+  let lastComposer: Box | undefined;
   let watched: { button?: Element; key?: string; stop?(): void } = {};
 
   /** Keeps up with the button's moves, and with the pointer and the focus coming to it. */
@@ -61,7 +63,8 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
     watch(button);
     const sight = button && sightOf(button);
     const seen = sight === 'away' ? undefined : button;
-    const composer = composerOf(promptBox(roots), seen);
+    const composer = (!button && lastComposer && panelAt(lastComposer)) || composerOf(promptBox(roots), seen);
+    if (seen) lastComposer = composer && boxOf(composer);
     const room = surveyRoom(roots, seen);
     const site = { button: seen && boxOf(seen), composer: composer && boxOf(composer) };
     const setting = {

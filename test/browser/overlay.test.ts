@@ -1,0 +1,286 @@
+import type { Page } from 'puppeteer-core';
+import { describe, expect, test } from 'vitest';
+import type { Signal } from '../../lib/run/signal.ts';
+import { violations } from '../support/axe.ts';
+import {
+  beginPicking,
+  boxesOf,
+  chat,
+  colourOf,
+  contrastOf,
+  coveredControls,
+  hasButton,
+  isLit,
+  MODEL_BUTTON,
+  openRun,
+  pixelsOf,
+  textsOf,
+} from '../support/drawn.ts';
+import { inEachBrowser } from '../support/each-browser.ts';
+import { changeSettings, everythingStored } from '../support/inside.ts';
+import { overlayNow } from '../support/overlay.ts';
+
+/** So slow that the heat is still blue however long a test takes. */
+const COOL = { fullHeatSeconds: 3000 };
+const label = (page: Page) => expect.poll(async () => (await textsOf(page, '.label .body')).join());
+const cards = (page: Page) => expect.poll(async () => (await textsOf(page, '.cards li')).join('\n'));
+const colour = (page: Page, selector = '#model') => expect.poll(() => colourOf(page, selector));
+const lit = (page: Page, selector = '#model') => expect.poll(() => isLit(page, selector));
+const count = (page: Page, selector: string) => expect.poll(async () => (await boxesOf(page, selector)).length);
+
+/** Says what the puppet's wire cannot, as the tap would. */
+function signal(page: Page, fact: Signal) {
+  const detail = JSON.stringify({ ...fact, protocol: 'ai-sdk', session: 'chat' });
+  return page.evaluate((detail) => void dispatchEvent(new CustomEvent('waitlight:signal', { detail })), detail);
+}
+
+inEachBrowser((running) => {
+  describe('the model button', () => {
+    test('shows each state, and is then as the site drew it', async () => {
+      const { page, puppet, start } = await openRun(running, chat(), COOL);
+      const markup = () => page.evaluate(() => document.head.outerHTML + document.body.outerHTML);
+      const before = { pixels: (await pixelsOf(page, '#model')).data, markup: await markup() };
+      const run = await start();
+      await label(page).toMatch(/^Waiting · [1-9]\d*s$/);
+      await colour(page).toBe('blue');
+      await expect.poll(() => hasButton(running, puppet.origin)).toBe(true);
+      run.reason();
+      await label(page).toMatch(/^Reasoning · waited [1-9]\d*s$/);
+      expect(await textsOf(page, '[role=status]')).toEqual(['Reasoning']);
+      await signal(page, { type: 'retry', attempt: 2 });
+      await label(page).toMatch(/^Retrying \(2\) · waited [1-9]/);
+
+      run.prepare('write');
+      await label(page).toBe('Preparing write');
+      for (const tool of ['write', 'read', 'bash']) run.call(tool);
+      await label(page).toMatch(/^Running tool: write \+2 · \d+s$/);
+      expect(await textsOf(page, '.face')).toEqual(['write+2']);
+      await colour(page).toBe('teal');
+      run.ask('bash');
+      await label(page).toBe('Needs you: bash');
+      await colour(page).toBe('purple');
+      expect(await overlayNow(page)).toBe('approval bash');
+      expect(await markup()).toBe(before.markup);
+
+      run.answer('bash', true);
+      for (const tool of ['write', 'read', 'bash']) run.succeed(tool);
+      run.write();
+      await label(page).toBe('Writing the answer');
+      await colour(page).toBe('white');
+      run.finish();
+      await label(page).toBe('');
+      expect((await pixelsOf(page, '#model')).data.equals(before.pixels)).toBe(true);
+
+      (await start()).die();
+      await label(page).toBe('Connection lost');
+      await colour(page).toBe('grey');
+    });
+
+    test.each(['light', 'dark'])('heats from blue to gold and stays readable on a %s page', async (theme) => {
+      const { page, start } = await openRun(running, chat(MODEL_BUTTON, theme), { fullHeatSeconds: 2000 });
+      await start();
+      for (const [agoMs, name] of [
+        [0, 'blue'],
+        [900e3, 'red'],
+        [1440e3, 'orange'],
+        [2000e3, 'gold'],
+      ] as const) {
+        await signal(page, { type: 'prompt', agoMs });
+        await colour(page).toBe(name);
+        expect(await contrastOf(page, '#model')).toBeGreaterThan(4);
+        expect(await contrastOf(page, '.label')).toBeGreaterThan(4.5);
+      }
+      await label(page).toMatch(/^Waiting · 33m \d\ds · no activity for 33m/);
+      await changeSettings(running, { fullHeatSeconds: 5000 });
+      await colour(page).toBe('red');
+      await changeSettings(running, { ramp: 'colour-blind' });
+      await colour(page).toBe('blue');
+    });
+
+    test('is followed, still clicks, and stays under its menu', async () => {
+      const { page, start } = await openRun(running, chat(), COOL);
+      // With no run under way there is no timer, so only the observers can keep up.
+      (await start()).die();
+      await label(page).toBe('Connection lost');
+      for (const change of [
+        `document.querySelector('#model').replaceWith(document.querySelector('#model').cloneNode(true))`,
+        `document.querySelector('#model').append(' Thinking')`,
+        `document.querySelector('#send').append(' now')`,
+        `scrollBy(0, 120)`,
+      ]) {
+        await page.evaluate(change);
+        await lit(page).toBe(true);
+      }
+      await page.evaluate(() => scrollTo(0, 1000));
+      await count(page, '.pill').toBe(1);
+      await page.evaluate(() => scrollTo(0, 0));
+      await lit(page).toBe(true);
+
+      await start();
+      await page.$eval('#model', (button) => {
+        const menu = Object.assign(document.createElement('span'), { id: 'menu', role: 'menu' });
+        menu.style.cssText = `position: absolute; inset: 40px 0 0 200px; background: #0c0`;
+        button.addEventListener('click', () => button.after(menu));
+      });
+      await page.hover('#model');
+      await expect
+        .poll(() => textsOf(page, '.hint.open'))
+        .toEqual(['Time waited, not progress. Full colour at 3000 s.']);
+      await page.click('#model');
+      await count(page, '#menu').toBe(1);
+      await count(page, '.face').toBe(0);
+      await colour(page).toBe('green');
+      await expect.poll(() => coveredControls(page)).toEqual([]);
+    });
+
+    test('is found in an open shadow root, and not among look-alikes', async () => {
+      const decoys = '<button>Models</button><button aria-haspopup="menu">Tools</button>';
+      const shadow =
+        '<span><template shadowrootmode="open"><select id="model"><option>qwen3:8b</select></template></span>';
+      const { page, start } = await openRun(running, chat(decoys + shadow));
+      await start();
+      await lit(page).toBe(true);
+    });
+
+    test('is left alone when the site is turned off, and never has two overlays', async () => {
+      const { page, puppet, start } = await openRun(running, `${chat()}<waitlight-overlay></waitlight-overlay>`);
+      await start();
+      await count(page, 'waitlight-overlay').toBe(1);
+      await changeSettings(running, { sites: { [puppet.origin]: { on: false } } });
+      await count(page, 'waitlight-overlay').toBe(0);
+    });
+  });
+
+  test('the pill covers no control, moves by pointer and keyboard, and is remembered', async () => {
+    const { page, puppet, start } = await openRun(running, chat(''), COOL);
+    await start();
+    await expect.poll(() => hasButton(running, puppet.origin)).toBe(false);
+    await colour(page, '.pill').toBe('blue');
+    expect(await coveredControls(page)).toEqual([]);
+    const pill = async () => (await boxesOf(page, '.pill'))[0]!;
+    async function drag(x: number, y: number) {
+      const from = await pill();
+      await page.mouse.move(from.x + 20, from.y + 10);
+      await page.mouse.down();
+      await page.mouse.move(x + 20, y + 10, { steps: 3 });
+      await page.mouse.up();
+    }
+
+    await drag(150, 355);
+    await expect.poll(async () => (await pill()).x).toBeLessThan(200);
+    await expect.poll(() => coveredControls(page)).toEqual([]);
+    await drag(40, 100);
+    await expect.poll(async () => (await pill()).y).toBe(100);
+    await page.keyboard.press('ArrowDown');
+    await expect.poll(async () => (await pill()).y).toBe(116);
+    await expect.poll(() => everythingStored(running)).toMatch(/"y":0\.20/);
+    await page.reload();
+    await start();
+    await expect.poll(async () => (await pill()).y).toBe(116);
+  });
+
+  describe('tool cards', () => {
+    test('stack, fold, end and leave', async () => {
+      const tools = {
+        read: { label: '<b>Reading</b>', waitMessage: 'Hold on', waitDelaySeconds: 0.2, errorMessage: 'Sorry' },
+      };
+      const { page, start } = await openRun(running, chat(), { tools });
+      const run = await start();
+      run.call('read');
+      await cards(page).toMatch(/^<b>Reading<\/b> Running… \d+s Hold on$/);
+      expect(await overlayNow(page)).toBe('tool read');
+      for (const id of 'abcdef') run.call('bash', id);
+      run.fail('read');
+      run.ask('a');
+      await cards(page).toMatch(
+        /^<b>Reading<\/b> Failed \S+ Sorry\nbash Needs approval\n(bash Running… \d+s\n){3}\+2 more$/,
+      );
+      expect(await coveredControls(page)).toEqual([]);
+      expect(running.name === 'chromium' ? await violations(page, 'waitlight-overlay') : []).toEqual([]);
+
+      await changeSettings(running, { cards: false });
+      await cards(page).toBe('');
+      await changeSettings(running, { cards: true });
+      run.die();
+      await cards(page).toContain('bash End not seen');
+      await cards(page).toBe('');
+
+      const next = await start();
+      next.call('grep');
+      next.fail('grep');
+      next.finish();
+      await label(page).toBe('');
+      await page.locator('pierce/[aria-label="Dismiss grep"]').click();
+      await cards(page).toBe('');
+    });
+  });
+
+  describe('picking the button', () => {
+    const toolbar = '<button class="a1">Web</button><button class="b2" disabled>Quick</button>';
+
+    test('by pointer, before any run, survives new class names and text', async () => {
+      const { page, start } = await openRun(running, chat(toolbar));
+      await page.evaluate(
+        `for (const name of ['pointerdown', 'click']) document.addEventListener(name, () => document.title = name)`,
+      );
+      await beginPicking(running, page);
+      await page.click('.a1');
+      await count(page, 'waitlight-picker').toBe(0);
+      await beginPicking(running, page);
+      await page.click('.b2');
+      await count(page, 'waitlight-picker').toBe(0);
+      expect(await page.title()).toBe('Chat');
+      expect(await everythingStored(running)).not.toContain('Quick');
+
+      await page.reload();
+      await page.$eval('.b2', (button) => void Object.assign(button, { className: 'rebuilt', textContent: 'Deep' }));
+      await start();
+      await lit(page, '.rebuilt').toBe(true);
+      await page.$eval('.rebuilt', (button) => button.remove());
+      await count(page, '.pill').toBe(1);
+    });
+
+    test('by keyboard in a frame, and Esc ends it in every frame', async () => {
+      const { page, puppet } = await openRun(running, chat(toolbar));
+      await page.evaluate(() => {
+        const frame = Object.assign(document.createElement('iframe'), { src: '/frame', width: 780, height: 560 });
+        document.body.replaceChildren(frame);
+        return new Promise((resolve) => frame.addEventListener('load', () => resolve(true)));
+      });
+      const frame = page.frames()[1]!;
+      const pickers = () =>
+        expect.poll(
+          async () => (await Promise.all([page, frame].map((each) => each.$$('waitlight-picker')))).flat().length,
+        );
+      await beginPicking(running, page);
+      await pickers().toBe(2);
+      await page.keyboard.press('Escape');
+      await pickers().toBe(0);
+      expect(await everythingStored(running)).not.toContain('"button"');
+
+      await puppet.prompt(frame);
+      await beginPicking(running, page);
+      await frame.focus('textarea');
+      await page.keyboard.press('ArrowRight');
+      await page.keyboard.press('Enter');
+      await expect.poll(() => isLit(frame, '.a1')).toBe(true);
+      await pickers().toBe(0);
+    });
+  });
+
+  test.runIf(running.name === 'chromium')('only opacity moves, and not even that where motion is reduced', async () => {
+    const { page, start } = await openRun(running, chat(), COOL);
+    await start();
+    const moving = () =>
+      page.$eval('waitlight-overlay', ({ shadowRoot }) => {
+        const playing = shadowRoot!.getAnimations().filter(({ playState }) => playState === 'running');
+        const keys = playing.flatMap(({ effect }) => (effect as KeyframeEffect).getKeyframes().flatMap(Object.keys));
+        return [...new Set(keys)].filter((key) => !/offset|easing|composite/i.test(key));
+      });
+    expect(await moving()).toEqual(['opacity']);
+    await page.emulateMediaFeatures([{ name: 'prefers-reduced-motion', value: 'reduce' }]);
+    await expect.poll(moving).toEqual([]);
+    await changeSettings(running, { fullHeatSeconds: 1 });
+    await colour(page).toBe('gold');
+  });
+});

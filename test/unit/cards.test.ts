@@ -1,0 +1,160 @@
+import { afterEach, describe, expect, test, vi } from 'vitest';
+import { handAt } from '../../lib/cards/deck.ts';
+import { Decks } from '../../lib/cards/decks.ts';
+import { createSpeaker } from '../../lib/cards/speech.ts';
+import type { Signal, ToolOutcome } from '../../lib/run/signal.ts';
+import { DEFAULTS } from '../../lib/settings.ts';
+import { Tracker } from '../../lib/tab/tracker.ts';
+
+vi.mock('webextension-polyfill', () => ({ default: {} }));
+
+function table(isResumed = true) {
+  const tracker = new Tracker('page', () => {});
+  const decks = new Decks(tracker);
+  if (isResumed) tracker.resume([]);
+  const say = (at: number, signal: Signal) => tracker.take({ ...signal, protocol: 'test', session: 's' }, at);
+  say(0, { type: 'prompt' });
+  return {
+    tracker,
+    say,
+    deck: () => decks.of('s')!,
+    start: (at: number, tool: string, call = tool) => say(at, { type: 'tool', tool, call }),
+    end: (at: number, call: string, outcome: ToolOutcome = 'ok') => say(at, { type: 'result', call, outcome }),
+    at(now: number) {
+      const { cards, folded } = handAt(decks.of('s')!, now);
+      const texts = cards.map(({ tool, count, state, durationMs }) =>
+        [tool, count > 1 && `×${count}`, state, durationMs].filter(Boolean).join(' '),
+      );
+      return folded ? [...texts, `+${folded}`] : texts;
+    },
+  };
+}
+
+test('parallel calls end on their own, and even a quick one stays for 3 s', () => {
+  const { start, end, at } = table();
+  start(100, 'bash', 'a');
+  start(100, 'bash', 'b');
+  end(120, 'b');
+  expect(at(3119)).toEqual(['bash running', 'bash ok 20']);
+  expect(at(3120)).toEqual(['bash running']);
+});
+
+test('repeats are counted until another tool is called', () => {
+  const { start, end, at } = table();
+  for (const time of [1000, 2000, 9000, 10_000]) {
+    start(time, 'read', `${time}`);
+    end(time + 5, `${time}`);
+  }
+  expect(at(10_005)).toEqual(['read ×4 ok 5']);
+  start(20_000, 'bash');
+  start(20_000, 'read');
+  expect(at(20_000)).toEqual(['bash running', 'read running']);
+});
+
+test('a failure outlasts its run, and leaves at the next success once it could be read', () => {
+  const { say, start, end, at } = table();
+  start(10, 'bash');
+  end(20, 'bash', 'failed');
+  say(30, { type: 'end', outcome: 'completed' });
+  say(60_000, { type: 'prompt' });
+  start(60_000, 'bash', 'again');
+  expect(at(60_000)).toEqual(['bash failed 10', 'bash running']);
+  end(60_050, 'again', 'failed');
+  start(60_060, 'read');
+  end(60_070, 'read');
+  expect(at(60_070)).toEqual(['bash ×2 failed 50', 'read ok 10']);
+  expect(at(61_050)).toEqual(['read ok 10']);
+});
+
+test('an approval is not running time, and a denial has no duration', () => {
+  const { say, start, end, at } = table();
+  for (const call of ['a', 'b']) {
+    start(10, call);
+    say(20, { type: 'ask', id: call, call });
+  }
+  expect(at(30)).toEqual(['a approval', 'b approval']);
+  say(5000, { type: 'answer', id: 'a', decision: 'granted' });
+  say(5000, { type: 'answer', id: 'b', decision: 'denied' });
+  end(7300, 'a');
+  expect(at(7300)).toEqual(['a ok 2300', 'b denied']);
+});
+
+test.each([
+  [{ type: 'end', outcome: 'stopped' }, 'bash stopped 90'],
+  [{ type: 'end', outcome: 'completed' }, 'bash unknown'],
+  [{ type: 'lost' }, 'bash unknown'],
+  [{ type: 'withdraw' }, 'bash unknown'],
+  [{ type: 'prompt' }, 'bash unknown'],
+] as const)('a call with no end stops running at %j', (ending, shown) => {
+  const { say, start, at } = table();
+  start(10, 'bash');
+  say(100, ending);
+  expect([at(100), at(3100)]).toEqual([[shown], []]);
+});
+
+test('a call is taken up again when contact returns', () => {
+  const { say, start, at } = table();
+  start(10, 'bash');
+  say(100, { type: 'lost' });
+  say(9000, { type: 'beat' });
+  expect(at(9000)).toEqual(['bash running']);
+});
+
+test('past five, the urgent cards stay and the rest are counted', () => {
+  const { say, start, end, at } = table();
+  for (const tool of 'abcdefgh') start(10, tool);
+  end(20, 'a');
+  end(20, 'g', 'failed');
+  say(20, { type: 'ask', id: 'h', call: 'h' });
+  expect(at(20)).toEqual(['b running', 'c running', 'd running', 'g failed 10', 'h approval', '+3']);
+});
+
+test('a call that is only reported afterwards gets a card, unless it is history', () => {
+  const { say, at } = table();
+  say(10, { type: 'result', call: 'a', tool: 'old', outcome: 'failed', replayed: true });
+  say(10, { type: 'result', call: 'b', tool: 'search', outcome: 'ok', durationMs: 420 });
+  expect(at(10)).toEqual(['search ok 420']);
+});
+
+test('signals that the tracker tells twice count once', () => {
+  const { tracker, start, end, at } = table(false);
+  start(10, 'bash');
+  end(20, 'bash');
+  tracker.resume([]);
+  expect(at(20)).toEqual(['bash ok 10']);
+});
+
+describe('speech', () => {
+  afterEach(() => vi.unstubAllGlobals());
+  const remote = { name: 'remote', lang: navigator.language, localService: false, default: true };
+  const local = { name: 'local', lang: 'xx', localService: true };
+
+  function heard(voices: object[], changes: object) {
+    const said: string[] = [];
+    const speak = ({ text, voice }: any) => said.push(`${voice.name}: ${text}`);
+    vi.stubGlobal('speechSynthesis', { getVoices: () => voices, speak });
+    vi.stubGlobal(
+      'SpeechSynthesisUtterance',
+      class {
+        constructor(public text: string) {}
+      },
+    );
+    const settings = { ...DEFAULTS, ...changes, tools: { bash: { waitMessage: 'Hold on', errorMessage: 'Sorry' } } };
+    const { start, end, deck } = table();
+    const speaker = createSpeaker();
+    start(0, 'bash', 'a');
+    start(200, 'bash', 'b');
+    speaker(settings, deck(), 2999);
+    said.push('3 s');
+    for (const now of [3000, 3200, 4000]) speaker(settings, deck(), now);
+    end(5000, 'a', 'failed');
+    for (const now of [5000, 5001]) speaker(settings, deck(), now);
+    return said;
+  }
+
+  test('says each message once, when it is due, with a local voice', () => {
+    expect(heard([remote, local], { speak: true })).toEqual(['3 s', 'local: Hold on', 'local: Sorry']);
+  });
+  test('is off by default', () => expect(heard([local], {})).toEqual(['3 s']));
+  test('says nothing when every voice is remote', () => expect(heard([remote], { speak: true })).toEqual(['3 s']));
+});
