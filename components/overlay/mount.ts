@@ -20,12 +20,17 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   const pacer = createPacer(draw, relay.lifetime);
   const stage = createStage(root, {
     redraw: pacer.soon,
-    onButton: refresh,
+    onButton(isFound) {
+      hasButton = isFound;
+      refresh(isFound);
+      if (!isFound) pacer.settle();
+    },
     onDismiss: (key) => decks.dismiss(sessionOnScreen(tracker), key),
   });
   let settings = DEFAULTS;
   let published = { id: undefined as string | undefined, gist: '', deck: [] as unknown };
   let wasShown = false;
+  let hasButton = false;
 
   /** Reads the scene, and keeps the public attributes true to it. They do not wait for a frame, or a visible tab. */
   function publish(): Scene {
@@ -39,8 +44,9 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
       host.dataset.state = state;
       if (tool) host.dataset.tool = tool;
       else delete host.dataset.tool;
-      stage.forgetButton();
-      pacer.settle();
+      // A page that takes its button away for a question brings it back a moment after the answer.
+      if (hasButton) pacer.soon();
+      else pacer.settle();
     } else if (deck !== published.deck) pacer.soon();
     published = { id, gist, deck };
 
@@ -69,7 +75,9 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   tracker.listen(({ signal }) => {
     if (relay.lifetime.aborted) return;
     publish();
-    if (signal.type === 'prompt' || signal.type === 'start') pacer.settle();
+    if (signal.type !== 'prompt' && signal.type !== 'start') return;
+    stage.forgetButton();
+    pacer.settle();
   });
   watchSettings((changed) => {
     settings = changed;

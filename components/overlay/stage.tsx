@@ -3,7 +3,7 @@ import { render } from 'preact';
 import { findButton, type Leads } from '../../lib/button/find';
 import { followButton } from '../../lib/button/follow';
 import { layerOf, sightOf } from '../../lib/button/sight';
-import { isShown, rootsOfPage } from '../../lib/layout/dom';
+import { isShown, nearbyElements } from '../../lib/layout/dom';
 import type { Box } from '../../lib/layout/place';
 import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/layout/survey';
 import { themeOf } from '../../lib/layout/theme';
@@ -51,9 +51,11 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
   function draw(scene: Scene, leads: Leads): void {
     const isEmpty = scene.status.state === 'idle' && handOf(scene).cards.length === 0;
     // A button that was missing may be back, or have been picked, since the run ended.
-    const roots = isEmpty && isFound ? [] : rootsOfPage();
-    if (roots.length > 0 && !(button && isShown(button))) button = findButton(roots, leads);
-    if (roots.length > 0 && isFound !== (isFound = button !== undefined)) onButton(isFound);
+    const nearby = isEmpty && isFound ? [] : nearbyElements();
+    // A guess gives way as soon as the site's own selector finds something.
+    const isSure = !leads.selector || leads.picked || button?.matches(leads.selector);
+    if (nearby.length > 0 && !(button && isSure && isShown(button))) button = findButton(nearby, leads);
+    if (nearby.length > 0 && isFound !== (isFound = button !== undefined)) onButton(isFound);
     if (isEmpty) {
       watch();
       arrange.forget();
@@ -63,9 +65,9 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
     watch(button);
     const sight = button && sightOf(button);
     const seen = sight === 'away' ? undefined : button;
-    const composer = (!button && lastComposer && panelAt(lastComposer)) || composerOf(promptBox(roots), seen);
+    const composer = (!button && lastComposer && panelAt(lastComposer)) || composerOf(promptBox(nearby), seen);
     if (seen) lastComposer = composer && boxOf(composer);
-    const room = surveyRoom(roots, seen);
+    const room = surveyRoom(nearby, seen);
     const site = { button: seen && boxOf(seen), composer: composer && boxOf(composer) };
     const setting = {
       theme: themeOf(seen?.parentElement ?? seen ?? composer ?? document.body),

@@ -4,7 +4,7 @@ import { announcePickEnded, onPickEnded } from '../../lib/bridge/pick';
 import { guessButton } from '../../lib/button/guess';
 import { describeButton } from '../../lib/button/picked';
 import { t } from '../../lib/i18n';
-import { CONTROLS, lineOf, OURS, rootsOfPage, shownIn } from '../../lib/layout/dom';
+import { CONTROLS, lineOf, OURS, nearbyElements, shownIn } from '../../lib/layout/dom';
 import { writeSiteSettings } from '../../lib/settings';
 import { createHost } from '../overlay/host';
 
@@ -58,12 +58,12 @@ export function startPicker(lifetime: AbortSignal): void {
     isPicked = true;
     setTimeout(() => picker.abort(), AFTERMATH_MS);
     banner.replaceChildren(part('title', t('picker_done')));
-    await writeSiteSettings(location.origin, { button: describeButton(rootsOfPage(), target) });
+    await writeSiteSettings(location.origin, { button: describeButton(nearbyElements(), target) });
     await announcePickEnded();
   }
 
   function step(by: number): void {
-    const controls = shownIn(rootsOfPage(), CONTROLS).filter((control) => control.localName !== 'iframe');
+    const controls = shownIn(nearbyElements(), CONTROLS).filter((control) => control.localName !== 'iframe');
     const next = controls.at(
       (Math.max(target ? controls.indexOf(target) : -1, by < 0 ? 0 : -1) + by) % controls.length,
     );
@@ -88,7 +88,7 @@ export function startPicker(lifetime: AbortSignal): void {
   addEventListener('scroll', () => aim(target), options);
   onPickEnded(() => isPicked || picker.abort(), signal);
   signal.addEventListener('abort', () => setTimeout(() => host.remove(), isPicked ? THANKS_MS : 0));
-  aim(guessButton(rootsOfPage()));
+  aim(guessButton(nearbyElements()));
 
   function swallow(event: Event): void {
     if (!event.isTrusted) return;

@@ -1,4 +1,4 @@
-import { shownIn, type Root } from '../layout/dom';
+import { shownIn } from '../layout/dom';
 import { guessButton } from './guess';
 import { findPicked } from './picked';
 
@@ -10,8 +10,8 @@ export interface Leads {
   model?: string;
 }
 
-export function findButton(roots: Root[], { picked, selector, model }: Leads): Element | undefined {
+export function findButton(nearby: Element[], { picked, selector, model }: Leads): Element | undefined {
   return (
-    (picked && findPicked(roots, picked)) || (selector && shownIn(roots, selector)[0]) || guessButton(roots, model)
+    (picked && findPicked(nearby, picked)) || (selector && shownIn(nearby, selector)[0]) || guessButton(nearby, model)
   );
 }

@@ -1,5 +1,5 @@
 // Finds the model button on a page that we have never seen, by its role, its name and its text.
-import { shownIn, type Root } from '../layout/dom';
+import { shownIn } from '../layout/dom';
 import { promptBox } from '../layout/survey';
 
 export interface Cues {
@@ -43,15 +43,16 @@ export function textOf(element: Element): string {
 }
 
 function nameOf(element: Element): string {
-  const labels = [...((element as HTMLSelectElement).labels ?? []), ...(element.ariaLabelledByElements ?? [])];
+  // Reading `labels` searches the whole document, so it is kept for the one element that relies on them.
+  const labels = [...(element instanceof HTMLSelectElement ? element.labels : (element.ariaLabelledByElements ?? []))];
   return [...NAMES.map((name) => element.getAttribute(name)), ...labels.map(textOf)].join(' ');
 }
 
 /** `model` is the name that the run itself gave. */
-export function guessButton(roots: Root[], model?: string): Element | undefined {
-  const prompt = promptBox(roots)?.getBoundingClientRect();
+export function guessButton(nearby: Element[], model?: string): Element | undefined {
+  const prompt = promptBox(nearby)?.getBoundingClientRect();
   let best: { element?: Element; points: number } = { points: ENOUGH - 1 };
-  for (const element of shownIn(roots, BUTTONS)) {
+  for (const element of shownIn(nearby, BUTTONS)) {
     const { top, bottom, left, right, height } = element.getBoundingClientRect();
     if (height > 80 || element.closest(CHOICES)) continue;
     const opensList = element.matches('select, [role=combobox], [aria-haspopup]:not([aria-haspopup=false])');

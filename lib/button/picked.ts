@@ -1,6 +1,6 @@
 // Describes the button that the user picked by what sets it apart from the others of its tag, and finds it again.
 // Class names play no part, and each trait is kept as a hash, so that none of the page's text is stored.
-import { lineOf, shownIn, type Root } from '../layout/dom';
+import { lineOf, shownIn } from '../layout/dom';
 import { textOf } from './guess';
 
 const NAMING = /^(id|name|title|role|aria-label|aria-haspopup|data-.+)$/;
@@ -43,24 +43,17 @@ function traitsOf(element: Element): Map<string, number> {
   ]);
 }
 
-function candidates(roots: Root[], tag: string): Element[] {
-  return shownIn(roots, CSS.escape(tag)).filter((element) => {
-    const { top, bottom } = element.getBoundingClientRect();
-    return bottom > 0 && top < innerHeight;
-  });
-}
-
 /** A tag and the hashes, with spaces between. */
-export function describeButton(roots: Root[], button: Element): string {
-  const others = candidates(roots, button.localName).filter((element) => element !== button);
+export function describeButton(nearby: Element[], button: Element): string {
+  const others = shownIn(nearby, CSS.escape(button.localName)).filter((element) => element !== button);
   const common = new Set(others.flatMap((element) => [...traitsOf(element).keys()]));
   return [button.localName, ...[...traitsOf(button).keys()].filter((trait) => !common.has(trait))].join(' ');
 }
 
-export function findPicked(roots: Root[], description: string): Element | undefined {
+export function findPicked(nearby: Element[], description: string): Element | undefined {
   const [tag, ...traits] = description.split(' ');
   let best: { element?: Element; points: number } = { points: 0 };
-  for (const element of tag ? candidates(roots, tag) : []) {
+  for (const element of tag ? shownIn(nearby, CSS.escape(tag)) : []) {
     const weights = traitsOf(element);
     const points = traits.reduce((sum, trait) => sum + (weights.get(trait) ?? 0), 0);
     if (points > best.points) best = { element, points };

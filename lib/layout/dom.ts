@@ -9,22 +9,32 @@ export const CONTROLS = [
   ...ROLES.map((role) => `[role=${role}]`),
 ].join();
 
-export type Root = Document | ShadowRoot;
+/** More children than this make a list, such as a chat's messages. */
+const LONG_LIST = 8;
 
-/** The document and every open shadow root of the page's own. */
-export function rootsOfPage(): Root[] {
-  const roots: Root[] = [document];
-  for (const root of roots) {
-    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
-    for (let element; (element = walker.nextNode() as Element | null);) {
-      if (element.shadowRoot && !element.matches(OURS)) roots.push(element.shadowRoot);
+/**
+ * The page's elements, open shadow roots included. Items of a list that lie outside the window are skipped whole, so a
+ * long conversation costs little more than a short one.
+ */
+export function nearbyElements(): Element[] {
+  const found: Element[] = [];
+  const height = innerHeight;
+  function visit(parent: ParentNode): void {
+    const isList = parent !== document.body && parent.childElementCount > LONG_LIST;
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+      const box = isList && child.getBoundingClientRect();
+      if (box && box.height > 0 && (box.bottom < 0 || box.top > height)) continue;
+      found.push(child);
+      if (child.shadowRoot) visit(child.shadowRoot);
+      if (child.localName !== 'svg') visit(child);
     }
   }
-  return roots;
+  visit(document.body);
+  return found;
 }
 
-export function shownIn(roots: Root[], selector: string): Element[] {
-  return roots.flatMap((root) => [...root.querySelectorAll(selector)].filter(isShown));
+export function shownIn(elements: Element[], selector: string): Element[] {
+  return elements.filter((element) => element.matches(selector) && isShown(element));
 }
 
 export function isShown(element: Element): boolean {
@@ -41,5 +51,7 @@ export function lineOf(element: Element): Element[] {
 
 /** The page's elements at a point, topmost first, as seen from the tree that `from` is in. */
 export function stackAt(x: number, y: number, from: Node = document): Element[] {
-  return (from.getRootNode() as Root).elementsFromPoint(x, y).filter((element) => !element.matches(OURS));
+  return (from.getRootNode() as Document | ShadowRoot)
+    .elementsFromPoint(x, y)
+    .filter((element) => !element.matches(OURS));
 }

@@ -1,5 +1,5 @@
 // Reads what is on the page, for `place` to keep clear of.
-import { CONTROLS, isShown, lineOf, shownIn, stackAt, type Root } from './dom';
+import { CONTROLS, lineOf, shownIn, stackAt } from './dom';
 import { overlaps, type Box, type Room, type Size } from './place';
 
 const POPUPS = '[role=menu], [role=listbox], [role=dialog], [role=tooltip], :popover-open';
@@ -17,13 +17,11 @@ export function windowSize(): Size {
 }
 
 /** The controls and open menus in the window, apart from those that hold the button. */
-export function surveyRoom(roots: Root[], button?: Element): Room {
+export function surveyRoom(nearby: Element[], button?: Element): Room {
   const window = windowSize();
   const holders = button ? lineOf(button) : [];
-  const obstacles = roots
-    .flatMap((root) => [...root.querySelectorAll(`${CONTROLS}, ${POPUPS}`)])
-    .filter((element) => overlaps(boxOf(element), { x: 0, y: 0, ...window }))
-    .filter((element) => !holders.includes(element) && isShown(element))
+  const obstacles = shownIn(nearby, `${CONTROLS}, ${POPUPS}`)
+    .filter((element) => !holders.includes(element))
     .map(boxOf)
     // What fills the window is a backdrop or the app itself.
     .filter(({ width, height }) => width * height < 0.6 * window.width * window.height);
@@ -44,9 +42,9 @@ export function coversText(box: Box): boolean {
 }
 
 /** The lowest text box on the page, which in a chat is where the prompt goes. */
-export function promptBox(roots: Root[]): Element | undefined {
+export function promptBox(nearby: Element[]): Element | undefined {
   const bottom = (element: Element): number => element.getBoundingClientRect().bottom;
-  return shownIn(roots, TEXT_BOXES)
+  return shownIn(nearby, TEXT_BOXES)
     .filter((element) => bottom(element) > 0 && bottom(element) <= innerHeight)
     .sort((a, b) => bottom(b) - bottom(a))[0];
 }

@@ -139,7 +139,7 @@ inEachBrowser((running) => {
         '<span><template shadowrootmode="open"><select id="model"><option>qwen3:8b</select></template></span>';
       const { page, start } = await openRun(running, chat(decoys + shadow));
       await start();
-      await lit(page).toBe(true);
+      await expect.poll(() => isLit(page, '#model')).toBe(true);
     });
 
     test('is left alone when the site is turned off, and never has two overlays', async () => {
@@ -147,7 +147,7 @@ inEachBrowser((running) => {
       await start();
       await count(page, 'waitlight-overlay').toBe(1);
       await changeSettings(running, { sites: { [puppet.origin]: { on: false } } });
-      await count(page, 'waitlight-overlay').toBe(0);
+      await expect.poll(() => overlayNow(page)).toBe('none');
     });
   });
 
