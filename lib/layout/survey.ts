@@ -64,9 +64,8 @@ export function composerOf(prompt: Element | undefined, button?: Element): Eleme
 /** The panel that has taken the place of one that was at `box`, as a question takes the composer's. */
 export function panelAt(box: Box): Element | undefined {
   const [inner] = stackAt(box.x + box.width / 2, box.y + box.height / 2);
-  const widest = (inner ? lineOf(inner) : []).findLast((element) => {
+  return (inner ? lineOf(inner) : []).findLast((element) => {
     const { width, height } = boxOf(element);
-    return width <= box.width + 16 && height < 0.7 * innerHeight;
+    return width > box.width / 2 && width <= box.width + 16 && height < 0.7 * innerHeight;
   });
-  return widest && boxOf(widest).width > box.width / 2 ? widest : undefined;
 }
