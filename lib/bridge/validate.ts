@@ -54,7 +54,7 @@ const schema = v.variant('type', [
   fact('ask', { id, call: maybe(id), tool: maybe(name) }),
   fact('answer', { id, decision: v.picklist(['granted', 'denied', 'answered']) }),
   fact('end', { outcome: ending }),
-  fact('pause', { forMs: upTo(LIMITS.durationMs), outcome: maybe(ending) }),
+  fact('pause', { forMs: upTo(LIMITS.durationMs), outcome: maybe(ending), attempt: count }),
   fact('withdraw', {}),
   fact('lost', {}),
   fact('beat', { keepalive: flag }),

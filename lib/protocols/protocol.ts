@@ -64,7 +64,7 @@ export interface Listener {
 }
 
 /** The response ended with calls for the page to run. It need never answer them, so the wait has a limit. */
-export const PAGE_HAS_THE_TURN: Signal = { type: 'pause', forMs: 120_000 };
+export const PAGE_HAS_THE_TURN = { type: 'pause', forMs: 120_000 } satisfies Signal;
 
 export function isPost({ via, method }: Link): boolean {
   return method === 'POST' && (via === 'fetch' || via === 'xhr');

@@ -12,7 +12,8 @@ export const PATH_SCENT = anyOf(
   /\/session\/[^/]+\/(prompt|events|load|context)$/, // Qwen Code
   /\/agents\/[^/]+\/./, // Mastra
   /\/apps\/[^/]+\/users\/|\/run_sse$/, // ADK
-  /\/runs\/stream$|\/runs\/[^/]+\/stream$|copilotkit/, // LangGraph, CopilotKit
+  /\/runs\/(stream|wait|[^/]+\/stream)$|\/threads\/[^/]+\/(commands|stream\/events)$/, // LangGraph
+  /copilotkit/,
   /\/(completions?|responses|api\/chat|api\/generate)\/?$|enerateContent$/, // model APIs
   /\/current\/?$/, // a status board
 );

@@ -118,7 +118,8 @@ function within(state: SessionState, before: OpenRun, signal: Stamped): Step | u
     return { state: { ...state, run: { ...before, keepalive } }, spans: [] };
   }
 
-  const paused = signal.type === 'pause' ? { forMs: signal.forMs, outcome: signal.outcome } : undefined;
+  const paused =
+    signal.type === 'pause' ? { forMs: signal.forMs, outcome: signal.outcome, attempt: signal.attempt } : undefined;
   const run = { ...before, lost: signal.type === 'lost' || undefined, paused };
   if (signal.reportedAt !== undefined && !signal.replayed) {
     run.skew = Math.min(run.skew ?? Infinity, signal.at - signal.reportedAt);

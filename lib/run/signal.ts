@@ -41,9 +41,9 @@ export type Fact =
   /**
    * No request is open, and the run goes on only if the page makes another: with a tool's result, or as a retry, which
    * then dates from here. After `forMs` with no other fact, the run ended here as `outcome`. With no `outcome` it reads
-   * as `unknown` and shows as idle, until a late fact resumes it.
+   * as `unknown` and shows as idle, until a late fact resumes it. `attempt` shows a retry that is expected.
    */
-  | { type: 'pause'; forMs: number; outcome?: RunEnding }
+  | { type: 'pause'; forMs: number; outcome?: RunEnding; attempt?: number }
   /** What looked like a run was not one. It leaves no history. */
   | { type: 'withdraw' }
   /** Contact was lost. The run reads as `unknown` until any other fact resumes it. */

@@ -40,7 +40,7 @@ export interface OpenRun {
   keepalive?: { at: number; everyMs?: number };
   lost?: boolean;
   /** The latest fact was this `pause`. */
-  paused?: { forMs: number; outcome?: RunEnding };
+  paused?: { forMs: number; outcome?: RunEnding; attempt?: number };
   joined?: boolean;
   inputTokens?: number;
   outputTokens?: number;

@@ -52,6 +52,7 @@ function doing(run: OpenRun): Status {
   if (ask) return { state: 'approval', tool: ask.tool, since: ask.start.at };
   const [call, ...rest] = run.calls.filter(({ start }) => start);
   if (call) return { state: 'tool', tool: call.tool, since: call.start?.at, more: rest.length };
+  if (run.paused?.attempt) return { state: 'retry', since: run.waitingSince, attempt: run.paused.attempt };
   const { kind = 'waiting', since, tool, attempt } = run.phase ?? {};
   return { state: kind, since: isWait(kind) ? run.waitingSince : since, tool, attempt };
 }

@@ -56,9 +56,17 @@ const SITES: Site[] = [
 
   // Open protocols
   { protocol: 'ai-sdk', name: 'AI SDK' },
+  { protocol: 'ai-sdk-4', name: 'AI SDK 4' },
+  { protocol: 'ag-ui', name: 'AG-UI' },
+  { protocol: 'langgraph', name: 'LangGraph' },
   { protocol: 'acp', name: 'ACP' },
 
   // Model APIs called from the page
+  { protocol: 'openai-chat', name: 'OpenAI Chat Completions' },
+  { protocol: 'openai-responses', name: 'OpenAI Responses' },
+  { protocol: 'anthropic', name: 'Anthropic Messages' },
+  { protocol: 'gemini', name: 'Gemini API' },
+  { protocol: 'ollama', name: 'Ollama' },
 
   // Home-made agents
   { protocol: 'announce', name: 'Page events' },

@@ -56,3 +56,9 @@ test('a retry dates from the pause before it', () => {
   expect(runs).toMatchObject([{ outcome: 'running' }]);
   expect(runs[0]!.spans[1]).toMatchObject({ kind: 'retry', startMs: 100, durationMs: 2000 });
 });
+
+test('a retry that is only expected shows, and leaves no span unless it comes', () => {
+  const expected = { ...REFUSED, attempt: 1 };
+  expect(play(expected, 2999).state).toBe('retry');
+  expect(play(expected, 3000).runs).toMatchObject([{ outcome: 'failed', spans: [{ kind: 'waiting' }] }]);
+});
