@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { checkDurations, spansOf } from './checks/durations.ts';
-import { batch, cutOff, reloadWhileAsked } from './checks/limits.ts';
+import { batch, cutOff } from './checks/limits.ts';
 import { placement } from './checks/placement.ts';
 import { checkHarness } from './checks/suite.ts';
 import { adk, setStreaming } from './drivers/adk.ts';
@@ -43,6 +43,18 @@ checkHarness(adk, {
   tokens: ['input', 'output'],
   // Gemini sends a call whole, so the state before it lasts while it is written.
   standIns: { call: ['waiting', 'output'] },
-  scenarios: ['plain', 'tool', 'failure', 'approval', 'denial', 'error', 'stop', 'sessions', 'death'],
-  more: { placement, batch, cutOff, reloadWhileAsked, subagentAsTool, streamingOff, question },
+  scenarios: [
+    'plain',
+    'tool',
+    'failure',
+    'approval',
+    'denial',
+    'error',
+    'stop',
+    'interruption',
+    'reloadAsking',
+    'sessions',
+    'death',
+  ],
+  more: { placement, batch, cutOff, subagentAsTool, streamingOff, question },
 });

@@ -20,6 +20,18 @@ checkHarness(chainlit, {
   protocol: 'chainlit',
   // An app shows a tool's step only once it runs.
   standIns: { call: 'waiting' },
-  scenarios: ['plain', 'tool', 'parallel', 'failure', 'approval', 'denial', 'question', 'error', 'stop', 'death'],
+  scenarios: [
+    'plain',
+    'tool',
+    'parallel',
+    'failure',
+    'approval',
+    'denial',
+    'question',
+    'error',
+    'stop',
+    'interruption',
+    'death',
+  ],
   more: { placement, cutOff, newChat, longPolling },
 });

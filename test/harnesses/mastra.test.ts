@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { spansOf } from './checks/durations.ts';
-import { batch, newChat, reloadWhileAsked } from './checks/limits.ts';
+import { batch, newChat } from './checks/limits.ts';
 import { withGlobal } from './checks/page-setting.ts';
 import { placement } from './checks/placement.ts';
 import { checkHarness } from './checks/suite.ts';
@@ -35,6 +35,7 @@ checkHarness(mastra, {
   standIns: { retry: 'waiting' },
   scenarios: [
     'plain',
+    'pixels',
     'tool',
     'failure',
     'approval',
@@ -42,9 +43,11 @@ checkHarness(mastra, {
     'question',
     'error',
     'stop',
+    'interruption',
+    'reloadAsking',
     'subagent',
     'reload',
     'death',
   ],
-  more: { placement, batch, reloadWhileAsked, newChat, silentRetry, unsubscribed },
+  more: { placement, batch, newChat, silentRetry, unsubscribed },
 });

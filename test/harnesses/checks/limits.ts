@@ -2,8 +2,8 @@
 import { expect } from 'vitest';
 import { overlayNow } from '../../support/overlay.ts';
 import type { Bench } from './bench.ts';
+import { holdTool } from './disruptions.ts';
 import { spansOf, TOLERANCE_MS } from './durations.ts';
-import { holdTool } from './scenarios.ts';
 
 /** Calls made together are answered together. Each is kept with the batch's time, and none passes for measured. */
 export async function batch(bench: Bench): Promise<void> {
@@ -26,22 +26,6 @@ export async function cutOff(bench: Bench): Promise<void> {
   await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'unknown' }]);
   expect(spansOf((await bench.runsOf(play))[0]!, 'tool')).toMatchObject([{ outcome: 'unknown' }]);
   expect(await overlayNow(bench.page)).toMatch(/^(none|idle)$/);
-}
-
-/** A reload while the agent waits for an approval keeps the one run, and the whole wait. */
-export async function reloadWhileAsked(bench: Bench): Promise<void> {
-  const play = await bench.play('approval');
-  await bench.shows('approval');
-  const askedAt = Date.now();
-  await bench.page.reload();
-  await bench.shows('approval');
-  const waitedMs = Date.now() - askedAt;
-  await play.approve();
-  await play.reached('last-step-end');
-  const run = await bench.ended(play);
-  expect(run.outcome).toBe('completed');
-  expect(spansOf(run, 'approval').map(({ durationMs }) => durationMs > waitedMs)).toEqual([true]);
-  expect(spansOf(run, 'tool')).toMatchObject([{ outcome: 'ok', timing: 'observed' }]);
 }
 
 /** A new chat cuts the page off from the old one's run, and gets a session of its own. */
