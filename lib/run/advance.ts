@@ -37,6 +37,7 @@ export function advance(run: OpenRun, signal: Signal, now: Moment): Span[] {
 
   function closeAsk(ask: OpenAsk): void {
     closed.push(approvalSpan(run, ask, now));
+    run.answeredAt = now.at;
     run.asks = run.asks.filter((other) => other !== ask);
     settle('ask', ask.id);
   }

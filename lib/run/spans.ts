@@ -13,8 +13,9 @@ function between(run: OpenRun, start: Moment, end: Moment): Pick<Span, 'startMs'
   const reported = (end.reportedAt ?? NaN) - (start.reportedAt ?? NaN);
   const startMs = start.at - run.startedAt;
   if (reported >= 0 && reported <= LIMITS.durationMs) {
-    // A start that reached us late would push the span over the next one, so a prompt end moves it back.
-    const latestMs = Math.max(0, end.at - reported - run.startedAt);
+    // A start that reached us late would push the span over the next one, so a prompt end moves it back,
+    // though never into the user's time.
+    const latestMs = Math.max(run.answeredAt ?? run.startedAt, end.at - reported) - run.startedAt;
     return { startMs: Math.min(startMs, latestMs), durationMs: reported, timing: 'reported' };
   }
   const timing = start.unseen || end.unseen ? undefined : 'observed';

@@ -30,6 +30,8 @@ export interface OpenRun {
   reachedAt: number;
   /** When the model's current unbroken wait began. */
   waitingSince: number;
+  /** When the latest approval or question ended. */
+  answeredAt?: number;
   /** The least delay seen from the harness's clock to ours, which places its times on our clock. */
   skew?: number;
   phase?: OpenPhase;

@@ -46,6 +46,17 @@ describe('spans', () => {
     expect(spans.slice(1)).toEqual(['approval 500+2500', 'tool 3000+2300 ok']);
   });
 
+  test('a tool is not moved back into its approval', () => {
+    const spans = spansOf([
+      PROMPT,
+      [700, { type: 'ask', id: 'q', call: 'a', tool: 'bash', reportedAt: T0 + 500 }],
+      [3200, { type: 'answer', id: 'q', decision: 'granted', reportedAt: T0 + 3000 }],
+      [5300, { type: 'result', call: 'a', outcome: 'ok', reportedAt: T0 + 5300 }],
+      [5300, DONE],
+    ]);
+    expect(spans.slice(1)).toEqual(['approval 700+2500', 'tool 3200+2300 ok']);
+  });
+
   test("a duration comes from the harness's clock, however late its frames and however far off that clock", () => {
     const HOUR = 3600_000;
     const [run] = runsOf([
