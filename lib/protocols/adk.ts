@@ -34,7 +34,7 @@ export const adk: Protocol = {
     // A reload cuts the page off from a run, unless the run is waiting for an answer.
     return {
       received(frame) {
-        const last = frame.json<{ events: AgentEvent[] }>()?.events?.at(-1);
+        const last = frame.json<{ events: AgentEvent[] }>()?.events?.findLast(({ content }) => content);
         if (last?.longRunningToolIds?.length) link.emit(session, { type: 'beat', replayed: true });
       },
     };
@@ -43,7 +43,6 @@ export const adk: Protocol = {
 
 function listen(link: Link): Listener {
   let session = '';
-  let answers: Loose<Part['functionResponse']>[] = [];
   let hasFailed = false;
   /** Calls with no response yet, and whether each may wait for one from the page. */
   const open = new Map<string, boolean>();
@@ -92,13 +91,9 @@ function listen(link: Link): Listener {
       const { sessionId, newMessage } = frame.json<{ sessionId: string; newMessage: { parts: Part[] } }>() ?? {};
       if (!sessionId) return link.release();
       session = sessionId;
-      answers = newMessage?.parts?.flatMap(({ functionResponse }) => functionResponse ?? []) ?? [];
+      const answers = newMessage?.parts?.flatMap(({ functionResponse }) => functionResponse ?? []) ?? [];
       emit({ type: answers.length > 0 ? 'start' : 'prompt' });
-    },
-    head({ status }) {
-      if (!session) return link.release();
-      if (status >= 400) return emit({ type: 'end', outcome: 'failed' });
-      // The server answers as it takes the run up again, which is when a confirmed tool starts.
+      // The page is busy drawing when the response begins, so the request is nearer to a confirmed tool's start.
       for (const { id = '', name = '', response } of answers) {
         emit({
           type: 'answer',
@@ -107,6 +102,10 @@ function listen(link: Link): Listener {
         });
         result(id, 'ok');
       }
+    },
+    head({ status }) {
+      if (!session) return link.release();
+      if (status >= 400) emit({ type: 'end', outcome: 'failed' });
     },
     received(frame) {
       const { text } = frame;
