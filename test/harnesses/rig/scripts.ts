@@ -33,6 +33,7 @@ export const SCRIPTS = {
   retry: [{ refusals: [503], silence: 600, reasoning: 600, text: 600 }],
   error: [{ refusals: Array(20).fill(400) }],
   subagent: [{ silence: 400, calls: [{ kind: 'subagent', script: 'errand' }] }, ANSWER],
+  delegation: [{ silence: 400, calls: [{ kind: 'subagent', script: 'approval' }] }, ANSWER],
   errand: [{ silence: 400, calls: [work(800)] }, ANSWER],
   /** A tool that runs until the test lets it go, to stop, reload or switch in the middle of. */
   held: [{ silence: 400, calls: [work(Infinity)] }, ANSWER],

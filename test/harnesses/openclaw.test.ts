@@ -1,0 +1,48 @@
+import { expect } from 'vitest';
+import { endWhileAway } from './checks/absence.ts';
+import type { Bench } from './checks/bench.ts';
+import { spansOf } from './checks/durations.ts';
+import { checkHarness } from './checks/suite.ts';
+import { openclaw } from './drivers/openclaw.ts';
+
+/** A subagent outlives the run that spawned it, and its report starts another. */
+async function backgroundSubagent(bench: Bench): Promise<void> {
+  const play = await bench.play('subagent');
+  await expect
+    .poll(() => bench.runsOf(play), { timeout: 90_000 })
+    .toMatchObject([{ outcome: 'completed' }, { outcome: 'completed' }]);
+  const [run] = await bench.runsOf(play);
+  expect(spansOf(run!, 'tool')).toMatchObject([{ tool: 'sessions_spawn', outcome: 'ok' }]);
+  const children = (await bench.sessions()).filter(({ parentId }) => parentId === run!.session.id);
+  expect(children).toMatchObject([{ runs: [{ outcome: 'completed' }] }]);
+  expect(spansOf(children[0]!.runs[0]!, 'tool')).toMatchObject([{ tool: 'exec', outcome: 'ok' }]);
+  await bench.harness.open(bench.page);
+}
+
+checkHarness(openclaw, {
+  protocol: 'openclaw',
+  model: 'scripted',
+  tokens: ['output'],
+  // The gateway says nothing of a call until it runs. After reasoning, it holds text back to the end of the step.
+  standIns: { call: ['waiting', 'reasoning', 'output'], output: ['output', 'reasoning'] },
+  scenarios: [
+    'plain',
+    'tool',
+    'parallel',
+    'failure',
+    'approval',
+    'denial',
+    'question',
+    'retry',
+    'error',
+    'stop',
+    'reload',
+    'sessions',
+    'death',
+  ],
+  more: {
+    'a subagent is a session of its own': backgroundSubagent,
+    'a run that ends with the page closed is completed on return': (bench) =>
+      endWhileAway(bench, (page) => page.goto('about:blank')),
+  },
+});
