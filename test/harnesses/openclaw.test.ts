@@ -27,6 +27,7 @@ checkHarness(openclaw, {
   standIns: { call: ['waiting', 'reasoning', 'output'], output: ['output', 'reasoning'] },
   scenarios: [
     'plain',
+    'pixels',
     'tool',
     'parallel',
     'failure',

@@ -16,6 +16,7 @@ async function subagentAsTool(bench: Bench): Promise<void> {
 async function subagentApproval(bench: Bench): Promise<void> {
   const play = await bench.play('delegation');
   await bench.shows('approval run_shell_command');
+  await bench.shoot('approval');
   await play.approve();
   await play.reached('last-step-end');
   const run = await bench.ended(play);
@@ -38,6 +39,7 @@ checkHarness(qwen, {
   // Retries happen inside its model client, and are not on the wire.
   scenarios: [
     'plain',
+    'pixels',
     'tool',
     'parallel',
     'failure',

@@ -83,7 +83,11 @@ export async function startAgent(version: 1 | 2, transport: 'ws' | 'http') {
   const served = await serve({
     '/': '<!doctype html><script src="/client.js"></script>',
     '/client.js': await bundle(client(version, transport)),
-    '/acp': createNodeHttpHandler(acp),
+    '/acp'(request, response) {
+      // Firefox holds a response back until its first byte, which would be the library's first keepalive.
+      if (request.method === 'GET') response.flushHeaders = () => void response.write(':\n\n');
+      createNodeHttpHandler(acp)(request, response);
+    },
   });
   served.server.on('upgrade', createNodeWebSocketUpgradeHandler(acp, new WebSocketServer({ noServer: true })));
   const sockets: Socket[] = [];

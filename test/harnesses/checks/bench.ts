@@ -35,7 +35,12 @@ export async function startBench(driver: Driver, traits: Traits) {
   const page = await running.browser.newPage();
   await page.setViewport({ width: 1100, height: 720 });
   const [shown, heard] = [await watchOverlay(page), await eavesdrop(running, page)];
-  const figures = { agreements: [] as Agreement[], toolErrorsMs: [] as number[], notes: [] as string[] };
+  const figures = {
+    agreements: [] as Agreement[],
+    strict: [] as Agreement[],
+    toolErrorsMs: [] as number[],
+    notes: [] as string[],
+  };
 
   const sessions = () => storedSessions(running, origin);
   const shows = (state: string) =>
@@ -65,6 +70,7 @@ export async function startBench(driver: Driver, traits: Traits) {
     const run = await ended(play);
     expect(run.outcome).toBe('completed');
     figures.agreements.push(agreement(await play.truth(), shown, traits.standIns));
+    figures.strict.push(agreement(await play.truth(), shown));
     return run;
   }
 

@@ -4,6 +4,7 @@ import { everythingStored } from '../../support/inside.ts';
 import { statesOf } from '../../support/overlay.ts';
 import type { Driver } from '../rig/driver.ts';
 import { MARKER } from '../rig/scripts.ts';
+import type { Agreement } from './agreement.ts';
 import { startBench, type Bench, type Traits } from './bench.ts';
 import { spansOf } from './durations.ts';
 import { SCENARIOS, type Scenario } from './scenarios.ts';
@@ -18,6 +19,13 @@ export interface Options extends Traits {
 }
 
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+
+function totalOf(agreements: Agreement[]) {
+  const misses = agreements.flatMap((each) => each.misses);
+  const agreedMs = sum(agreements.map((each) => each.agreedMs));
+  const totalMs = agreedMs + sum(misses.map(({ ms }) => ms));
+  return { share: agreedMs / totalMs, totalMs, misses };
+}
 
 /** Declares the tests of one real harness. They share one server, one browser and one page. */
 export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }: Options): void {
@@ -58,12 +66,10 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
     }
 
     test('the overlay agrees with what really happened', () => {
-      const { agreements, notes } = bench.figures;
-      const misses = agreements.flatMap((each) => each.misses);
-      const agreedMs = sum(agreements.map((each) => each.agreedMs));
-      const totalMs = agreedMs + sum(misses.map(({ ms }) => ms));
-      const share = agreedMs / totalMs;
+      const { agreements, strict, notes } = bench.figures;
+      const { share, totalMs, misses } = totalOf(agreements);
       notes.push(`the overlay agreed for ${(100 * share).toFixed(2)}% of ${(totalMs / 1000).toFixed(1)} s`);
+      if (traits.standIns) notes.push(`with no stand-ins, for ${(100 * totalOf(strict).share).toFixed(2)}%`);
       expect(share, misses.map((miss) => JSON.stringify(miss)).join('\n')).toBeGreaterThanOrEqual(LEAST_AGREEMENT);
     });
 
