@@ -5,7 +5,12 @@ import { createTurn, peekPhase, type Permission, type ToolCall, type Update } fr
 import type { Link, Listener, Protocol } from './protocol';
 
 interface Meta {
-  _meta: { toolName: string; parentToolCallId: string; usage: { inputTokens: number; outputTokens: number } };
+  _meta: {
+    toolName: string;
+    promptId: string;
+    parentToolCallId: string;
+    usage: { inputTokens: number; outputTokens: number };
+  };
 }
 
 interface Event {
@@ -14,21 +19,25 @@ interface Event {
   type: string;
   promptId: string;
   _meta: { serverTimestamp: number };
-  data: Permission & {
-    update: Update & Meta & { rawOutput: { exitCode: number | null } };
-    toolCall: ToolCall & Meta;
-    requestId: string;
-    outcome: { optionId: string };
-    stopReason: string;
-    reason: string;
-    modelId: string;
-  };
+  data: Permission &
+    ToolCall &
+    Meta & {
+      timestamp: number;
+      update: Update & Meta & { rawOutput: { exitCode: number | null } };
+      toolCall: ToolCall & Meta;
+      requestId: string;
+      outcome: { optionId: string };
+      stopReason: string;
+      reason: string;
+      modelId: string;
+    };
 }
 
 interface Snapshot {
   hasActivePrompt: boolean;
   compactedReplay: Event[];
   liveJournal: Event[];
+  promptTerminals: { promptId: string; terminal: string; stopReason: string; at: number }[];
   state: { models: { currentModelId: string } };
 }
 
@@ -103,9 +112,23 @@ function follow(session: string): (link: Link, call: string) => Listener {
     }
   }
 
-  function load({ hasActivePrompt, compactedReplay = [], liveJournal }: Loose<Snapshot>): void {
+  function load({ hasActivePrompt, compactedReplay = [], liveJournal, promptTerminals }: Loose<Snapshot>): void {
     run = undefined;
-    for (const event of compactedReplay) read(event, true, true);
+    let prompt: string | undefined;
+    for (const event of compactedReplay) {
+      read(event, true, true);
+      // An idle session is rebuilt from its transcript, which tells only when things ended.
+      const { _meta, timestamp, toolCallId, status } = event.data ?? {};
+      prompt = _meta?.promptId ?? prompt;
+      evidence = { run: prompt, reportedAt: timestamp, replayed: true };
+      if (!prompt || !timestamp) continue;
+      if (_meta?.usage) emit({ type: 'usage', input: _meta.usage.inputTokens, output: _meta.usage.outputTokens });
+      if (status === 'completed' || status === 'failed') turn.update({ toolCallId, status });
+    }
+    for (const { promptId, terminal, stopReason, at } of promptTerminals ?? []) {
+      evidence = { run: promptId, reportedAt: at, replayed: true };
+      turn.end(terminal === 'error' || terminal === 'cancelled' ? terminal : stopReason);
+    }
     for (const event of liveJournal ?? []) read(event, true, !hasActivePrompt);
     if (!hasActivePrompt) current.emit(session, { type: 'end', outcome: 'unknown', replayed: true });
   }

@@ -1,5 +1,4 @@
 import { expect } from 'vitest';
-import { endWhileAway } from './checks/absence.ts';
 import type { Bench } from './checks/bench.ts';
 import { spansOf } from './checks/durations.ts';
 import { checkHarness } from './checks/suite.ts';
@@ -37,13 +36,14 @@ checkHarness(openclaw, {
     'retry',
     'error',
     'stop',
+    'interruption',
     'reload',
+    'reloadAsking',
+    'absence',
     'sessions',
     'death',
   ],
   more: {
     'a subagent is a session of its own': backgroundSubagent,
-    'a run that ends with the page closed is completed on return': (bench) =>
-      endWhileAway(bench, (page) => page.goto('about:blank')),
   },
 });

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import { endWhileAway } from './checks/absence.ts';
 import type { Bench } from './checks/bench.ts';
-import { spansOf } from './checks/durations.ts';
+import { holdTool } from './checks/disruptions.ts';
+import { spansOf, TOLERANCE_MS } from './checks/durations.ts';
 import { checkHarness } from './checks/suite.ts';
 import { qwen } from './drivers/qwen.ts';
 
@@ -24,12 +24,24 @@ async function subagentApproval(bench: Bench): Promise<void> {
   expect(spansOf(run, 'tool')).toMatchObject([{ tool: 'agent', outcome: 'ok' }]);
 }
 
-/** The page hears only the session on screen. */
+/** The page hears only the session on screen, and catches up on another when it returns to it. */
 async function leaveSession(bench: Bench): Promise<void> {
-  await endWhileAway(bench, async (page) => {
-    await qwen.newSession!(page);
-    await bench.shows('idle');
-  });
+  const play = await holdTool(bench);
+  const address = bench.page.url();
+  await qwen.newSession!(bench.page);
+  await bench.shows('idle');
+  await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'unknown' }]);
+  await play.release();
+  await play.reached('last-step-end');
+  await bench.page.goto(address);
+  await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
+  const spans = spansOf((await bench.runsOf(play))[0]!, 'tool');
+  expect(spans).toMatchObject([{ outcome: 'ok', timing: 'reported' }]);
+  // The server has dropped its journal by now, so the tool's and the model's clocks bound the duration.
+  const [start, end] = [await play.reached('tool-start'), await play.reached('tool-end')];
+  const nextRequest = (await play.truth()).findLast(({ what }) => what === 'request')!;
+  expect(spans[0]!.durationMs).toBeGreaterThan(end.at - start.at - TOLERANCE_MS);
+  expect(spans[0]!.durationMs).toBeLessThan(nextRequest.at - (await play.reached('step-end')).at);
 }
 
 checkHarness(qwen, {
@@ -48,7 +60,9 @@ checkHarness(qwen, {
     'question',
     'error',
     'stop',
+    'interruption',
     'reload',
+    'reloadAsking',
     'death',
   ],
   more: {
