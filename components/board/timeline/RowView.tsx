@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { momentText } from '../../../lib/describe';
 import { t } from '../../../lib/i18n';
 import { share } from '../format';
@@ -13,7 +14,8 @@ import { Strip } from './Strip';
 
 export function RowView({ row, index, browser }: { row: Row; index: number; browser: Browser }): JSX.Element {
   const { view, now, selected, closed } = browser;
-  const outcome = outcomeOf(row);
+  // Panning moves only the bar.
+  const labels = useMemo(() => <Labels row={row} now={now} />, [row, row.isOpen && now]);
   return (
     <div
       role="row"
@@ -27,9 +29,21 @@ export function RowView({ row, index, browser }: { row: Row; index: number; brow
       aria-expanded={row.run && !closed.has(row.id)}
       aria-selected={row === selected}
     >
+      {labels}
+      <div role="gridcell" class="track">
+        <Bar row={row} view={view} now={now} />
+      </div>
+    </div>
+  );
+}
+
+function Labels({ row, now }: { row: Row; now: number }): JSX.Element {
+  const outcome = outcomeOf(row);
+  return (
+    <>
       <div role="gridcell" class="name">
         {row.run ? (
-          <span class="twisty" onClick={() => browser.toggle(row)} onDblClick={(event) => event.stopPropagation()}>
+          <span class="twisty">
             <Icon name="right" />
           </span>
         ) : (
@@ -49,10 +63,7 @@ export function RowView({ row, index, browser }: { row: Row; index: number; brow
       <div role="gridcell" class="number">
         {lengthText(row, now)}
       </div>
-      <div role="gridcell" class="track">
-        <Bar row={row} view={view} now={now} />
-      </div>
-    </div>
+    </>
   );
 }
 

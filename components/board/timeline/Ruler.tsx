@@ -4,7 +4,7 @@ import { clockText } from '../../../lib/words';
 import { share, tickText } from '../format';
 import { fractionOf, ticksOf, type Fold, type Range, type Tick } from './axis';
 
-const LEAST_TICK_PX = 56;
+const LEAST_TICK_PX = 60;
 const LETTER_PX = 8;
 const LEAST_FOLD_PX = 2;
 const LABELLED_FOLD_PX = 14;

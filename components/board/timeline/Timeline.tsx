@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { t } from '../../../lib/i18n';
 import { SPAN_KINDS } from '../../../lib/run/timeline';
 import { IconButton } from '../Icon';
@@ -25,6 +26,7 @@ const KEYS = [
 
 export function Timeline({ tree, now }: { tree: Tree; now: number }): JSX.Element {
   const browser = useBrowser(tree, now);
+  const details = useMemo(() => <Details row={browser.selected} now={now} isLinked />, [browser.selected, now]);
   return (
     <div class="timeline-layout">
       <section class="card timeline" aria-label={t('board_timeline')}>
@@ -44,7 +46,7 @@ export function Timeline({ tree, now }: { tree: Tree; now: number }): JSX.Elemen
         <WhySlow browser={browser} />
         <section class="card panel" aria-labelledby="selected">
           <h2 id="selected">{t('board_selected')}</h2>
-          <Details row={browser.selected} now={now} isLinked />
+          {details}
         </section>
       </div>
     </div>

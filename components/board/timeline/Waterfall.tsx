@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { t } from '../../../lib/i18n';
+import { exactText } from '../format';
 import { panned } from './axis';
 import type { Browser } from './browse';
 import { Tip, type Hover } from './Details';
@@ -9,6 +10,7 @@ import { RowView } from './RowView';
 import { rangeOf, topOf, type Row } from './rows';
 import { Folds, spacedTicks, Ticks } from './Ruler';
 import { ROW_PX } from './scroller';
+import { useSize } from './size';
 import './waterfall.css';
 
 /** One row for each run and step. Only the rows in view are drawn. */
@@ -16,12 +18,12 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
   const { tree, rows, scroller, view, now, move } = browser;
   const { index } = scroller;
   const ruler = useRef<HTMLDivElement>(null);
-  const width = useMemo(() => ruler.current?.clientWidth || 1, [scroller.width]);
-  const ticks = spacedTicks(
-    tree.runs.map((run) => rangeOf(run, now)),
-    view,
-    width,
-  );
+  const width = useSize(ruler, 'clientWidth');
+  const runs = useMemo(() => tree.runs.map((run) => rangeOf(run, now)), [tree, now]);
+  const ticks = spacedTicks(runs, view, width);
+  // The columns of times are as wide as the longest run's. A Chinese character is as wide as two digits.
+  const longest = exactText(runs.reduce((most, { from, to }) => Math.max(most, to - from), 0));
+  const digits = longest.replaceAll(/\p{Script=Han}/gu, '00').length;
   const [hover, setHover] = useState<Hover>();
 
   const rowAt = ({ target }: Event): Row | undefined =>
@@ -30,7 +32,8 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
   function onPointerDown(press: PointerEvent): void {
     const row = rowAt(press);
     const pan = ({ clientX }: PointerEvent): void => move(() => panned(view, (press.clientX - clientX) / width));
-    if (!(press.target as Element).closest('.twisty')) drag(press, pan, () => row && browser.select(row));
+    const choose = isOnTwisty(press) ? browser.toggle : browser.select;
+    drag(press, pan, () => row && choose(row));
   }
 
   function onPointerMove(event: PointerEvent): void {
@@ -55,7 +58,7 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
   }
 
   return (
-    <div class="waterfall-frame">
+    <div class="waterfall-frame" style={{ '--digits': digits }}>
       <div
         ref={scroller.ref}
         class="waterfall"
@@ -67,6 +70,7 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
         aria-activedescendant={index < 0 ? undefined : `row-${index}`}
         style={{ '--row': `${ROW_PX}px` }}
         onKeyDown={onKeyDown}
+        onScroll={scroller.onScroll}
         onWheel={onWheel}
         onPointerLeave={() => setHover(undefined)}
       >
@@ -94,7 +98,7 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
           style={{ height: `${rows.length * ROW_PX}px` }}
           onPointerDown={onPointerDown}
           onPointerMove={onPointerMove}
-          onDblClick={(event) => browser.fit(rowAt(event))}
+          onDblClick={(event) => isOnTwisty(event) || browser.fit(rowAt(event))}
         >
           {scroller.drawn.map((each) => (
             <RowView key={each} row={rows[each]!} index={each} browser={browser} />
@@ -113,6 +117,10 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
       {hover && <Tip {...hover} now={now} />}
     </div>
   );
+}
+
+function isOnTwisty({ target }: Event): boolean {
+  return (target as Element).closest('.twisty') !== null;
 }
 
 function actionOf(key: string, browser: Browser): (() => void) | undefined {

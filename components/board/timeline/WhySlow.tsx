@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { timeSentence } from '../../../lib/describe';
 import { t } from '../../../lib/i18n';
 import { runAt } from '../../../lib/run/timeline';
@@ -33,6 +33,7 @@ export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
   const inputs = [isWhole ? tree : run, now];
   const causes = useLater(() => causesOf(runs, now), inputs);
   const sentence = useLater(() => !isWhole && timeSentence(runAt(run.run, now), subagentRunsOf(run, now)), inputs);
+  const shares = useMemo(() => causes && <Shares {...causes} />, [causes]);
   const [previous, next] = [tree.runs[run.number - 2], tree.runs[run.number]];
 
   return (
@@ -58,7 +59,7 @@ export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
         </div>
       )}
       {sentence && <p class="sentence">{sentence}</p>}
-      {causes && <Shares {...causes} />}
+      {shares}
       {causes?.longest[0] && (
         <>
           <h3>{t('board_longest')}</h3>

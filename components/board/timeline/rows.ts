@@ -72,12 +72,16 @@ function runRow(session: SessionRecord, run: Run, number: number, x: number, par
   const { startedAt: at, durationMs } = run;
   const [id, depth, isOpen] = [`${session.id} ${at}`, parent ? parent.depth + 1 : 0, run.outcome === 'running'];
   const row: RunRow = { id, depth, at, x, durationMs, isOpen, parent, run, session, number, children: [] };
-  let twins = 0;
+  // A span's place in the list changes when it closes, so it is known by its start and its call.
+  const twins = new Map<string, number>();
   row.children = run.spans.map((span, index) => {
-    const { startMs, callId } = span;
-    twins = index > 0 && run.spans[index - 1]!.startMs === startMs ? twins + 1 : 0;
+    const { kind, startMs, callId } = span;
+    const name = `${id} ${startMs} ${kind} ${callId}`;
+    const hasTwin = run.spans[index - 1]?.startMs === startMs || run.spans[index + 1]?.startMs === startMs;
+    const count = hasTwin ? (twins.get(name) ?? 0) : 0;
+    if (hasTwin) twins.set(name, count + 1);
     return {
-      id: `${id} ${span.kind} ${startMs} ${startMs !== undefined && callId ? callId : twins}`,
+      id: `${name} ${count}`,
       depth: depth + 1,
       at: startMs === undefined ? undefined : at + startMs,
       x: startMs === undefined ? undefined : x + startMs,
@@ -112,10 +116,13 @@ export function topOf(row: Row): RunRow {
 
 /** The rows to list: those outside `closed` runs. With `keep`, only the steps that it keeps, and their runs. */
 export function listed(rows: Row[], closed: Set<string>, keep?: (step: StepRow) => boolean): Row[] {
-  return rows.flatMap((row) => {
-    if (!row.run) return (keep?.(row) ?? true) ? row : [];
-    const inside = listed(row.children, closed, keep);
-    if (keep && inside.length === 0) return [];
-    return closed.has(row.id) ? row : [row, ...inside];
-  });
+  const list: Row[] = [];
+  for (const row of rows) {
+    if (row.run) {
+      const inside = listed(row.children, closed, keep);
+      if (!keep || inside.length > 0) list.push(row);
+      if (!closed.has(row.id)) for (const each of inside) list.push(each);
+    } else if (keep?.(row) ?? true) list.push(row);
+  }
+  return list;
 }

@@ -1,6 +1,7 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { Row, Tree } from './rows';
+import { useSize } from './size';
 
 export const ROW_PX = 26;
 const SPARE_ROWS = 6;
@@ -12,32 +13,22 @@ export interface Scroller {
   inView: Row[];
   /** The indexes of the rows to draw: those near the view, and the selected one, which a screen reader is on. */
   drawn: number[];
-  /** Changes when the list is resized. */
-  width: number;
+  onScroll(): void;
 }
 
 /** Scrolls a list of rows under a header. It shows the selected row, and follows new rows while it is at the end. */
 export function useScroller(tree: Tree, rows: Row[], selected: Row): Scroller {
   const ref = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
-  const [{ page, width }, setSize] = useState({ page: 0, width: 0 });
+  const page = Math.max(0, Math.round(useSize(ref, 'clientHeight') / ROW_PX) - 1);
   const index = useMemo(() => rows.indexOf(selected), [rows, selected]);
   const count = rows.length;
 
+  const onScroll = (): void => setTop(Math.round(ref.current!.scrollTop / ROW_PX));
   function scrollTo(px: number): void {
     ref.current!.scrollTop = px;
-    setTop(Math.round(ref.current!.scrollTop / ROW_PX));
+    onScroll();
   }
-
-  useLayoutEffect(() => {
-    const list = ref.current!;
-    const measure = (): void => setSize({ page: Math.round(list.clientHeight / ROW_PX) - 1, width: list.clientWidth });
-    const sizes = new ResizeObserver(measure);
-    sizes.observe(list);
-    measure();
-    list.addEventListener('scroll', () => setTop(Math.round(list.scrollTop / ROW_PX)));
-    return () => sizes.disconnect();
-  }, []);
 
   useLayoutEffect(() => {
     const { scrollTop, clientHeight } = ref.current!;
@@ -61,5 +52,5 @@ export function useScroller(tree: Tree, rows: Row[], selected: Row): Scroller {
   const drawn = Array.from({ length: last - first }, (_, offset) => first + offset);
   if (index >= last) drawn.push(index);
   else if (index >= 0 && index < first) drawn.unshift(index);
-  return { ref, index, inView: rows.slice(start, start + page), drawn, width };
+  return { ref, index, inView: rows.slice(start, start + page), drawn, onScroll };
 }

@@ -1,0 +1,94 @@
+import 'fake-indexeddb/auto';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { axisOf, fractionOf, ticksOf, within, zoomed } from '../../components/board/timeline/axis.ts';
+import { causesOf } from '../../components/board/timeline/causes.ts';
+import { familyReader } from '../../components/board/timeline/family.ts';
+import { listed, treeOf, type Row } from '../../components/board/timeline/rows.ts';
+import { write } from '../../lib/history/database.ts';
+import { deleteRuns, putRun } from '../../lib/history/runs.ts';
+import { SPAN_KINDS, type Session } from '../../lib/run/timeline.ts';
+import { call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
+
+const tree = (sessions: Session[]) =>
+  treeOf(sessions.map(({ runs, ...session }) => ({ session: session as any, runs })));
+const lasting = (startedAt: number, ms: number, more = {}) => runOf(startedAt, [phase('waiting', 0, ms)], more);
+const outline = (rows: Row[]) => rows.map((row) => `${row.depth} ${row.run ? row.session.id : row.span.tool}`);
+
+test('a long gap is folded, and a short one or one that a run covers is not', () => {
+  const { folds, starts } = axisOf([lasting(0, 8000), lasting(10_000, 6000), lasting(616_000, 1000)]);
+  expect(folds).toEqual([{ from: 16_000, to: 18_000, ms: 600_000 }]);
+  expect([...starts.values()]).toEqual([0, 10_000, 18_000]);
+  expect(axisOf([lasting(0, 90_000), lasting(10, 10), lasting(80_000, 10)]).folds).toEqual([]);
+  expect(axisOf([lasting(0, 10, { outcome: 'running' }), lasting(80_000, 10)]).folds).toEqual([]);
+});
+
+test('zooming holds its anchor still, and the view stays on the axis', () => {
+  expect(fractionOf(1250, zoomed({ from: 1000, to: 2000 }, 0.1, 0.25))).toBeCloseTo(0.25);
+  expect(within({ from: -50, to: 50 }, 1000)).toEqual({ from: 0, to: 100 });
+  expect(within({ from: 990, to: 1090 }, 1000)).toEqual({ from: 900, to: 1000 });
+  expect(within({ from: 7, to: 7 }, 1000)).toEqual({ from: 7, to: 12 });
+});
+
+test('ticks are round, count from the start of each run, and stay few however many runs there are', () => {
+  const ticks = ticksOf(
+    [
+      { from: 0, to: 5000 },
+      { from: 5500, to: 10_000 },
+    ],
+    { from: 0, to: 10_000 },
+    8,
+  );
+  expect(ticks.map(({ run, ms }) => `${run} ${ms}`)).toEqual(['0 0', '0 2000', '0 4000', '1 0', '1 2000', '1 4000']);
+  const many = Array.from({ length: 5000 }, (_, index) => ({ from: index * 100, to: index * 100 + 90 }));
+  expect(ticksOf(many, { from: 0, to: 500_000 }, 10)).toHaveLength(10);
+});
+
+test('subagents nest in the run that started them, and a duration with no start has no place', () => {
+  const { runs, rows } = tree(richSession(0));
+  const tools = (closed: string[]) => outline(listed(runs, new Set(closed), ({ span }) => span.kind === 'tool'));
+  const inner = ['1 helper', '2 webfetch', '2 task', '2 inner', '3 glob'];
+  expect(tools([])).toEqual(['0 rich', '1 read', '1 grep', '1 lookup', '0 rich', '1 bash', '1 task', ...inner, '1 rm']);
+  expect(tools([runs[1]!.id])).toEqual(['0 rich', '1 read', '1 grep', '1 lookup', '0 rich']);
+  expect(rows.find(({ span }) => span?.tool === 'lookup')).toMatchObject({ x: undefined, at: undefined });
+});
+
+test('a run that is still going is explained up to now', () => {
+  const run = runOf(1000, [phase('waiting', 0, 400), call('bash', 400, 0, { open: true })], { outcome: 'running' });
+  const { totalMs, tools, longest } = causesOf(tree([sessionOf('s', [run])]).runs, 9000);
+  expect([totalMs, tools, longest[0]!.span.tool]).toEqual([8000, [{ tool: 'bash', ms: 7600 }], 'bash']);
+});
+
+test('whatever the spans, the causes add up to the runs and each row has an id of its own', () => {
+  const span = fc.record({
+    kind: fc.constantFrom(...SPAN_KINDS),
+    startMs: fc.option(fc.nat(20), { nil: undefined }),
+    durationMs: fc.nat(30),
+    callId: fc.constantFrom('a', undefined),
+  });
+  const property = fc.property(fc.array(fc.array(span), { minLength: 1 }), (lists) => {
+    const runs = lists.map((spans, index) => runOf(index * 9000, spans));
+    const built = tree([sessionOf('s', runs)]);
+    const sum = (amounts: number[]) => amounts.reduce((a, b) => a + b, 0);
+    expect(sum(causesOf(built.runs, 0).kinds.map(({ ms }) => ms))).toBe(sum(runs.map((run) => run.durationMs)));
+    expect(new Set(built.rows.map(({ id }) => id)).size).toBe(built.rows.length);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test('a live update keeps up with runs added at either end, in between, or removed', async () => {
+  const key = `${ORIGIN} s`;
+  const read = familyReader(key);
+  const starts = async () => (await read())[0]?.runs.map(({ startedAt }) => startedAt);
+  const expected: number[] = [];
+  for (const startedAt of [20, 40, 50, 10, 30]) {
+    await write((tx) =>
+      putRun(tx, { id: 's', origin: ORIGIN, protocol: 'dsh' }, { startedAt, durationMs: 1, outcome: 'completed' }, []),
+    );
+    expected.push(startedAt);
+    expect(await starts()).toEqual(expected.toSorted());
+  }
+  await write((tx) => deleteRuns(tx, key, 0, 20));
+  expect(await starts()).toEqual([30, 40, 50]);
+  expect(await read()).toBe(await read());
+});
