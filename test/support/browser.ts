@@ -92,7 +92,10 @@ export async function launch(options: Launch = {}): Promise<Running> {
       // Firefox loads an extension page but never reports the navigation as done.
       if (name === 'firefox') {
         await page.goto(base + file, { timeout: 300 }).catch(() => {});
-        await page.waitForFunction(() => location.protocol === 'moz-extension:' && document.readyState === 'complete');
+        const loaded = () =>
+          page.waitForFunction(() => location.protocol === 'moz-extension:' && document.readyState === 'complete');
+        // On a slow machine the first wait begins in the blank page, and ends with it.
+        await loaded().catch(loaded);
       } else await page.goto(base + file);
       return page;
     },
