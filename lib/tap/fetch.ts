@@ -30,8 +30,7 @@ function open(route: Router, input: RequestInfo | URL, init: RequestInit): Watch
   const request = input instanceof Request ? input : undefined;
   const url = new URL(request?.url ?? String(input), document.baseURI);
   const method = (init.method ?? request?.method ?? 'GET').toUpperCase();
-  const header = (name: string): string | undefined =>
-    new Headers(init.headers ?? request?.headers).get(name) ?? undefined;
+  const header = (name: string): string | undefined => headerIn(init.headers ?? request?.headers, name);
   const connection = route({ via: 'fetch', url, method, header });
   if (!connection) return undefined;
 
@@ -53,6 +52,12 @@ function open(route: Router, input: RequestInfo | URL, init: RequestInit): Watch
   const body = frameOf(init.body);
   if (body) connection.sent(body);
   return { connection };
+}
+
+function headerIn(headers: HeadersInit | undefined, name: string): string | undefined {
+  // An iterator can be read only once, and that once is the browser's.
+  if (!headers || (Symbol.iterator in headers && 'next' in headers)) return undefined;
+  return (headers instanceof Headers ? headers : new Headers(headers)).get(name) ?? undefined;
 }
 
 /** One listener for each signal, however many requests share it. */

@@ -52,6 +52,7 @@ export function aroundConstruct<Instance extends object>(
       around((final) => construct(native, final, target === proxy ? native : target), args),
   });
   scope[name] = native.prototype.constructor = proxy;
+  if (scope[`webkit${name}`] === native) scope[`webkit${name}`] = proxy;
 }
 
 export function afterConstruct<Instance extends object>(name: string, after: (instance: Instance) => void): void {

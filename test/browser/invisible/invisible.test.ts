@@ -1,0 +1,128 @@
+// The same page code, in one browser with the extension and one without.
+import type { Page } from 'puppeteer-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { until } from '../../harnesses/rig/until.ts';
+import { launch, type Running } from '../../support/browser.ts';
+import { inEachBrowser } from '../../support/each-browser.ts';
+import { storedSessions } from '../../support/inside.ts';
+import { overlayNow } from '../../support/overlay.ts';
+import { callsOf } from '../../support/spans.ts';
+import { BODY_PROBES, READS } from './body-probes.ts';
+import { OBJECT_PROBES } from './object-probes.ts';
+import { PROMPT } from './probe-kit.ts';
+import { startServer } from './server.ts';
+
+const PROBES = Object.keys({ ...BODY_PROBES, ...OBJECT_PROBES });
+const beginRun = (page: Page) =>
+  page.evaluate(
+    `void fetch('/held?run', ${JSON.stringify(PROMPT)}).then(({ body }) => Array.fromAsync(body)).catch(() => {})`,
+  );
+
+inEachBrowser((installed) => {
+  let bare: Running;
+  let server: Awaited<ReturnType<typeof startServer>>;
+  beforeAll(async () => {
+    [bare, server] = await Promise.all([launch({ name: installed.name, extension: false }), startServer()]);
+  });
+  afterAll(() => Promise.all([bare.close(), server.close()]));
+
+  async function openBoth(path: string) {
+    const pages = await Promise.all([installed, bare].map(({ browser }) => browser.newPage()));
+    await Promise.all(pages.map((page) => page.goto(server.origin + path)));
+    return { ours: pages[0]!, close: async () => void (await Promise.all(pages.map((page) => page.close()))), pages };
+  }
+  async function expectSame(pages: Page[], code: string) {
+    const [withIt, without] = await Promise.all(pages.map((page) => page.evaluate(code)));
+    expect(withIt).toEqual(without);
+    return without;
+  }
+  const runs = async () => (await storedSessions(installed)).flatMap((session) => session.runs);
+
+  describe('with the decoders loaded', () => {
+    let both: Awaited<ReturnType<typeof openBoth>>;
+    beforeAll(async () => {
+      both = await openBoth('/');
+      await expectSame(both.pages, 'probe("read by text")');
+      await until('the first run', async () => (await runs())[0]?.outcome === 'completed');
+    });
+    afterAll(() => both.close());
+
+    test.for(Object.keys(READS))('a run is recorded once when the page reads it by %s', async (way) => {
+      const before = (await runs()).length;
+      expect(await expectSame(both.pages, `probe("read by ${way}")`)).not.toMatch(/threw|rejected/);
+      await expect
+        .poll(async () => (await runs()).slice(before).map((run) => [run.outcome, ...callsOf(run)]))
+        .toEqual([['completed', 'tool bash ok']]);
+    });
+
+    test.for(PROBES.filter((name) => !name.startsWith('read by')))(
+      'the page sees no difference in %s',
+      async (name) => {
+        await expectSame(both.pages, `probe(${JSON.stringify(name)})`);
+      },
+    );
+
+    test('a later run is still recorded', async () => {
+      const from = Date.now();
+      await both.ours.evaluate('probe("read by text")');
+      await expect
+        .poll(async () => (await runs()).filter(({ startedAt }) => startedAt >= from))
+        .toMatchObject([{ outcome: 'completed' }]);
+    });
+  });
+
+  test.for([
+    'read by a BYOB reader',
+    'read by a transform',
+    'cancelling a reader',
+    'forged and malformed signals',
+    'globals',
+  ])('before the decoders load, the page sees no difference in %s', async (name) => {
+    const { pages, close } = await openBoth('/');
+    onTestFinished(close);
+    await expectSame(pages, `probe("${name}")`);
+  });
+
+  test('a page with no agent keeps its DOM, and hears no message', async () => {
+    const { pages, close } = await openBoth('/');
+    onTestFinished(close);
+    await expectSame(pages, 'probe("streaming compilation")');
+    await expectSame(pages, 'document.documentElement.outerHTML + document.adoptedStyleSheets.length');
+  });
+
+  test('a strict CSP with Trusted Types reports nothing while the overlay shows', async () => {
+    const { ours, pages, close } = await openBoth('/strict');
+    onTestFinished(close);
+    await Promise.all(pages.map(beginRun));
+    await expect.poll(() => overlayNow(ours)).toBe('tool bash');
+    await ours.evaluate('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
+    expect(await expectSame(pages, 'probe("identities")')).toContain('"heard": []');
+    await expectSame(pages, 'document.body.outerHTML.replace(/<waitlight-overlay.*<.waitlight-overlay>/, "")');
+  });
+
+  test('React hydrates a whole document under the overlay, with no complaint', async () => {
+    const { ours, pages, close } = await openBoth('/react');
+    onTestFinished(close);
+    await Promise.all(pages.map(beginRun));
+    await expect.poll(() => overlayNow(ours)).toBe('tool bash');
+    expect(await expectSame(pages, 'hydrate()')).toEqual([]);
+    await expect.poll(() => overlayNow(ours)).toBe('tool bash');
+  });
+
+  test('the back-forward cache keeps the page, and Waitlight goes on in it', async () => {
+    const { ours, pages, close } = await openBoth('/');
+    onTestFinished(close);
+    await expectSame(pages, 'probe("read by text")');
+    await expect.poll(() => overlayNow(ours)).toBe('idle');
+    for (const page of pages) {
+      await page.evaluate('globalThis.isKept = true');
+      await page.goto(`${server.origin}/elsewhere`);
+      await page.evaluate('history.back()');
+      await expect.poll(() => page.evaluate('typeof probe').catch(() => {})).toBe('function');
+    }
+    const isKept = await expectSame(pages, 'globalThis.isKept');
+    expect(isKept).toBe(true);
+    await beginRun(ours);
+    await expect.poll(() => overlayNow(ours)).toBe('tool bash');
+  });
+});
