@@ -1,26 +1,26 @@
-import { acp } from './acp';
-import { adk } from './adk';
-import { chainlit } from './chainlit';
-import { agUi } from './ag-ui';
-import { aiSdk } from './ai-sdk';
-import { aiSdk4 } from './ai-sdk-4';
-import { langGraph } from './langgraph';
-import { dsh } from './dsh';
-import { mastra } from './mastra';
-import { opencode } from './opencode';
-import { openclaw } from './openclaw';
+import { adk } from './harnesses/adk';
+import { chainlit } from './harnesses/chainlit';
+import { dsh } from './harnesses/dsh';
+import { mastra } from './harnesses/mastra';
+import { openclaw } from './harnesses/openclaw';
+import { opencode } from './harnesses/opencode';
+import { qwen } from './harnesses/qwen';
 import { announce } from './home-made/announce';
 import { polledTrace } from './home-made/polled-trace';
 import { statusBoard } from './home-made/status-board';
 import { stepStream } from './home-made/step-stream';
 import { voice } from './home-made/voice';
-import { anthropic } from './anthropic';
-import { gemini } from './gemini';
-import { ollama } from './ollama';
-import { openAiChat } from './openai-chat';
-import { openAiResponses } from './openai-responses';
+import { anthropic } from './model-apis/anthropic';
+import { gemini } from './model-apis/gemini';
+import { ollama } from './model-apis/ollama';
+import { openAiChat } from './model-apis/openai-chat';
+import { openAiResponses } from './model-apis/openai-responses';
+import { acp } from './open/acp';
+import { agUi } from './open/ag-ui';
+import { aiSdk } from './open/ai-sdk';
+import { aiSdk4 } from './open/ai-sdk-4';
+import { langGraph } from './open/langgraph';
 import type { Protocol } from './protocol';
-import { qwen } from './qwen';
 
 /**
  * Where two could claim one connection, the earlier wins: named harnesses first, loose shapes last. A page loads these
