@@ -1,0 +1,44 @@
+// `npm run bench -- NAME…` prints the table of docs/performance.md, or the named parts of it. Progress goes to stderr.
+import os from 'node:os';
+import { format } from 'prettier';
+import { tableOf, type Line } from './rig/table.ts';
+import { withSides, type Sides } from './rig/sides.ts';
+import { board } from './rows/board.ts';
+import { harness } from './rows/harness.ts';
+import { paint } from './rows/paint.ts';
+import { popup } from './rows/popup.ts';
+import { signals } from './rows/signals.ts';
+import { size } from './rows/size.ts';
+import { stream } from './rows/stream.ts';
+import { traffic } from './rows/traffic.ts';
+import { waiting } from './rows/waiting.ts';
+
+type Row = (sides: Sides) => Promise<Line[]>;
+const ROWS: Record<string, Row> = { harness, stream, traffic, waiting, paint, size, popup, board, signals };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS);
+const unknown = names.find((name) => !Object.hasOwn(ROWS, name));
+if (unknown) {
+  console.error(`There is no benchmark named "${unknown}". Choose from: ${Object.keys(ROWS).join(', ')}.`);
+  process.exit(2);
+}
+
+const lines: Line[] = [];
+let browser = '';
+for (const name of names) {
+  const startedAt = Date.now();
+  try {
+    await withSides(async (sides) => {
+      browser = await sides.plain.browser.version();
+      lines.push(...(await ROWS[name]!(sides)));
+    });
+    console.error(`${name}: ${Math.round((Date.now() - startedAt) / 1000)} s`);
+  } catch (error) {
+    console.error(`${name} could not be measured:`, error);
+    process.exitCode = 1;
+  }
+}
+
+const machine = `${os.cpus().length} cores of ${os.cpus()[0]?.model.trim()}, ${Math.round(os.totalmem() / 2 ** 30)} GB`;
+const report = `${tableOf(lines)}\n\nMeasured in headless ${browser.replace('/', ' ')} on ${os.type()}, with ${machine}.`;
+console.log(await format(report, { parser: 'markdown' }));

@@ -1,0 +1,46 @@
+// Long answers in the shapes that their makers send. Each ends with a token count, which shows that it was read to its end.
+export const FRAMES = 200_000;
+
+const TOKENS =
+  'The| test| fails| because| it|’s| reading| `|config|.json|`| before| the| "|build|"| step|,| so| we| move| that| call| into| the| set|-up| and| run| it| again|.\n\n'.split(
+    '|',
+  );
+
+const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
+
+function body(first: string[], delta: (token: string) => string, last: string[]): Buffer {
+  const length = FRAMES - first.length - last.length;
+  const deltas = Array.from({ length }, (_, index) => delta(TOKENS[index % TOKENS.length]!));
+  return Buffer.from([...first, ...deltas, ...last].join(''));
+}
+
+const completion = (delta: object, finish_reason: string | null = null, more = {}) =>
+  event({
+    id: 'chatcmpl-B9MBs8CjcvOU2jLn4n570S5qMJKcT',
+    object: 'chat.completion.chunk',
+    created: 1_798_236_000,
+    model: 'gpt-5-mini',
+    choices: [{ index: 0, delta, logprobs: null, finish_reason }],
+    ...more,
+  });
+
+export const STREAMS = {
+  'AI SDK': {
+    path: '/api/chat',
+    request: { id: 'chat', trigger: 'submit-message', messages: [{ role: 'user', parts: [] }] },
+    body: () =>
+      body(
+        [event({ type: 'start' }), event({ type: 'text-start', id: '0' })],
+        (delta) => event({ type: 'text-delta', id: '0', delta }),
+        [event({ type: 'finish', messageMetadata: { usage: { inputTokens: 1, outputTokens: FRAMES } } })],
+      ),
+  },
+  'OpenAI Chat': {
+    path: '/v1/chat/completions',
+    request: { model: 'gpt-5-mini', stream: true, messages: [{ role: 'user', content: 'Why does it fail?' }] },
+    body: () =>
+      body([completion({ role: 'assistant' })], (content) => completion({ content }), [
+        completion({}, 'stop', { usage: { prompt_tokens: 1, completion_tokens: FRAMES } }),
+      ]),
+  },
+};

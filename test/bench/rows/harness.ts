@@ -1,0 +1,52 @@
+// What a real harness's page pays for a run that waits, reasons, writes, calls a tool and answers.
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { dsh } from '../../harnesses/drivers/dsh.ts';
+import { opencode } from '../../harnesses/drivers/opencode.ts';
+import { startHarness, type Harness } from '../../harnesses/rig/harness.ts';
+import type { Running } from '../../support/browser.ts';
+import { storedSessions } from '../../support/inside.ts';
+import { overlayNow } from '../../support/overlay.ts';
+import { cpuMeter } from '../rig/meters.ts';
+import { interleave, ratios } from '../rig/samples.ts';
+import { openTab, type Sides } from '../rig/sides.ts';
+import { sidesOf, type Line } from '../rig/table.ts';
+
+const DRIVERS = { 'DeepSeek Harness': dsh, opencode };
+const ROUNDS = 7;
+/** Long enough after the last token for the tool's card to leave. */
+const TAIL_MS = 2000;
+
+export async function harness({ plain, extended, own }: Sides): Promise<Line[]> {
+  const lines: Line[] = [];
+  for (const [name, driver] of Object.entries(DRIVERS)) {
+    // A server for each side, since a page hears every session of its own.
+    const [ours, theirs] = [own(await startHarness(driver)), own(await startHarness(driver))];
+    const [withIt, without] = [await playerOf(extended, ours), await playerOf(plain, theirs)];
+    const ms = await interleave({ rounds: ROUNDS }, { withIt: withIt.play, without: without.play });
+
+    const runs = (await storedSessions(extended, ours.place.origin)).flatMap((session) => session.runs);
+    const whole = runs.filter(({ outcome, spans }) => outcome === 'completed' && spans.some(({ tool }) => tool));
+    assert.equal(whole.length, ROUNDS + 1, 'Every run is stored');
+    assert.deepEqual([await overlayNow(withIt.page), await overlayNow(without.page)], ['idle', 'none']);
+    await Promise.all([withIt.page, without.page, ours, theirs].map((each) => each.close()));
+    lines.push({
+      measure: `Main thread of ${name} during a run, with ÷ without`,
+      samples: ratios(ms.withIt, ms.without),
+      atMost: 1.05,
+      note: sidesOf(ms.withIt, ms.without, 'ms'),
+    });
+  }
+  return lines;
+}
+
+async function playerOf(running: Running, harness: Harness) {
+  const page = await openTab(running);
+  await harness.open(page);
+  const cpuOf = await cpuMeter(page);
+  async function run() {
+    await (await harness.play(page, 'tool')).reached('last-step-end');
+    await sleep(TAIL_MS);
+  }
+  return { page, play: () => cpuOf(run) };
+}
