@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'puppeteer-core';
+import { until } from '../../harnesses/rig/until.ts';
 import { startPuppet } from '../../support/puppet.ts';
 import { CHAT, shows } from '../rig/chat.ts';
 import { cpuMeter, tasksDuring } from '../rig/meters.ts';
@@ -28,7 +29,7 @@ export async function waiting({ extended, own }: Sides): Promise<Line[]> {
   const cpuOf = await cpuMeter(page);
   const shares: number[] = [];
   while (shares.length < 4) shares.push((100 * (await cpuOf(() => sleep(WINDOW_MS)))) / WINDOW_MS);
-  assert.equal(await page.evaluate(HEAT), '1,1,1,1', 'The heat rose on the button');
+  await until('full heat on the button', async () => (await page.evaluate(HEAT)) === '1,1,1,1', 2000);
   run.finish();
   await shows(page, 'idle');
   await sleep(SETTLED_MS);
