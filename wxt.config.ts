@@ -4,6 +4,7 @@ import { CATALOGUES } from './assets/locales';
 import { LOCALES, type Catalogue } from './assets/locales/catalogue';
 import { iconFiles, LOOK_NAMES } from './lib/alerts/looks';
 import { LOCAL_HOSTS } from './lib/hosts';
+import { viewer } from './scripts/viewer';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
 const CSP = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:";
@@ -12,7 +13,7 @@ export default defineConfig({
   manifestVersion: 3,
   imports: false,
   // For older browsers the build would rewrite `light-dark()`, which would then ignore the scheme that a page sets.
-  vite: () => ({ plugins: [preact()], build: { cssTarget: ['chrome128', 'firefox142'] } }),
+  vite: () => ({ plugins: [preact(), viewer()], build: { cssTarget: ['chrome128', 'firefox142'] } }),
   manifest: ({ browser }) => ({
     name: 'Waitlight',
     description: '__MSG_description__',

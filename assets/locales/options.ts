@@ -155,8 +155,8 @@ export const options = {
   options_shorten: { en: 'Shorten', zh_CN: '缩短' },
   options_titles: { en: 'Remember tab titles', zh_CN: '记住标签页标题' },
   options_titlesHint: {
-    en: 'They tell old sessions apart, but can echo your prompts. Switching this off forgets them.',
-    zh_CN: '标题便于区分以往的会话，但可能包含提示词的内容。关闭后会清除已记住的标题。',
+    en: 'They tell old sessions apart, but can echo your prompts. Switching this off forgets all but imported ones.',
+    zh_CN: '标题便于区分以往的会话，但可能包含提示词的内容。关闭后会清除已记住的标题（导入的除外）。',
   },
   options_space: { en: 'Space used', zh_CN: '已用空间' },
   options_deleteAll: { en: 'Delete everything…', zh_CN: '全部删除…' },

@@ -6,6 +6,8 @@ import { listSessions } from '../../lib/history/read';
 import { t } from '../../lib/i18n';
 import { harnessName } from '../../lib/sites';
 import { useHistory } from '../shared/hooks';
+import { ExportMenu } from '../transfer/ExportMenu';
+import { ImportButton } from '../transfer/ImportButton';
 import { SessionEdits } from './SessionEdits';
 import { countText, NONE } from './format';
 import type { Titled } from './Live';
@@ -39,6 +41,10 @@ export function SessionList({ live }: { live: Titled[] }): JSX.Element {
     <section aria-labelledby="all-sessions">
       <header class="section-head">
         <h2 id="all-sessions">{t('board_allSessions')}</h2>
+        <div class="actions">
+          <ImportButton />
+          <ExportMenu disabled={!sessions?.[0] && !search.trim()} />
+        </div>
         <input
           ref={field}
           type="search"

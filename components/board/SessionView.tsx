@@ -6,6 +6,7 @@ import { t } from '../../lib/i18n';
 import { goToTab } from '../../lib/live/tabs';
 import { statusText } from '../../lib/words';
 import { useHistory } from '../shared/hooks';
+import { ExportMenu } from '../transfer/ExportMenu';
 import { SessionEdits } from './SessionEdits';
 import { placeText } from './format';
 import type { Titled } from './Live';
@@ -64,6 +65,7 @@ export function SessionView({ sessionKey, live, now }: Props): JSX.Element | nul
             </span>
           )}
           {host && <button onClick={() => void goToTab(host.tabId)}>{t('board_goToTab')}</button>}
+          <ExportMenu session={session} />
           <SessionEdits session={session} name={name} onDeleted={() => location.replace('#sessions')} />
         </div>
       </header>

@@ -5,6 +5,8 @@ import { expiredRuns } from '../../lib/history/retention';
 import { holdingOf } from '../../lib/history/survey';
 import { t } from '../../lib/i18n';
 import { writeSettings, type Settings } from '../../lib/settings';
+import { ExportMenu } from '../transfer/ExportMenu';
+import { ImportButton } from '../transfer/ImportButton';
 import { confirmed } from './confirm';
 import { Fault, NumberField, Switch } from './Fields';
 import { countText, holdingText } from './holding';
@@ -40,6 +42,16 @@ export function Data({ settings, history }: SectionProps): JSX.Element {
         />
       </div>
       <div class="card">
+        <div class="row">
+          <div class="words">
+            <h3>{t('export_title')}</h3>
+            <p class="muted">{t('export_hint')}</p>
+          </div>
+          <div class="transfer">
+            <ImportButton />
+            <ExportMenu disabled={!held} />
+          </div>
+        </div>
         <div class="row">
           <div class="words">
             <h3>{t('options_space')}</h3>

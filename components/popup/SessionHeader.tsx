@@ -6,6 +6,7 @@ import { sessionKey, type SessionRecord } from '../../lib/history/database';
 import { t } from '../../lib/i18n';
 import type { LiveSession } from '../../lib/live/sessions';
 import { LIMITS } from '../../lib/run/limits';
+import { ExportMenu } from '../transfer/ExportMenu';
 import { takeFocus } from './hooks';
 import { Icon, IconButton } from './Icon';
 
@@ -66,6 +67,7 @@ export function SessionHeader({ session, stored, tabTitle, caption, onPick }: Pr
         </h2>
         {name !== facts && <p class="facts clip">{facts}</p>}
       </div>
+      {stored && <ExportMenu session={stored} icon={<Icon name="export" />} />}
       {stored && <IconButton name="rename" label={t('popup_rename')} onClick={() => begin('rename')} />}
       {stored && <IconButton name="delete" label={t('popup_deleteSession')} onClick={() => begin('delete')} />}
       {task && (

@@ -39,11 +39,12 @@ async function remember(): Promise<void> {
   await Promise.all(labelling);
 }
 
+/** Forgets the titles that were read from tabs. One that came in a file is the user's own data, like a name. */
 export async function forgetTitles(): Promise<void> {
   await write(async (tx) => {
     for await (const cursor of tx.objectStore('sessions')) {
       const { title, ...untitled } = cursor.value;
-      if (title !== undefined) await cursor.update(untitled);
+      if (title !== undefined && !untitled.isTitleImported) await cursor.update(untitled);
     }
   });
   announceChange();

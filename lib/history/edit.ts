@@ -38,7 +38,8 @@ export async function labelSession(key: string, field: 'name' | 'title', text: s
   const isChanged = await write(async (tx) => {
     const session = await tx.objectStore('sessions').get(key);
     if (!session || session[field] === label) return false;
-    await tx.objectStore('sessions').put(compact({ ...session, [field]: label }));
+    const isTitleImported = field === 'title' ? undefined : session.isTitleImported;
+    await tx.objectStore('sessions').put(compact({ ...session, [field]: label, isTitleImported }));
     return true;
   });
   if (isChanged) announceChange([key]);

@@ -1,3 +1,4 @@
+import type { RunSummary } from '../run/timeline';
 import { announceChange } from './changes';
 import { database, write, type RunRecord } from './database';
 import { removeSession } from './edit';
@@ -7,12 +8,20 @@ const DAY_MS = 24 * 3600_000;
 /** Recording waits while a transaction runs, so each is kept short. */
 const SESSIONS_AT_ONCE = 50;
 
-/** The runs that ended more than `days` ago, oldest first. Only a whole number of days expires any; 0 is for ever. */
+/** Only a whole number of days expires anything; 0 is for ever. */
+function cutoffOf(days: number, now: number): number {
+  return Number.isInteger(days) && days >= 1 ? now - days * DAY_MS : -Infinity;
+}
+
+export function isExpired({ startedAt, durationMs }: RunSummary, days: number, now = Date.now()): boolean {
+  return startedAt + durationMs < cutoffOf(days, now);
+}
+
+/** The runs that ended more than `days` ago, oldest first. */
 export async function expiredRuns(days: number, now = Date.now()): Promise<RunRecord[]> {
-  if (!Number.isInteger(days) || days < 1) return [];
-  const cutoff = now - days * DAY_MS;
-  const old = await (await database()).getAllFromIndex('runs', 'startedAt', IDBKeyRange.upperBound(cutoff, true));
-  return old.filter(({ startedAt, durationMs, outcome }) => outcome !== 'running' && startedAt + durationMs < cutoff);
+  const begunBefore = IDBKeyRange.upperBound(cutoffOf(days, now), true);
+  const old = await (await database()).getAllFromIndex('runs', 'startedAt', begunBefore);
+  return old.filter((run) => run.outcome !== 'running' && isExpired(run, days, now));
 }
 
 /** Deletes the expired runs, and each session that is left with none. */

@@ -16,4 +16,6 @@ export const LIMITS = {
   signalsPerSecond: 5000,
   /** Milliseconds of one reported duration. */
   durationMs: 30 * 24 * 3600_000,
+  /** Bytes of a file to import. It reaches the background as one message, which Chrome caps at 64 MiB. */
+  importBytes: 60_000_000,
 } as const;

@@ -103,7 +103,7 @@ inEachBrowser((running) => {
     };
     await keys('Tab', 'Tab', 'Enter');
     await expectTexts(popup, '.run h3').toHaveLength(3);
-    await keys('Tab', 'Enter');
+    await keys('Tab', 'Tab', 'Enter');
     await popup.waitForSelector('input:focus');
     await popup.keyboard.type(` ${hostile} \n`);
     await expectTexts(popup, '.session h2').toEqual([hostile]);

@@ -1,0 +1,95 @@
+import type { ComponentChildren, JSX } from 'preact';
+import { useId, useRef, useState } from 'preact/hooks';
+import { exportFile } from '../../lib/export/file';
+import { FORMATS, type FormatName } from '../../lib/export/formats';
+import { save } from '../../lib/export/save';
+import type { SessionRecord } from '../../lib/history/database';
+import { t } from '../../lib/i18n';
+import { LIMITS } from '../../lib/run/limits';
+import './transfer.css';
+
+interface Props {
+  /** With none, all of history. */
+  session?: SessionRecord;
+  /** For a small window: this icon stands for the label, and the formats have no hints. */
+  icon?: ComponentChildren;
+  disabled?: boolean;
+}
+
+const NAMES = Object.keys(FORMATS) as FormatName[];
+const GAP_PX = 4;
+
+export function ExportMenu({ session, icon, disabled }: Props): JSX.Element {
+  const id = useId();
+  const opener = useRef<HTMLButtonElement>(null);
+  const menu = useRef<HTMLDivElement>(null);
+  const [note, setNote] = useState<'export_working' | 'export_failed' | 'export_pastImport'>();
+  const label = t(session ? 'export_session' : 'export_everything');
+
+  /** Under its button, or over it where that has more room. */
+  function place(): void {
+    const { top, right, bottom } = opener.current!.getBoundingClientRect();
+    const { offsetWidth, offsetHeight, style } = menu.current!;
+    const isOver = bottom + offsetHeight > innerHeight && top > offsetHeight;
+    style.left = `${scrollX + Math.max(GAP_PX, right - offsetWidth)}px`;
+    style.top = `${scrollY + (isOver ? top - offsetHeight - GAP_PX : bottom + GAP_PX)}px`;
+  }
+
+  function toggle(event: Event): void {
+    // The browser would show it before it could be measured and placed.
+    event.preventDefault();
+    if (note !== 'export_working') setNote(undefined);
+    if (!menu.current!.togglePopover()) return;
+    place();
+    menu.current!.querySelector('button')!.focus();
+  }
+
+  async function choose(format: FormatName): Promise<void> {
+    if (note === 'export_working') return;
+    setNote('export_working');
+    try {
+      const file = await exportFile(format, session);
+      save(file);
+      const isPastImport = format === 'json' && file.size > LIMITS.importBytes;
+      setNote(isPastImport ? 'export_pastImport' : undefined);
+      if (!isPastImport) menu.current?.hidePopover();
+    } catch {
+      setNote('export_failed');
+    }
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const items = [...menu.current!.querySelectorAll('button')];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) items.at((items.indexOf(event.target as HTMLButtonElement) + step) % items.length)!.focus();
+    else if (event.key === 'Escape') menu.current!.hidePopover();
+    else return;
+    // Or else Escape would close the whole popup.
+    event.preventDefault();
+  }
+
+  return (
+    <>
+      <button
+        ref={opener}
+        class={icon ? 'quiet square' : undefined}
+        aria-label={icon ? label : undefined}
+        title={icon ? label : undefined}
+        disabled={disabled}
+        popovertarget={id}
+        onClick={toggle}
+      >
+        {icon ?? label}
+      </button>
+      <div ref={menu} id={id} popover="auto" class="export-menu" role="group" aria-label={label} onKeyDown={onKeyDown}>
+        {NAMES.map((name) => (
+          <button key={name} data-format={name} onClick={() => choose(name)}>
+            {t(`export_${name}`)}
+            {!icon && <small>{t(`export_${name}Hint`)}</small>}
+          </button>
+        ))}
+        <p role="status">{note && t(note, LIMITS.importBytes / 1e6)}</p>
+      </div>
+    </>
+  );
+}

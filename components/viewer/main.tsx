@@ -1,0 +1,13 @@
+// The script of an exported HTML file.
+import { render } from 'preact';
+import '../../assets/styles/page.css';
+import { t } from '../../lib/i18n';
+import type { Timeline } from '../../lib/run/timeline';
+import { Viewer } from './Viewer';
+
+const { textContent, dataset } = document.getElementById('timeline')!;
+document.documentElement.lang = t('language');
+render(
+  <Viewer timeline={JSON.parse(textContent) as Timeline} exportedAt={Number(dataset.exportedAt)} />,
+  document.body.appendChild(document.createElement('div')),
+);

@@ -1,0 +1,164 @@
+import { pathToFileURL } from 'node:url';
+import { parse } from 'csv-parse/sync';
+import type { Page } from 'puppeteer-core';
+import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { timelineOf, type Session } from '../../lib/run/timeline.ts';
+import { violations } from '../support/axe.ts';
+import { inEachBrowser } from '../support/each-browser.ts';
+import { everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';
+import { expectTexts, openToolbarPopup, press } from '../support/popup.ts';
+import { busyRun, ORIGIN, richSession, sessionOf } from '../support/sample-history.ts';
+import { HOSTILE, hostileSession, transferFolder } from '../support/transfer.ts';
+
+const DAY = 86_400_000;
+const AT = Date.now() - 3 * DAY;
+const SESSIONS = [...richSession(AT), hostileSession(AT - DAY)];
+const fileOf = (sessions: Session[]) => JSON.stringify(timelineOf(sessions));
+
+const folder = transferFolder();
+afterAll(folder.remove);
+
+inEachBrowser(
+  (running) => {
+    const isChromium = running.name === 'chromium';
+    const evaluate = async (code: string) => (await inside(running)).evaluate(code);
+    const faultsOf = (page: Page) => (isChromium ? violations(page) : []);
+    const deleteEverything = () => evaluate(`chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] })`);
+
+    async function open(file: string, hash = '') {
+      const page = await running.open(file);
+      onTestFinished(() => page.close());
+      await page.evaluate((hash) => void (location.hash = hash), hash);
+      return page;
+    }
+
+    /** Opens a saved page, and lists whatever else it asks for or complains of. */
+    async function openSaved(path: string) {
+      const page = await running.browser.newPage();
+      onTestFinished(() => page.close());
+      await page.setViewport({ width: 1400, height: 1100 });
+      const [url, trouble] = [pathToFileURL(path).href, [] as string[]];
+      page.on('request', (request) => /^(file|data):/.test(request.url()) || trouble.push(request.url()));
+      page.on('console', (message) => trouble.push(message.text()));
+      page.on('pageerror', (error) => trouble.push(String(error)));
+      await page.goto(url);
+      return { page, trouble };
+    }
+
+    beforeEach(async () => {
+      await deleteEverything();
+      await evaluate('chrome.storage.local.clear()');
+    });
+
+    test('everything goes out of the options page and comes back through the board, once', async () => {
+      await storeSessions(running, SESSIONS);
+      const before = await storedSessions(running);
+      const { name, text } = await folder.exported(running, await open('options.html', 'data'), 'json');
+      expect(name).toMatch(/^waitlight-history-\d{4}-\d\d-\d\d-\d{4}\.json$/);
+      await deleteEverything();
+
+      const board = await open('board.html');
+      expect(await folder.imported(board, text)).toEqual(['Imported', 'Runs added: 5']);
+      expect(await storedSessions(running)).toEqual(before);
+      await expectTexts(board, '.sessions tbody th').toEqual(['Fix the flaky checkout test', HOSTILE[2]]);
+      expect(await faultsOf(board)).toEqual([]);
+      expect(await folder.imported(board, `\uFEFF${text}\r\n`)).toEqual([
+        'Nothing new to import',
+        'Runs already in history: 5',
+      ]);
+      expect(await storedSessions(running)).toEqual(before);
+    });
+
+    test('a bad file names its fault and changes nothing', async () => {
+      const page = await open('options.html', 'data');
+      const before = await everythingStored(running);
+      expect(await folder.imported(page, fileOf(SESSIONS).replace('"durationMs":50,', '"durationMs":"50",'))).toEqual([
+        'This file was not imported',
+        expect.stringContaining('sessions[3].runs[0].spans[0].durationMs is "50", but must be a number'),
+        'History was not changed.',
+      ]);
+      expect(await faultsOf(page)).toEqual([]);
+      expect(await everythingStored(running)).toBe(before);
+    });
+
+    test('runs that retention would delete are asked about first', async () => {
+      const page = await open('options.html', 'data');
+      const file = fileOf([sessionOf('old', [busyRun(AT - 200 * DAY, 1), busyRun(AT, 1)])]);
+      const runs = async () => (await storedSessions(running)).flatMap((session) => session.runs).length;
+      expect(await folder.imported(page, file)).toEqual([
+        'Old runs would be deleted',
+        'History has a 90-day limit. Runs in this file that are older: 1 of 2.',
+      ]);
+      expect(await runs()).toBe(0);
+      await press(page, 'Leave them out');
+      await expectTexts(page, 'dialog p').toEqual(['Runs added: 1', 'Old runs left out: 1']);
+
+      await folder.imported(page, file);
+      await press(page, 'Keep history for ever');
+      await expectTexts(page, 'dialog p').toEqual(['Runs added: 1', 'Runs already in history: 1']);
+      expect(await evaluate(`chrome.storage.local.get('retentionDays')`)).toEqual({ retentionDays: 0 });
+      expect(await runs()).toBe(2);
+    });
+
+    test('a session is exported with its subagents, by keyboard and in each format', async () => {
+      await storeSessions(running, SESSIONS);
+      const page = await open('board.html', `session=${ORIGIN} rich`);
+      await (await page.waitForSelector('[popovertarget]'))!.focus();
+      await page.keyboard.press('Enter');
+      await page.waitForSelector('[data-format=html]:focus');
+      expect(await faultsOf(page)).toEqual([]);
+      await page.keyboard.press('Escape');
+      await page.waitForSelector('[popovertarget]:focus');
+      const csv = await folder.saved(running, async () => {
+        for (const key of ['Enter', 'ArrowDown', 'ArrowDown', 'Enter'] as const) await page.keyboard.press(key);
+      });
+      expect(csv.name).toMatch(/^waitlight-fix-the-flaky-checkout-test-.*\.csv$/);
+      const rows = parse<{ session_id: string }>(csv.text, { bom: true, columns: true });
+      expect([...new Set(rows.map((row) => row.session_id))]).toEqual(['rich', 'helper', 'inner']);
+      await page.waitForSelector('[popovertarget]:focus');
+
+      const read = async (format: 'otlp' | 'trace') => JSON.parse((await folder.exported(running, page, format)).text);
+      expect((await read('otlp')).resourceSpans[0].scopeSpans[0].spans).toHaveLength(rows.length);
+      expect((await read('trace')).traceEvents.filter(({ ph }: any) => ph === 'X')).toHaveLength(rows.length);
+    });
+
+    test('the shared page shows the board’s timeline, offline, with names as text', async () => {
+      await storeSessions(running, SESSIONS);
+      const file = await folder.exported(running, await open('board.html'), 'html');
+      const { page, trouble } = await openSaved(file.path);
+      await expectTexts(page, '.sessions tbody th').toEqual(['Fix the flaky checkout test', HOSTILE[2]]);
+      expect(await faultsOf(page)).toEqual([]);
+
+      await page.click('.sessions a');
+      await expectTexts(page, '.sentence').toEqual([expect.stringMatching(/^28s: /)]);
+      await expectTexts(page, '[aria-level="4"] .code, .unplaced').toEqual([
+        'Duration reported, start not seen',
+        'glob',
+      ]);
+      await page.focus('[role=treegrid]');
+      await page.keyboard.press('[');
+      await expectTexts(page, '.shares tfoot .number').toEqual(['10.000s']);
+      expect(await faultsOf(page)).toEqual([]);
+
+      await page.click('nav a');
+      await (await page.waitForSelector('.sessions tr + tr a'))!.click();
+      await expectTexts(page, '.row .code').toEqual([...HOSTILE.map((name) => name.replace(/\s+/g, ' ')), 'batch']);
+      expect(await page.title()).toBe(`${HOSTILE[2]} · Waitlight`);
+      expect(await page.$$('img')).toHaveLength(1);
+      expect(trouble).toEqual([]);
+
+      const { text } = await folder.saved(running, () => press(page, 'Save as JSON'));
+      expect(JSON.parse(text)).toEqual(timelineOf(await storedSessions(running)));
+    });
+
+    test('the popup exports the session that it shows', async () => {
+      await storeSessions(running, richSession(AT));
+      const popup = isChromium ? await openToolbarPopup(running, await open('options.html')) : await open('popup.html');
+      await expectTexts(popup, '.run h3').toHaveLength(2);
+      const { page, trouble } = await openSaved((await folder.exported(running, popup, 'html')).path);
+      await expectTexts(page, 'h1').toEqual(['Fix the flaky checkout test']);
+      expect(trouble).toEqual([]);
+    });
+  },
+  { prefs: folder.prefs },
+);

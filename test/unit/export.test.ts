@@ -1,0 +1,86 @@
+// What the files must say. test/harnesses/readers.test.ts opens the OTLP and trace files in real readers.
+import { parse } from 'csv-parse/sync';
+import { expect, test } from 'vitest';
+import { chromeTraceOf } from '../../lib/export/chrome-trace.ts';
+import { csvOf } from '../../lib/export/csv.ts';
+import { familiesOf } from '../../lib/export/nest.ts';
+import { otlpOf } from '../../lib/export/otlp.ts';
+import { busyRun, richSession, sessionOf } from '../support/sample-history.ts';
+import { HOSTILE, hostileSession } from '../support/transfer.ts';
+
+const AT = Date.UTC(2026, 0, 2, 3, 4, 5);
+const rowsOf = (csv: string) => parse<Record<string, string>>(csv, { bom: true, columns: true });
+
+test('CSV has a row for each run and span, and leaves an unseen start empty', () => {
+  const rows = rowsOf(csvOf(richSession(AT)));
+  expect(rows).toHaveLength(4 + 8 + 11 + 5 + 3);
+  expect(rows.filter(({ kind }) => kind === 'run')).toMatchObject([
+    { session_id: 'rich', run: '1', started_at: '2026-01-02T03:04:05.000Z', duration_ms: '10000' },
+    { session_id: 'rich', run: '2', outcome: 'completed', input_tokens: '18204', output_tokens: '1312' },
+    { session_id: 'helper', parent_id: 'rich' },
+    { session_id: 'inner', parent_id: 'helper' },
+  ]);
+  expect(rows.find(({ outcome }) => outcome === 'failed')).toMatchObject({
+    tool: 'bash',
+    started_at: '2026-01-02T03:14:24.700Z',
+    start_ms: '9700',
+    duration_ms: '2345',
+    input_tokens: '',
+  });
+  expect(rows.find(({ tool }) => tool === 'lookup')).toMatchObject({
+    started_at: '',
+    start_ms: '',
+    duration_ms: '450',
+  });
+});
+
+test('no CSV cell is a formula, and other text is untouched', () => {
+  const rows = rowsOf(csvOf([hostileSession(AT)]));
+  expect(rows.slice(2, 7).map(({ tool }) => tool)).toEqual([
+    `'${HOSTILE[0]}`,
+    HOSTILE[1],
+    HOSTILE[2],
+    `'${HOSTILE[3]}`,
+    HOSTILE[4],
+  ]);
+  expect(rows.flatMap(Object.values).filter((cell) => /^\s*[=+\-@]/.test(cell))).toEqual([]);
+});
+
+test('OTLP has a trace for each run, with subagents inside and the same ids each time', async () => {
+  const text = await otlpOf(richSession(AT).toReversed());
+  expect(await otlpOf(richSession(AT))).toBe(text);
+  const spans: any[] = JSON.parse(text).resourceSpans[0].scopeSpans[0].spans;
+  expect(new Set(spans.map(({ spanId }) => spanId)).size).toBe(31);
+  expect(new Set(spans.map(({ traceId }) => traceId)).size).toBe(2);
+  const line = (span: any): string[] =>
+    span ? [...line(spans.find(({ spanId }) => spanId === span.parentSpanId)), span.name] : [];
+  const named = (name: string) => spans.find((span) => span.name === name);
+  expect(line(named('execute_tool glob'))).toEqual([...Array(3).fill('invoke_agent'), 'execute_tool glob']);
+  expect(spans.filter(({ status }) => status)).toMatchObject([
+    { name: 'execute_tool bash', startTimeUnixNano: `${AT + 619_700}000000`, status: { code: 2 } },
+  ]);
+  const marked = spans.filter(({ attributes }) => attributes.some(({ key }: any) => key.endsWith('start_not_seen')));
+  expect(marked).toEqual([named('execute_tool lookup')]);
+});
+
+test('in a Chrome trace, overlapping tools have a track each, and an unseen start is marked', () => {
+  const events: any[] = JSON.parse(chromeTraceOf([richSession(AT)[0]!])).traceEvents;
+  const trackOf = ({ tid }: any) => events.find((each) => each.name === 'thread_name' && each.tid === tid).args.name;
+  expect(
+    events.filter(({ cat }) => cat === 'tool').map((each) => [trackOf(each), each.name, each.ts, each.dur]),
+  ).toEqual([
+    ['Tools', 'read', 4_600_000, 1_240_000],
+    ['Tools', 'bash', 619_700_000, 2_345_000],
+    ['Tools', 'task', 623_000_000, 11_000_000],
+    ['Tools', 'rm', 634_000_000, 0],
+    ['Tools 2', 'grep', 4_610_000, 2_100_000],
+    ['Start not seen', 'lookup (start not seen)', 0, 450_000],
+  ]);
+});
+
+test('sessions that claim each other as parents are each exported once', () => {
+  const sessions = Object.entries({ a: 'b', b: 'a', c: 'c', d: 'gone' }).map(([id, parentId]) =>
+    sessionOf(id, [busyRun(AT, 1)], { parentId }),
+  );
+  expect(familiesOf(sessions).map((family) => family.map(({ id }) => id))).toEqual([['d'], ['a', 'b'], ['c']]);
+});
