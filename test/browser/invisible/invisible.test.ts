@@ -2,7 +2,7 @@
 import type { Page } from 'puppeteer-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { until } from '../../harnesses/rig/until.ts';
-import { launch, type Running } from '../../support/browser.ts';
+import { built, launch, welcomeTab, type Running } from '../../support/browser.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { overlayNow } from '../../support/overlay.ts';
@@ -124,5 +124,25 @@ inEachBrowser((installed) => {
     expect(isKept).toBe(true);
     await beginRun(ours);
     await expect.poll(() => overlayNow(ours)).toBe('tool bash');
+  });
+
+  test('a page that wrapped fetch before us keeps its wrapper, and its runs are shown', async () => {
+    const late = await launch({ name: installed.name, extension: false });
+    onTestFinished(late.close);
+    const pages = await Promise.all([late, bare].map(({ browser }) => browser.newPage()));
+    const [ours] = pages as [Page];
+    await Promise.all(pages.map((page) => page.goto(server.origin)));
+    await expectSame(
+      pages,
+      `{ const native = fetch; globalThis.calls = [];
+         fetch = Object.assign((...args) => (calls.push(args[0]), native(...args)), { isMine: true }); } 0`,
+    );
+    await late.browser.installExtension(built(late.name));
+    await (await welcomeTab(late.browser))?.close();
+    await until('the tap', () => ours.evaluate('!dispatchEvent(new Event("waitlight:probe", { cancelable: true }))'));
+    await expectSame(pages, 'probe("read by a reader")');
+    await Promise.all(pages.map(beginRun));
+    await expect.poll(() => overlayNow(ours)).toBe('tool bash');
+    expect(await expectSame(pages, '[fetch.isMine, calls]')).toEqual([true, ['/whole', '/held?run']]);
   });
 });

@@ -5,9 +5,12 @@ const WRAPPED = [
   ...'WritableStream ReadableStream ReadableStreamDefaultReader ReadableStreamBYOBReader'.split(' '),
 ];
 
+// Firefox makes some properties on first use, so their order means nothing.
+const keysOf = (owner: object) => Reflect.ownKeys(owner).map(String).sort();
+
 const shapeOfValue = (value: any) =>
   typeof value === 'function'
-    ? [value.name, value.length, Reflect.ownKeys(value).join(), /\[native code\]/.test(String(value))].join(' ')
+    ? [value.name, value.length, keysOf(value).join(), /\[native code\]/.test(String(value))].join(' ')
     : typeof value;
 
 const shapeOf = (owner: object, keys = Reflect.ownKeys(owner)) =>
@@ -34,7 +37,7 @@ async function requestWith(path: string, prepare: (xhr: XMLHttpRequest) => void,
 }
 
 export const OBJECT_PROBES: Record<string, () => unknown> = {
-  globals: () => Reflect.ownKeys(globalThis).map(String).sort(),
+  globals: () => keysOf(globalThis),
   'names, lengths and descriptors': () => [
     shapeOf(globalThis, ['fetch', ...WRAPPED]),
     ...WRAPPED.map((name) => [shapeOf((globalThis as any)[name]), shapeOf((globalThis as any)[name].prototype)]),

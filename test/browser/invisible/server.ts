@@ -38,6 +38,7 @@ export async function startServer() {
     '/react.js': await bundle(
       `import { hydrate } from './test/browser/invisible/react-app'; globalThis.hydrate = hydrate;`,
       undefined,
+      undefined,
       'development',
     ),
     async '/whole'(_, response) {
@@ -55,7 +56,14 @@ export async function startServer() {
       response.on('drain', pump);
       pump();
     },
-    '/closed': ({ url }, response) => named(url).closed.then(() => response.end('closed')),
+    async '/closed'({ url }, response) {
+      const stream = named(url);
+      // Firefox notices that a body was cancelled only when more of it arrives.
+      const nudging = setInterval(() => stream.response.write(':\n'), 50);
+      await stream.closed;
+      clearInterval(nudging);
+      response.end('closed');
+    },
     '/written': ({ url }, response) => response.end(String(named(url).written)),
     '/break': ({ url }, response) => (named(url).response.destroy(), response.end()),
     '/refuse': (request) => request.destroy(),
