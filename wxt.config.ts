@@ -4,6 +4,7 @@ import { CATALOGUES } from './assets/locales';
 import { LOCALES, type Catalogue } from './assets/locales/catalogue';
 import { iconFiles, LOOK_NAMES } from './lib/alerts/looks';
 import { LOCAL_HOSTS } from './lib/hosts';
+import { licences } from './scripts/licences';
 import { viewer } from './scripts/viewer';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
@@ -37,8 +38,17 @@ export default defineConfig({
         }
       : { minimum_chrome_version: '128' }),
   }),
+  // What a store's reviewer needs to make the same package.
+  zip: {
+    includeSources: [
+      '{assets,components,docs,entrypoints,lib,scripts}/**',
+      '{package,package-lock,tsconfig}.json',
+      '{wxt.config.ts,README.md,LICENSE}',
+    ],
+  },
   hooks: {
     'build:publicAssets'(_, files) {
+      files.push({ relativeDest: 'licences.txt', contents: licences() });
       for (const file of [undefined, ...LOOK_NAMES].flatMap((look) => Object.values(iconFiles(look)))) {
         files.push({ relativeDest: file, absoluteSrc: `${import.meta.dirname}/assets/${file}` });
       }
