@@ -21,6 +21,7 @@ export const common = {
   status_output: { en: 'Writing the answer', zh_CN: '正在撰写回答' },
   status_disconnected: { en: 'Connection lost', zh_CN: '连接已断开' },
   status_idle: { en: 'Idle', zh_CN: '空闲' },
+  status_unseen: { en: 'New', zh_CN: '未读' },
   status_waited: { en: 'waited $1', zh_CN: '已等待 $1' },
   status_quiet: { en: 'no activity for $1', zh_CN: '已 $1 无活动' },
 

@@ -8,6 +8,7 @@ import { goToTab } from '../../lib/live/tabs';
 import { quietFor } from '../../lib/run/status';
 import { clockText, durationText, stateText } from '../../lib/words';
 import { useHistory } from '../shared/hooks';
+import { useUnseen } from '../shared/unseen';
 import { placeText } from './format';
 import './live.css';
 import { sessionHref } from './route';
@@ -16,6 +17,7 @@ export type Titled = LiveSession & { tabTitle?: string };
 
 /** Every session of an open tab, most urgent first, in type that reads from across a desk. */
 export function Live({ sessions, now }: { sessions: Titled[]; now: number }): JSX.Element {
+  const tiles = useUnseen(sessions);
   const keys = sessions.map(({ key }) => key).sort();
   const { value: stored } = useHistory(
     () => Promise.all(keys.map(readSession)),
@@ -30,7 +32,7 @@ export function Live({ sessions, now }: { sessions: Titled[]; now: number }): JS
       {sessions.length === 0 && <p class="nothing-live muted">{t('board_nothingLive')}</p>}
       {sessions.length > 0 && (
         <ul class="tiles">
-          {sessions.map((live) => (
+          {tiles.map((live) => (
             <Tile key={live.key} live={live} stored={stored?.find((each) => each?.key === live.key)} now={now} />
           ))}
         </ul>
@@ -39,7 +41,13 @@ export function Live({ sessions, now }: { sessions: Titled[]; now: number }): JS
   );
 }
 
-function Tile({ live, stored, now }: { live: Titled; stored?: SessionRecord; now: number }): JSX.Element {
+interface TileProps {
+  live: Titled & { isUnseen: boolean };
+  stored?: SessionRecord;
+  now: number;
+}
+
+function Tile({ live, stored, now }: TileProps): JSX.Element {
   const { status, last, startedAt, urgency } = live;
   const ended = status.state === 'idle' ? last : undefined;
   const quietMs = quietFor(status, now);
@@ -60,6 +68,7 @@ function Tile({ live, stored, now }: { live: Titled; stored?: SessionRecord; now
           {ended ? t(`outcome_${ended.outcome}`) : stateText(status)}
           {status.more ? ` +${status.more}` : ''}
         </strong>
+        {live.isUnseen && <b class="unseen-mark">{t('status_unseen')}</b>}
         <span>{ended ? durationText(ended.durationMs) : clock && isWaitedOn ? t('status_waited', clock) : clock}</span>
       </p>
       <h3>{stored ? <a href={sessionHref(live.key)}>{name}</a> : name}</h3>

@@ -6,6 +6,7 @@ import { t } from '../../lib/i18n';
 import { goToTab } from '../../lib/live/tabs';
 import { statusText } from '../../lib/words';
 import { useHistory } from '../shared/hooks';
+import { useMarkSeen } from '../shared/unseen';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { SessionEdits } from './SessionEdits';
 import { placeText } from './format';
@@ -23,6 +24,7 @@ interface Props {
 }
 
 export function SessionView({ sessionKey, live, now }: Props): JSX.Element | null {
+  useMarkSeen(sessionKey);
   const read = useMemo(() => familyReader(sessionKey), []);
   // A new subagent's key is not known in advance, but it shares the origin.
   const site = sessionKey.slice(0, sessionKey.indexOf(' ') + 1);

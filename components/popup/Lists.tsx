@@ -6,6 +6,7 @@ import { t } from '../../lib/i18n';
 import type { LiveSession } from '../../lib/live/sessions';
 import { goToTab } from '../../lib/live/tabs';
 import { useHistory } from '../shared/hooks';
+import { useUnseen } from '../shared/unseen';
 import { isRoot } from './choose';
 import { Empty } from './Empty';
 import { IconButton } from './Icon';
@@ -21,6 +22,7 @@ interface Props {
 
 /** The sessions of every open tab, most urgent first. */
 export function LiveList({ live, current, now, titleOf, onPick }: Props & { current?: string; now: number }): VNode {
+  const sessions = useUnseen(live);
   const keys = live.map(({ key }) => key);
   const { value: stored } = useHistory(
     () => Promise.all(keys.map(readSession)),
@@ -33,7 +35,7 @@ export function LiveList({ live, current, now, titleOf, onPick }: Props & { curr
         {t('popup_live')} · {live.length}
       </h2>
       <ul>
-        {live.map((session) => {
+        {sessions.map((session) => {
           const name = sessionName(stored?.find((each) => each?.key === session.key) ?? session, titleOf(session));
           return (
             <li key={session.key} data-urgency={session.urgency}>
@@ -42,6 +44,7 @@ export function LiveList({ live, current, now, titleOf, onPick }: Props & { curr
                 <span class="name clip" title={name}>
                   {name}
                 </span>
+                {session.isUnseen && <span class="unseen-mark">{t('status_unseen')}</span>}
                 <span class="doing clip">{liveText(session, now)}</span>
               </button>
               <IconButton name="go" label={t('popup_goTo', name)} onClick={() => leave(goToTab(session.tabId))} />

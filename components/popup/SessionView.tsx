@@ -8,6 +8,7 @@ import { goToTab } from '../../lib/live/tabs';
 import { statusAt } from '../../lib/run/status';
 import { clockText, stateText, statusText } from '../../lib/words';
 import { useHistory } from '../shared/hooks';
+import { useMarkSeen } from '../shared/unseen';
 import { Icon, IconButton } from './Icon';
 import { leave, startPicking } from './leave';
 import { RunCard } from './RunCard';
@@ -32,6 +33,7 @@ const MORE_RUNS = 10;
 
 export function SessionView({ session, stored, live, tabTitle, caption, ownTabId, now, onPick }: Props): VNode {
   const { key, id, origin } = session;
+  useMarkSeen(key);
   const [count, setCount] = useState(FIRST_RUNS);
   const { value: runs = [] } = useHistory(
     () => listRuns(key, count),

@@ -62,6 +62,7 @@ export function decide(presences: Presence[], before: Memory, settings: Settings
     const times = [status.lostAt, ...found.map((each) => each?.wakeAt)];
     wakes.push(...times.filter((at): at is number => at !== undefined && at > now));
 
+    if ((session.startedAt ?? 0) > (known.deletedAt ?? Infinity)) delete known.deletedAt;
     if (known.told && (isInView || !isStillTrue(known, session))) {
       withdrawn.push(key);
       delete known.told;
@@ -71,7 +72,7 @@ export function decide(presences: Presence[], before: Memory, settings: Settings
     else if (reason) notices.push({ reason: (known.told = reason), session });
   }
 
-  const absent = Object.entries(before).filter(([key]) => !present[key]);
+  const absent = Object.entries(before).filter(([key, { deletedAt }]) => !present[key] && deletedAt === undefined);
   absent.sort(([, a], [, b]) => (b.activeAt ?? b.endedAt ?? 0) - (a.activeAt ?? a.endedAt ?? 0));
   return {
     memory: { ...Object.fromEntries(absent.slice(0, MOST_ABSENT)), ...present },

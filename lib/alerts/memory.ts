@@ -16,6 +16,8 @@ export interface Remembered {
   isUnseen?: boolean;
   /** The notification that is up for it. */
   told?: Reason;
+  /** When its history was deleted. Unless it runs again, it is remembered only while a tab shows it. */
+  deletedAt?: number;
 }
 
 /** By session key. */

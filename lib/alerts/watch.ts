@@ -48,6 +48,19 @@ export function markSeen(key: string): Promise<void> {
   });
 }
 
+/** Forgets deleted sessions. One that a tab still shows goes with that tab, or its last run would be news again. */
+export function forgetSessions(isDeleted: (key: string) => boolean): Promise<void> {
+  return inTurn(async () => {
+    const memory = await readMemory();
+    for (const key of Object.keys(memory).filter(isDeleted)) {
+      if (memory[key]!.told) void inOrder(() => withdraw(key));
+      memory[key] = { ...memory[key]!, isUnseen: false, told: undefined, deletedAt: Date.now() };
+    }
+    await writeMemory(memory);
+    await review();
+  });
+}
+
 function reviewSoon(): void {
   if (isQueued) return;
   isQueued = true;

@@ -11,9 +11,9 @@ import { serve } from '../support/server.ts';
 const ORIGIN = 'http://localhost:3080';
 
 inEachBrowser((running) => {
-  const inChromium = test.runIf(running.name === 'chromium');
+  const isChromium = running.name === 'chromium';
   const evaluate = async (code: string) => (await inside(running)).evaluate(code);
-  const faultsOf = (popup: Page) => (running.name === 'chromium' ? violations(popup) : []);
+  const faultsOf = (popup: Page) => (isChromium ? violations(popup) : []);
 
   async function visit(url: string) {
     const page = await running.browser.newPage();
@@ -169,6 +169,60 @@ inEachBrowser((running) => {
     await expect.poll(() => other.evaluate(() => document.visibilityState)).toBe('visible');
   });
 
+  test('an ending that was not seen is marked, here and on the board, until its session is viewed', async () => {
+    const { puppet, page } = await openChat();
+    const own = await puppet.prompt(page, 'own');
+    const away = [];
+    for (const title of ['First', 'Second']) {
+      const tab = await visit(puppet.origin);
+      await tab.evaluate((title) => (document.title = title), title);
+      away.push(await puppet.prompt(tab, title));
+    }
+    own.reason();
+    for (const each of away) each.write();
+    const popup = await openPopup(running, page);
+    await expectTexts(popup, '.live li').toHaveLength(3);
+    await expect.poll(() => everythingStored(running)).not.toContain('"isInView":true');
+    away[0]!.finish();
+    away[1]!.send({ type: 'error' });
+    away[1]!.finish('error');
+    const expectRows = (...rows: RegExp[]) =>
+      expectTexts(popup, '.live li').toEqual(rows.map((row) => expect.stringMatching(row)));
+    const expectBadge = () => expect.poll(() => evaluate('chrome.action.getBadgeText({})'));
+    await expectRows(/^Second New Failed/, /^First New Completed/, /^Puppet chat Reasoning/);
+    await expectBadge().toBe('!');
+    expect(await faultsOf(popup)).toEqual([]);
+    await press(popup, 'Second');
+    await expectRows(/^First New Completed/, /^Puppet chat Reasoning/, /^Second Failed/);
+    await expectBadge().toBe('✓');
+
+    const board = await running.open('board.html');
+    onTestFinished(() => board.close());
+    await expectTexts(board, '.tile:has(.unseen-mark) a').toEqual(['First']);
+    expect(await faultsOf(board)).toEqual([]);
+    await board.click('.tile a');
+    await expectBadge().toBe('…');
+  });
+
+  test('no store keeps a deleted session’s id once its tab has closed', async () => {
+    const puppet = await startPuppet();
+    onTestFinished(puppet.close);
+    const finishedTab = async (id: string) => {
+      const tab = await visit(puppet.origin);
+      const run = await puppet.prompt(tab, id);
+      run.write();
+      run.finish();
+      await expect.poll(() => everythingStored(running)).toMatch(RegExp(`${id}":{[^}]*endedAt`));
+      return tab;
+    };
+    await (await finishedTab('closed-before')).close();
+    const open = await finishedTab('closed-after');
+    await evaluate(`chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] })`);
+    await expect.poll(() => everythingStored(running)).not.toContain('closed-before');
+    await open.close();
+    await expect.poll(() => everythingStored(running)).not.toContain('closed-after');
+  });
+
   test('shows live state while paused, and says that nothing is saved', async () => {
     await changeSettings(running, { paused: true, retentionDays: 7 });
     const { puppet, page } = await openChat();
@@ -201,6 +255,7 @@ inEachBrowser((running) => {
       for (let n = 0; n < 50_000; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
     });
     await expectNotices(popup).toEqual(['unrecognised', 'flooded']);
+    expect(await faultsOf(popup)).toEqual([]);
   });
 
   test('offers to pick a model button that was not found', async () => {
@@ -219,7 +274,7 @@ inEachBrowser((running) => {
     await expectNotices(popup).toEqual([]);
   });
 
-  inChromium('the toolbar’s popup fits its window, and opens the board on its session', async () => {
+  test.runIf(isChromium)('the toolbar’s popup fits its window, and opens the board on its session', async () => {
     const { puppet, page } = await openChat();
     await storeSessions(running, sampleSessions(puppet.origin));
     const popup = await openToolbarPopup(running, page);
@@ -240,7 +295,7 @@ inEachBrowser((running) => {
     await (await board.asPage()).close();
   });
 
-  inChromium('a run in a crashed tab does not read as running', async () => {
+  test.runIf(isChromium)('a run in a crashed tab does not read as running', async () => {
     const { puppet, page } = await openChat();
     (await puppet.prompt(page)).call('bash');
     await expect
