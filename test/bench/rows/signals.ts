@@ -14,10 +14,8 @@ const SIGNALS_IN_CALL = 3;
 const BATCH = 20;
 
 export async function signals({ extended, own }: Sides): Promise<Line[]> {
-  const [long, short] = await Promise.all([
-    runOf(extended, own(await startPuppet(CHAT)), 10_000),
-    runOf(own(await launchExtended()), own(await startPuppet(CHAT)), 1000),
-  ]);
+  const long = await runOf(extended, own(await startPuppet(CHAT)), 10_000);
+  const short = await runOf(own(await launchExtended()), own(await startPuppet(CHAT)), 1000);
   const heap = await interleave({ rounds: 3 }, { long: long.heap, short: short.heap });
   const time = await interleave({ rounds: 15 }, { long: long.time, short: short.time });
   const lineOf = (what: string, { long, short }: typeof time, unit: string): Line => ({
