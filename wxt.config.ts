@@ -5,6 +5,7 @@ import { LOCALES, type Catalogue } from './assets/locales/catalogue';
 import { iconFiles, LOOK_NAMES } from './lib/alerts/looks';
 import { LOCAL_HOSTS } from './lib/hosts';
 import { licences } from './scripts/licences';
+import { textOnly } from './scripts/text-only';
 import { viewer } from './scripts/viewer';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
@@ -14,7 +15,7 @@ export default defineConfig({
   manifestVersion: 3,
   imports: false,
   // For older browsers the build would rewrite `light-dark()`, which would then ignore the scheme that a page sets.
-  vite: () => ({ plugins: [preact(), viewer()], build: { cssTarget: ['chrome128', 'firefox142'] } }),
+  vite: () => ({ plugins: [preact(), textOnly(), viewer()], build: { cssTarget: ['chrome128', 'firefox142'] } }),
   manifest: ({ browser }) => ({
     name: 'Waitlight',
     description: '__MSG_description__',
@@ -47,6 +48,8 @@ export default defineConfig({
     ],
   },
   hooks: {
+    // Any other value in the user's shell would put debugging code, and this machine's paths, into the packages.
+    'config:resolved': ({ config }) => void (process.env.NODE_ENV = config.mode),
     'build:publicAssets'(_, files) {
       files.push({ relativeDest: 'licences.txt', contents: licences() });
       for (const file of [undefined, ...LOOK_NAMES].flatMap((look) => Object.values(iconFiles(look)))) {

@@ -147,7 +147,7 @@ inEachBrowser((running) => {
       isDone = true;
       await morePolls();
       const [run] = await ended('completed');
-      expect(toolSpansOf(run!).map(({ callId: _, ...span }) => span)).toEqual([
+      expect(toolSpansOf(run!).map((span) => ({ ...span, callId: undefined }))).toEqual([
         { kind: 'tool', tool: 'search', durationMs: 40, outcome: 'ok', timing: 'reported' },
         { kind: 'tool', tool: 'send_mail', durationMs: 15, outcome: 'failed', timing: 'reported' },
       ]);
