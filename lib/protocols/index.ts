@@ -1,9 +1,15 @@
 import { adk } from './harnesses/adk';
 import { chainlit } from './harnesses/chainlit';
+import { chatGpt } from './harnesses/chatgpt';
+import { claude } from './harnesses/claude';
+import { deepSeekChat } from './harnesses/deepseek-chat';
 import { dsh } from './harnesses/dsh';
+import { libreChat } from './harnesses/librechat';
 import { mastra } from './harnesses/mastra';
+import { openWebUi } from './harnesses/open-webui';
 import { openclaw } from './harnesses/openclaw';
 import { opencode } from './harnesses/opencode';
+import { openHands } from './harnesses/openhands';
 import { qwen } from './harnesses/qwen';
 import { announce } from './home-made/announce';
 import { polledTrace } from './home-made/polled-trace';
@@ -35,6 +41,12 @@ export const PROTOCOLS: Protocol[] = [
   mastra,
   adk,
   chainlit,
+  openWebUi,
+  libreChat,
+  openHands,
+  claude,
+  chatGpt,
+  deepSeekChat,
 
   // Open protocols
   aiSdk,

@@ -63,6 +63,10 @@ export interface Listener {
   framing?: Framing;
 }
 
+export const REASONING: Signal = { type: 'phase', phase: 'reasoning' };
+export const OUTPUT: Signal = { type: 'phase', phase: 'output' };
+export const BEAT: Signal = { type: 'beat' };
+
 /** The response ended with calls for the page to run. It need never answer them, so the wait has a limit. */
 export const PAGE_HAS_THE_TURN = { type: 'pause', forMs: 120_000 } satisfies Signal;
 

@@ -10,8 +10,12 @@ export const PATH_SCENT = anyOf(
   /\/api\/(events\.|remote\.mux|(session|subagent)[./](prompt|history|list))/, // DeepSeek Harness
   /\/session\/(ses_|status)|\/(permission|question)$/, // opencode
   /\/session\/[^/]+\/(prompt|events|load|context)$/, // Qwen Code
-  /\/agents\/[^/]+\/./, // Mastra
+  /\/agents\/[^/]+\/./, // Mastra, LibreChat
   /\/apps\/[^/]+\/users\/|\/run_sse$/, // ADK
+  /\/sockets\/events\/|\/events\/search$/, // OpenHands
+  /\.bard\.api\./, // claude.ai
+  /\/backend-(api|anon)\/(f\/)?conversation/, // chatgpt.com
+  /\/api\/v0\/chat\//, // chat.deepseek.com
   /\/runs\/(stream|wait|[^/]+\/stream)$|\/threads\/[^/]+\/(commands|stream\/events)$/, // LangGraph
   /copilotkit/,
   /\/(completions?|responses|api\/chat|api\/generate)\/?$|enerateContent$/, // model APIs
@@ -24,6 +28,7 @@ export const TEXT_SCENT = anyOf(
   /"server\.connected"/, // opencode
   /"connect\.challenge"/, // OpenClaw
   /"clientType"/, // Chainlit
+  /"user-join"/, // Open WebUI
   /"method": ?"session\//, // ACP
   /\{"type":"(start|start-step|resume)"/, // the AI SDK, resumed
   /"type": ?"RUN_STARTED"/, // AG-UI

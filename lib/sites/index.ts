@@ -53,6 +53,49 @@ const SITES: Site[] = [
     name: 'Chainlit',
     stopButton: '#stop-button',
   },
+  {
+    // From the source of 0.11
+    protocol: 'open-webui',
+    name: 'Open WebUI',
+    modelButton: 'button[id^="model-selector-"][id$="-button"]',
+    stopButton: 'button[aria-label="Stop"]',
+    sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
+  },
+  {
+    // From the source of December 2026
+    protocol: 'librechat',
+    name: 'LibreChat',
+    modelButton: '[data-testid="model-selector-button"]',
+    stopButton: '[data-testid="stop-generation-button"]',
+    sessionIn: { pattern: /\/c\/(?!new\b)([^/?#]+)/, namedLate: true },
+  },
+  {
+    // From the source of Agent Canvas 1.6.1.
+    protocol: 'openhands',
+    name: 'OpenHands',
+    modelButton: '[data-testid="chat-input-llm-model"], [data-testid="chat-input-llm-profile"]',
+    stopButton: 'button[data-testid="stop-button"]',
+    sessionIn: { pattern: /\/conversations\/([^/?#]+)/ },
+  },
+  {
+    // From public clients of 2026, as are the next two
+    protocol: 'claude',
+    name: 'claude.ai',
+    modelButton: '[data-testid="model-selector-dropdown"]',
+    sessionIn: { pattern: /\/chat\/([^/?#]+)/, namedLate: true },
+  },
+  {
+    protocol: 'chatgpt',
+    name: 'ChatGPT',
+    modelButton: '[data-testid="model-switcher-dropdown-button"], button.__composer-pill[aria-haspopup="menu"]',
+    stopButton: '[data-testid="stop-button"], [data-testid="composer-stop-button"]',
+    sessionIn: { pattern: /\/c\/(?!WEB)([^/?#]+)/, namedLate: true },
+  },
+  {
+    protocol: 'deepseek-chat',
+    name: 'DeepSeek Chat',
+    sessionIn: { pattern: /\/chat\/s\/([^/?#]+)/, namedLate: true },
+  },
 
   // Open protocols
   { protocol: 'ai-sdk', name: 'AI SDK' },

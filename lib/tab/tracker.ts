@@ -14,6 +14,8 @@ export class Tracker {
   readonly sessions = new Map<string, SessionState>();
   /** The session of the latest `view` or `prompt`, or else of the latest run to begin. */
   viewed: Pick<Stamped, 'session' | 'protocol'> | undefined;
+  /** The latest `prompt`. */
+  prompted: Pick<Stamped, 'session'> | undefined;
   /** Every signal so far, until `resume` says what they follow. */
   #early: Stamped[] | undefined = [];
   /** Runs that an earlier page left open. None is shown until this page hears of it. */
@@ -64,6 +66,7 @@ export class Tracker {
 
     const isNewRun = type === 'start' && isChanged && !step.state.parentId && !this.#isViewNamed;
     if (type === 'view' || type === 'prompt' || isNewRun) this.viewed = signal;
+    if (type === 'prompt') this.prompted = signal;
     this.#isViewNamed ||= type === 'view';
     if (isChanged || type === 'view') for (const listener of this.#listeners) listener({ ...step, signal });
   }

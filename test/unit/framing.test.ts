@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createFramer, type Framing } from '../../lib/framing/framer.ts';
-import { protobufField } from '../../lib/framing/protobuf.ts';
+import { Protobuf } from '../../lib/framing/protobuf.ts';
 
 function framesOf(framing: Framing, chunks: (string | Uint8Array)[], limit = 1000) {
   const seen: string[] = [];
@@ -51,7 +51,7 @@ test.for([
 
 test('reading a protobuf field ends on any bytes, and gives only a part of them', () => {
   const property = fc.property(fc.uint8Array({ size: 'large' }), (bytes) => {
-    expect(protobufField(bytes, 2)?.length ?? 0).toBeLessThanOrEqual(bytes.length);
+    expect(new Protobuf(bytes).bytes(2)?.length ?? 0).toBeLessThanOrEqual(bytes.length);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -2,7 +2,7 @@
 import type { Loose } from '../../framing/frame';
 import { socketIo, type Packet } from '../../framing/socket-io';
 import type { Signal } from '../../run/signal';
-import type { Link, Protocol } from '../protocol';
+import { BEAT, OUTPUT, REASONING, type Link, type Protocol } from '../protocol';
 
 /** An app that hides its steps sends them without their times. */
 interface Step {
@@ -17,9 +17,6 @@ interface Step {
   generation: { model: string; inputTokenCount: number; outputTokenCount: number };
 }
 
-const REASONING: Signal = { type: 'phase', phase: 'reasoning' };
-const OUTPUT: Signal = { type: 'phase', phase: 'output' };
-const BEAT: Signal = { type: 'beat' };
 /** Apps name their own buttons. These names say no. */
 const REFUSAL = /^(cancel|decline|deny|no|reject)$/i;
 

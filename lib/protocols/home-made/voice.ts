@@ -1,6 +1,6 @@
 // A voice agent's `tool-status` messages, `{tool, status}`, on a WebRTC data channel: plain, or in LiveKit's packets.
 import { Frame } from '../../framing/frame';
-import { protobufField } from '../../framing/protobuf';
+import { Protobuf } from '../../framing/protobuf';
 import { LIMITS } from '../../run/limits';
 import type { Signal } from '../../run/signal';
 import type { Protocol } from '../protocol';
@@ -54,6 +54,7 @@ export const voice: Protocol = {
 
 /** In a `DataPacket`: the payload of a user packet, or the content of a text stream's chunk. */
 function liveKitPayload(packet: Uint8Array): Frame | undefined {
-  const payload = protobufField(protobufField(packet, 2), 2) ?? protobufField(protobufField(packet, 14), 3);
+  const fields = new Protobuf(packet);
+  const payload = fields.message(2)?.bytes(2) ?? fields.message(14)?.bytes(3);
   return payload && new Frame(payload);
 }

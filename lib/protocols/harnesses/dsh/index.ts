@@ -1,5 +1,5 @@
 // DeepSeek Harness: https://github.com/deepseek-ai/deepseek-harness
-// The page calls `POST /api/<method>`. Up to 0.1.1, two sockets tell it of every session; `dsh-remote.ts` has the later one.
+// The page calls `POST /api/<method>`. Up to 0.1.1, two sockets tell it of every session; `remote.ts` has the later one.
 import type { Frame, Loose } from '../../../framing/frame';
 import { ask, readEntry, readHistory, type Emit, type Entry, type Log } from './log';
 import { listenRemote } from './remote';
