@@ -2,7 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { RequestListener, ServerResponse } from 'node:http';
 import { Server } from 'socket.io';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { WebSocketServer } from 'ws';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
 import { bundle } from '../../support/bundle.ts';
@@ -50,7 +50,8 @@ inEachBrowser((running) => {
     const go = (path: string) => page.evaluate(`history.pushState(0, '', '${path}'); document.body.append('.')`);
 
     const first = joined();
-    const { page, shows, ended, sessions } = await visit(running, { ...served, close: () => io.close() });
+    const { page, shows, ended, sessions } = await visit(running, served);
+    onTestFinished(() => void io.engine.close());
     await first;
     await page.evaluate('ask()');
     await shows('waiting');
