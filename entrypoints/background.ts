@@ -1,19 +1,22 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
 import { startAlerts } from '../lib/alerts/watch';
-import { dropDeadFrames, dropTab } from '../lib/background/frames';
+import { dropDeadFrames, dropTab, moveTab } from '../lib/background/frames';
 import { keepScriptsInStep } from '../lib/background/scripts';
 import { startRetention } from '../lib/background/retention';
 import { serve } from '../lib/background/serve';
+import { retrySettling } from '../lib/background/settle';
+import { forgetTellers } from '../lib/history/states';
 
 export default defineBackground(() => {
   browser.runtime.onMessage.addListener(serve);
   browser.tabs.onRemoved.addListener(dropTab);
+  browser.tabs.onReplaced.addListener(moveTab);
   browser.storage.local.onChanged.addListener(({ paused }) => paused && dropDeadFrames());
-  // Having a listener is what makes the browser start this script with it.
-  browser.runtime.onStartup.addListener(() => {});
+  browser.runtime.onStartup.addListener(() => void forgetTellers().catch(() => {}));
   keepScriptsInStep();
   void dropDeadFrames();
+  retrySettling();
   browser.runtime.onInstalled.addListener(({ reason }) => {
     if (reason === 'install') void browser.tabs.create({ url: '/welcome.html' });
   });

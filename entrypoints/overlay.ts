@@ -5,5 +5,7 @@ import { startTab } from '../lib/tab/tab';
 // The background injects this into a frame when its relay asks.
 export default defineUnlistedScript(() => {
   const relay = globalThis.waitlight;
-  if (relay?.isConnected()) mountOverlay(startTab(relay));
+  if (!relay?.isConnected() || relay.isStarted) return;
+  relay.isStarted = true;
+  mountOverlay(startTab(relay));
 });

@@ -110,12 +110,45 @@ export const popup = {
   notice_buttonAction: { en: 'Pick the button', zh_CN: '选取按钮' },
   notice_limit: { en: 'Part of this tab’s traffic was skipped', zh_CN: '已跳过此标签页的部分通信' },
   notice_oversize: {
-    en: 'A message was larger than $1 MB, so a step may be missing from the timeline.',
-    zh_CN: '有一条消息超过 $1 MB，时间线中可能缺少步骤。',
+    en: 'A message was larger than $1 MB, so a step may be missing from the timeline. To see such steps, have the tool return less.',
+    zh_CN: '有一条消息超过 $1 MB，时间线中可能缺少步骤。如需看到这类步骤，请让工具少返回一些内容。',
   },
   notice_flooded: {
-    en: 'The page sent more than $1 events in a second, so steps may be missing from the timeline.',
-    zh_CN: '页面在一秒内发送了超过 $1 个事件，时间线中可能缺少步骤。',
+    en: 'The page sent more than $1 events in a second, so steps may be missing from the timeline. If it goes on, reload the tab or turn this site off.',
+    zh_CN: '页面在一秒内发送了超过 $1 个事件，时间线中可能缺少步骤。如果持续如此，请重新加载标签页或对此网站关闭。',
+  },
+  notice_backlog: {
+    en: 'More than $1 events were waiting to be saved, and later ones were dropped. If it goes on, reload the tab or turn this site off.',
+    zh_CN: '等待保存的事件超过 $1 个，之后的已被丢弃。如果持续如此，请重新加载标签页或对此网站关闭。',
+  },
+  notice_calls: {
+    en: 'A run had more than $1 calls or questions open at once, and the rest may be missing from the timeline. To see them all, run fewer at a time.',
+    zh_CN: '一次运行中同时进行的调用或提问超过 $1 个，其余的可能不在时间线中。如需全部看到，请减少同时进行的数量。',
+  },
+  notice_sessions: {
+    en: 'More sessions were running here than Waitlight follows in one tab (at most $1), so the least active may read as “End not seen”. To see them all, run fewer at a time.',
+    zh_CN:
+      '此处同时运行的会话超出了 Waitlight 在一个标签页中能跟踪的数量（最多 $1 个），最不活跃的可能显示为“未见结束”。如需全部看到，请减少同时运行的数量。',
+  },
+  notice_name: {
+    en: 'A name was longer than $1 characters, so it was cut short or its step was skipped. To see it whole, give the tool or model a shorter one.',
+    zh_CN: '有名称超过 $1 个字符，已被截短，或其步骤已被跳过。如需完整显示，请为工具或模型使用更短的名称。',
+  },
+  notice_shortage: {
+    en: 'New runs on $1 are not being saved',
+    zh_CN: '$1 上的新运行未被保存',
+  },
+  notice_siteBytes: {
+    en: 'This site has used its $1 MB of history. Nothing was deleted. Delete its history or shorten retention in the options.',
+    zh_CN: '此网站已用完其 $1 MB 历史空间，未删除任何内容。请在选项中删除它的历史或缩短保留时间。',
+  },
+  notice_siteSessions: {
+    en: 'This site has reached $1 sessions, so no more are added. Nothing was deleted. Delete its history or shorten retention in the options.',
+    zh_CN: '此网站已达到 $1 个会话，不再新增，未删除任何内容。请在选项中删除它的历史或缩短保留时间。',
+  },
+  notice_pool: {
+    en: 'Pages that you have never clicked or typed in share one allowance of history, and it is used up. Click in this one to give it its own.',
+    zh_CN: '你从未点击或输入过的页面共用一份历史额度，现已用完。在此页面中点击一下，它便会获得自己的额度。',
   },
   notice_paused: { en: 'Recording is paused', zh_CN: '记录已暂停' },
   notice_pausedText: {
@@ -138,8 +171,8 @@ export const popup = {
     zh_CN: '此历史由更新版本的 Waitlight 写入，已原样保留。请更新 Waitlight 后使用。',
   },
   notice_fault_unavailable: {
-    en: 'The browser would not open Waitlight’s database. Restarting the browser may help.',
-    zh_CN: '浏览器无法打开 Waitlight 的数据库。重启浏览器或可解决。',
+    en: 'Waitlight’s database would not open, or does not answer. Open tabs keep their runs and try again. Restarting the browser may help.',
+    zh_CN: 'Waitlight 的数据库无法打开或没有响应。已打开的标签页会保留其运行并重试。重启浏览器或可解决。',
   },
 
   spent_sentence: { en: '$1: $2', zh_CN: '$1：$2' },

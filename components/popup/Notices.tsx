@@ -2,13 +2,16 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
 import { hostText } from '../../lib/describe';
+import { shortageOf, type Shortage } from '../../lib/history/usage';
 import { t } from '../../lib/i18n';
 import type { Findings } from '../../lib/live/diagnosis';
 import type { TabFacts } from '../../lib/live/inspect';
 import type { SavingFault } from '../../lib/live/saving';
-import { LIMITS } from '../../lib/run/limits';
+import type { Presence } from '../../lib/live/presence';
+import { LIMITS, type PageLimit } from '../../lib/run/limits';
 import { writeSettings } from '../../lib/settings';
 import { turnOn } from '../../lib/sites/access';
+import { useHistory } from '../shared/hooks';
 import { openOptions, startPicking } from './leave';
 
 interface NoticeProps {
@@ -17,6 +20,23 @@ interface NoticeProps {
   tone?: 'plain' | 'caution' | 'bad';
   action?: [label: string, act: () => unknown];
   children: ComponentChildren;
+}
+
+/** The figure in each limit's notice. */
+const FIGURES: Record<PageLimit | Shortage, number> = {
+  oversize: LIMITS.frame / 1e6,
+  flooded: LIMITS.signalsPerSecond,
+  backlog: LIMITS.backlog,
+  calls: LIMITS.openCalls,
+  sessions: LIMITS.sessionsInTab,
+  name: LIMITS.name,
+  siteBytes: LIMITS.siteBytes / 1e6,
+  siteSessions: LIMITS.siteSessions,
+  pool: 0,
+};
+
+function limitText(limit: PageLimit | Shortage): string {
+  return t(`notice_${limit}`, FIGURES[limit].toLocaleString(t('language')));
 }
 
 function Notice({ name, title, tone, action, children }: NoticeProps): VNode {
@@ -63,6 +83,32 @@ export function RecordingNotices(props: { isPaused?: boolean; isPrivate?: boolea
   );
 }
 
+/** Which of a tab's sites have used up their room in history. */
+export function ShortageNotices({ presences }: { presences: Presence[] }): VNode {
+  const isTouched = new Map(presences.map(({ origin, isTouched = false }) => [origin, isTouched]));
+  const { value: shortages = [] } = useHistory(
+    () => Promise.all([...isTouched].map(async (site) => [site[0], await shortageOf(...site)] as const)),
+    [JSON.stringify([...isTouched])],
+  );
+  // A page can have any number of frames, and one site for each kind is enough to act on.
+  const named = new Map(shortages.flatMap(([origin, shortage]) => (shortage ? [[shortage, origin] as const] : [])));
+  return (
+    <>
+      {[...named].map(([shortage, origin]) => (
+        <Notice
+          key={shortage}
+          name={shortage}
+          tone="bad"
+          title={t('notice_shortage', hostText(origin))}
+          action={shortage === 'pool' ? undefined : [t('popup_options'), openOptions]}
+        >
+          {limitText(shortage)}
+        </Notice>
+      ))}
+    </>
+  );
+}
+
 /** Why the tab shows nothing, or less than it could, and the next step. */
 export function TabNotices({ tabId, facts, findings }: { tabId: number; facts: TabFacts; findings: Findings }): VNode {
   const { diagnosis, offFrames, limits } = findings;
@@ -96,7 +142,7 @@ export function TabNotices({ tabId, facts, findings }: { tabId: number; facts: T
       )}
       {limits.map((limit) => (
         <Notice key={limit} name={limit} tone="caution" title={t('notice_limit')}>
-          {t(`notice_${limit}`, (limit === 'flooded' ? LIMITS.signalsPerSecond : LIMITS.frame / 1e6).toLocaleString())}
+          {limitText(limit)}
         </Notice>
       ))}
     </>

@@ -13,7 +13,7 @@ import { Empty } from './Empty';
 import { Footer } from './Footer';
 import { useSavingFault, useTab } from './hooks';
 import { HistoryList, LiveList } from './Lists';
-import { RecordingNotices, TabNotices } from './Notices';
+import { RecordingNotices, ShortageNotices, TabNotices } from './Notices';
 import { SessionView } from './SessionView';
 import { TopBar } from './TopBar';
 import './popup.css';
@@ -39,7 +39,8 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
     [presences === undefined, JSON.stringify([keys, liveKeys, origins])],
   );
   // Without a database there is still what the tabs say.
-  const key = error ? [...keys, ...liveKeys].find((each) => liveKeys.includes(each)) : chosen?.key;
+  const isUnread = error !== undefined || (savingFault !== undefined && !chosen);
+  const key = isUnread ? [...keys, ...liveKeys].find((each) => liveKeys.includes(each)) : chosen?.key;
   const shown = live.find((session) => session.key === key);
   const session = chosen?.stored ?? shown;
   const findings = facts && diagnose(facts, here);
@@ -63,6 +64,7 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
           isPrivate={tab?.incognito}
           fault={error ? faultOf(error) : savingFault}
         />
+        <ShortageNotices presences={here} />
         {isHome && tab && facts && findings && <TabNotices tabId={tab.id!} facts={facts} findings={findings} />}
         {view.isHistory ? (
           <HistoryList live={live} titleOf={titleOf} onPick={pick} />
@@ -83,11 +85,11 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
         )}
       </main>
       <div class="bottom">
-      {live.some((each) => view.isHistory || each !== shown) && (
-        <LiveList live={live} current={view.isHistory ? undefined : key} titleOf={titleOf} now={now} onPick={pick} />
-      )}
-      <Footer sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
-</div>
+        {live.some((each) => view.isHistory || each !== shown) && (
+          <LiveList live={live} current={view.isHistory ? undefined : key} titleOf={titleOf} now={now} onPick={pick} />
+        )}
+        <Footer sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
+      </div>
     </>
   );
 }

@@ -13,6 +13,8 @@ const TAB_SKEW_MS = 1000;
 /** Sessions that no tab shows are remembered, in case their page is only reloading. */
 export const MOST_ABSENT = 200;
 
+const TIMES = ['activeAt', 'quietAt', 'askedAt', 'endedAt'] as const;
+
 const SWITCHES = {
   needsYou: 'notifyNeedsYou',
   failed: 'notifyFailed',
@@ -56,6 +58,8 @@ export function decide(presences: Presence[], before: Memory, settings: Settings
   for (const session of sessions) {
     const { key, id, origin, tabId, isInView, status } = session;
     const known: Remembered = (present[key] = { ...before[key], tabId });
+    // The clock has been set back, and what happens next must still count as later.
+    for (const time of TIMES) if (known[time]! > now + TAB_SKEW_MS + NEWS_MS) known[time] = now;
     const watchers = presences.filter((frame) => frame.origin === origin && frame.sessions.some((s) => s.id === id));
     const moment = { session, settings, now, skewMs: watchers.length > 1 ? TAB_SKEW_MS : 0 };
     const found = [ending, question, silence].map((rule) => rule(known, moment));

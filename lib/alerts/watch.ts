@@ -78,7 +78,10 @@ async function review(): Promise<void> {
   // The timer is exact but goes when the service worker sleeps. The alarm wakes it, and finds tabs that crashed.
   clearTimeout(timer);
   if (wakeAt !== undefined) timer = setTimeout(reviewSoon, wakeAt - Date.now());
-  const needsPulse = wakeAt !== undefined || presences.some(isRunning);
+  // A discarded tab that the user goes back to loads a new page, which may have nothing to say.
+  const hasSleeper = presences.some(({ isAsleep, tabId }) => isAsleep && standing.some((each) => each.tabId === tabId));
+  browser.tabs.onActivated[hasSleeper ? 'addListener' : 'removeListener'](dropDeadFrames);
+  const needsPulse = wakeAt !== undefined || hasSleeper || presences.some(isRunning);
   await (needsPulse ? keepAlarm(PULSE, PULSE_MINUTES) : browser.alarms.clear(PULSE));
   followTitles(settings.rememberTitles && presences.length > 0);
 

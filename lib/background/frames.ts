@@ -1,50 +1,57 @@
-// Keeps history in step with the frames that are really there, so that no run stays "running" for ever.
+// Keeps the presences true to the frames that are really there. A crash sends no goodbye, and nor does a discard.
 import browser from 'webextension-polyfill';
-import { disown, liveStates, record } from '../history/record';
-import { frameKey, isWatching, readPresences, removePresences, type Frame, type Presence } from '../live/presence';
-import { readSettings } from '../settings';
-import { inTurn } from './turns';
+import { asleep, readPresences, removePresences, writePresence, type Frame, type Presence } from '../live/presence';
+import { settle } from './settle';
+import { inTabsTurn, inTurn } from './turns';
 
-/** A frozen tab answers nothing until it thaws, and is still there. */
+/** A tab that is frozen or busy answers nothing, and is still there. */
 const ANSWER_MS = 1500;
 
-/**
- * Marks each running run that no frame watches as lost: at `leftAt` if its page was seen to go, or else at its last
- * activity. Pausing ends them, since what follows is not recorded.
- */
-export async function settleUnwatched(leftAt?: number): Promise<void> {
-  const [live, presences, { paused }] = await Promise.all([liveStates(), readPresences(), readSettings()]);
-  for (const { key, origin, state, owner } of live) {
-    const watchers = presences.filter((presence) => presence.origin === origin && isWatching(presence, state.id));
-    const stamp = { protocol: state.protocol, session: state.id, source: crypto.randomUUID(), seq: 0 };
-    const time = { at: leftAt ?? Date.now(), replayed: leftAt === undefined };
-    if (paused) await record(origin, undefined, [{ type: 'end', outcome: 'unknown', ...stamp, ...time }]);
-    else if (watchers.length === 0) await record(origin, undefined, [{ type: 'lost', ...stamp, ...time }]);
-    else if (owner && !watchers.some((watcher) => frameKey(watcher) === owner)) await disown(key);
-  }
-}
+type Condition = 'there' | 'asleep' | 'gone';
 
 export async function dropFrames(frames: Frame[], leftAt?: number): Promise<void> {
   await removePresences(frames);
-  await settleUnwatched(leftAt).catch(() => {});
+  await settle(leftAt);
 }
 
 export function dropTab(tabId: number): Promise<void> {
-  return inTurn(async () => {
+  return inTabsTurn(tabId, async () => {
     const frames = (await readPresences()).filter((presence) => presence.tabId === tabId);
     if (frames.length > 0) await dropFrames(frames);
   });
 }
 
-/** Asks each frame that we know of whether it is still there. A crash sends no goodbye. */
-export async function dropDeadFrames(): Promise<void> {
-  const presences = await readPresences();
-  const answers = await Promise.all(presences.map(isThere));
-  const dead = new Set(presences.filter((_, index) => !answers[index]).map(({ source }) => source));
-  await inTurn(async () => dropFrames((await readPresences()).filter(({ source }) => dead.has(source))));
+/** Chrome gives a tab a new id as it discards it. */
+export function moveTab(tabId: number, formerId: number): Promise<void> {
+  return inTabsTurn(formerId, async () => {
+    const frames = (await readPresences()).filter((presence) => presence.tabId === formerId);
+    if (frames.length === 0) return;
+    if (await isAsleep(tabId)) await Promise.all(frames.map((frame) => writePresence(asleep({ ...frame, tabId }))));
+    await dropFrames(frames);
+  });
 }
 
-function isThere({ tabId, frameId, source }: Presence): Promise<boolean> {
+/** Asks each frame that we know of whether it is still there. */
+export async function dropDeadFrames(): Promise<void> {
+  const asking = (await readPresences()).map(async (each) => [each.source, await conditionOf(each)] as const);
+  const conditions = new Map(await Promise.all(asking));
+  await inTurn(async () => {
+    const frames = Map.groupBy(await readPresences(), ({ source }) => conditions.get(source));
+    for (const frame of frames.get('asleep') ?? []) {
+      // It may have woken since.
+      if (!frame.isAsleep && (await isAsleep(frame.tabId))) await writePresence(asleep(frame));
+    }
+    await dropFrames(frames.get('gone') ?? []);
+  });
+}
+
+export async function isAsleep(tabId: number): Promise<boolean> {
+  const tab: { discarded?: boolean; frozen?: boolean } = await browser.tabs.get(tabId).catch(() => ({}));
+  return tab.discarded === true || tab.frozen === true;
+}
+
+async function conditionOf({ tabId, frameId, source }: Presence): Promise<Condition> {
+  if (await isAsleep(tabId)) return 'asleep';
   const asking = browser.scripting
     .executeScript({
       target: { tabId, frameIds: [frameId] },
@@ -52,8 +59,8 @@ function isThere({ tabId, frameId, source }: Presence): Promise<boolean> {
       func: () => globalThis.waitlight?.source,
     })
     .then(
-      ([answer]) => answer?.result === source,
-      () => false,
+      ([answer]): Condition => (answer?.result === source ? 'there' : 'gone'),
+      (): Condition => 'gone',
     );
-  return Promise.race([asking, new Promise<boolean>((resolve) => setTimeout(resolve, ANSWER_MS, true))]);
+  return Promise.race([asking, new Promise<Condition>((resolve) => setTimeout(resolve, ANSWER_MS, 'there'))]);
 }

@@ -12,3 +12,8 @@ export function createQueue(): Queue {
 
 /** The queue for history and presences. */
 export const inTurn = createQueue();
+
+/** A tab has one place in the queue, however many of its frames are asking. */
+export function inTabsTurn<T>(tabId: number, task: () => Promise<T>): Promise<T> {
+  return navigator.locks.request(`tab ${tabId}`, () => inTurn(task));
+}

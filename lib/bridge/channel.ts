@@ -9,8 +9,10 @@ export const EVENTS = {
   notice: 'waitlight:notice',
   /** Within the page's world: `decoders.js` hands the tap its router. */
   decoders: 'waitlight:decoders',
-  /** Extension to page: `on` or `off`. */
+  /** Extension to page: the site may have been turned on or off. A page could send it too, so the tap then asks. */
   power: 'waitlight:power',
+  /** Page to extension: cancelled by a relay whose site is on. */
+  isOn: 'waitlight:is-on',
   /** Cancelled by a tap that is already installed. */
   probe: 'waitlight:probe',
   /** From a new relay to the one that an update left behind. */

@@ -2,27 +2,35 @@
 // scripts only when there may be an agent to show.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../framing/frame';
-import { LIMITS } from '../run/limits';
+import { LIMITS, type PageLimit } from '../run/limits';
 import { isSiteOn, watchSettings } from '../settings';
 import { EVENTS } from './channel';
-import { createClock } from './clock';
+import { createClock, type Clock } from './clock';
 import { ask } from './messages';
 
+export interface Subscriber {
+  /** It is not validated yet. */
+  signal(message: unknown, at: number): void;
+  /** Signals are being dropped. */
+  gap(at: number): void;
+}
+
 /** Shared with the overlay script and the popup through the isolated world's global, which the page cannot see. */
-export interface Relay {
+export interface Relay extends Clock {
   /** Names this page load. */
   readonly source: string;
-  now(): number;
   /** Aborted when the site is turned off, or this copy of the extension has been replaced. */
   readonly lifetime: AbortSignal;
   /** The page was running before this began, so the tap may have missed connections that are still open. */
   readonly isLate: boolean;
   /** What the tap has noticed on this page. */
-  readonly notices: { protocol?: string; unrecognised?: boolean; oversize?: boolean; flooded?: boolean };
+  readonly notices: { protocol?: string; unrecognised?: boolean } & Partial<Record<PageLimit, boolean>>;
   /** Asks for the decoders and the overlay script, once. */
   load(): void;
-  /** Hands over the signals held so far, and all later ones. They are not validated yet. */
-  subscribe(listener: (signal: unknown, at: number) => void): void;
+  /** Hands over the signals held so far, and all later ones. */
+  subscribe(subscriber: Subscriber): void;
+  /** Set by the overlay script, which is injected again if the background stopped before it could answer. */
+  isStarted?: boolean;
   /** False, and ends the lifetime, once an update has cut this script off from the extension. */
   isConnected(): boolean;
 }
@@ -35,6 +43,9 @@ declare global {
 const LONGEST_DETAIL = 20_000;
 /** Far more than the decoders take to arrive. */
 const LONGEST_DELAY_MS = 60_000;
+/** The background can be stopped while it injects. Some frames can never be injected. */
+const LOAD_TRIES = 5;
+const LOAD_RETRY_MS = 1000;
 
 /** Keeps one relay running while the site is on. `onStart` is given each. */
 export function runRelay(onStart?: (relay: Relay) => void): void {
@@ -54,20 +65,20 @@ export function runRelay(onStart?: (relay: Relay) => void): void {
   start();
   // A page could send this event too, so it only prompts a check.
   addEventListener(EVENTS.takeover, () => browser.runtime?.id ?? script.abort(), { signal: script.signal });
+  addEventListener(EVENTS.isOn, (event) => site.signal.aborted || event.preventDefault(), { signal: script.signal });
 
   watchSettings((settings) => {
-    const isOn = isSiteOn(settings, location.origin);
-    dispatchEvent(new CustomEvent(EVENTS.power, { detail: isOn ? 'on' : 'off' }));
-    if (!isOn) site.abort();
+    if (!isSiteOn(settings, location.origin)) site.abort();
     else if (site.signal.aborted && globalThis.waitlight?.lifetime.aborted) start();
+    dispatchEvent(new Event(EVENTS.power));
   }, script.signal);
 }
 
 function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
-  const now = createClock();
-  const held: [unknown, number][] = [];
-  let deliver = (signal: unknown, at: number): void => {
-    if (held.length < LIMITS.signalsPerSecond) held.push([signal, at]);
+  const held: ((to: Subscriber) => void)[] = [];
+  let deliver = (tell: (to: Subscriber) => void): void => {
+    if (held.length < LIMITS.backlog) held.push(tell);
+    else relay.notices.backlog = true;
     relay.load();
   };
   let isLoading = false;
@@ -75,18 +86,16 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
 
   const relay: Relay = {
     source: Math.random().toString(36).slice(2),
-    now,
+    ...createClock(),
     lifetime,
     isLate: document.readyState !== 'loading' || document.scripts.length > 0,
     notices: {},
     load() {
-      if (isLoading || !relay.isConnected()) return;
-      isLoading = true;
-      ask('load').catch(() => (isLoading = false));
+      if (!isLoading) askToLoad(LOAD_TRIES);
     },
-    subscribe(listener) {
-      deliver = listener;
-      for (const [signal, at] of held.splice(0)) listener(signal, at);
+    subscribe(subscriber) {
+      deliver = (tell) => tell(subscriber);
+      held.splice(0).forEach(deliver);
     },
     isConnected() {
       if (!browser.runtime?.id) script.abort();
@@ -94,22 +103,37 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     },
   };
 
+  function askToLoad(tries: number): void {
+    isLoading = tries > 0 && relay.isConnected();
+    if (isLoading) ask('load').catch(() => setTimeout(askToLoad, LOAD_RETRY_MS, tries - 1));
+  }
+
   function hear(name: string, listener: (message: Record<string, unknown>, at: number) => void): void {
     const onEvent = (event: Event): void => {
-      const at = now();
+      const at = relay.now();
       if (at - second.from >= 1000) second = { from: at, signals: 0 };
-      if (++second.signals > LIMITS.signalsPerSecond) return void (relay.notices.flooded = true);
+      if (second.signals++ === LIMITS.signalsPerSecond) {
+        relay.notices.flooded = true;
+        // This also asks for the decoders, in case the one request for them is among what is dropped.
+        deliver((to) => to.gap(at));
+      }
+      if (second.signals > LIMITS.signalsPerSecond) return;
       const { detail } = event as CustomEvent<unknown>;
-      const message =
-        typeof detail === 'string' && detail.length <= LONGEST_DETAIL && parseJson<Record<string, unknown>>(detail);
+      if (typeof detail !== 'string') return;
+      // Only a name or an id can make a signal this long.
+      if (detail.length > LONGEST_DETAIL) return void (relay.notices.name = true);
+      const message = parseJson<Record<string, unknown>>(detail);
       if (message && relay.isConnected()) listener(message, at);
     };
     addEventListener(name, onEvent, { signal: lifetime });
   }
 
   hear(EVENTS.signal, (signal, at) => {
-    const lateMs = Math.min(Math.max(Math.round(Number(signal.lateMs)) || 0, 0), LONGEST_DELAY_MS);
-    deliver(signal, at - lateMs);
+    const lateMs = Math.min(
+      Math.max(Math.round(typeof signal.lateMs === 'number' ? signal.lateMs : 0), 0),
+      LONGEST_DELAY_MS,
+    );
+    deliver((to) => to.signal(signal, at - lateMs));
   });
   hear(EVENTS.notice, ({ notice, protocol }) => {
     if (notice === 'scent') relay.load();

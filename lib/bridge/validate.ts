@@ -67,3 +67,7 @@ export function validSignal(value: unknown): Addressed | undefined {
   const { success, output } = v.safeParse(schema, value);
   return success ? compact(output) : undefined;
 }
+
+export function isNameClipped({ tool, model }: { tool?: unknown; model?: unknown }): boolean {
+  return [tool, model].some((text) => typeof text === 'string' && text.length > LIMITS.name);
+}

@@ -25,6 +25,8 @@ export interface RunRecord extends RunSummary {
   spanCount: number;
   /** The spans that were open at its latest signal. */
   openSpans: Span[];
+  /** Its share of its session's `bytes`. */
+  bytes: number;
 }
 
 /** Closed spans, a page at a time: appending rewrites one page, and reading takes few records. */
@@ -41,11 +43,24 @@ export interface StateRecord {
   key: string;
   origin: string;
   state: SessionState;
-  /** The frame whose signals count, while its run is live. */
-  owner?: string;
-  /** Set, to the origin, while a run is open; and `liveIn` while it is not lost either. Only those are indexed. */
-  openIn?: string;
+  /** The frame that last spoke of it. */
+  teller?: string;
+  /** Only the teller's signals count, while its run is live. */
+  isOwned?: boolean;
+  /** Set, to the origin and the latest activity, while a run is open. Only those are indexed. */
+  openIn?: [string, number];
+  /** Set, to the origin, while a run is open and not lost. */
   liveIn?: string;
+}
+
+/** How much of history an origin takes up. */
+export interface UsageRecord {
+  origin: string;
+  sessions: number;
+  /** Of its sessions and their states. */
+  bytes: number;
+  /** The user has never clicked or typed in it, so it counts towards the allowance that all such origins share. */
+  isPooled?: boolean;
 }
 
 interface Schema extends DBSchema {
@@ -56,11 +71,11 @@ interface Schema extends DBSchema {
   };
   runs: { key: [string, number]; value: RunRecord; indexes: { startedAt: number } };
   spans: { key: [string, number, number]; value: SpanPage };
-  states: { key: string; value: StateRecord; indexes: { openIn: string; liveIn: string } };
+  states: { key: string; value: StateRecord; indexes: { openIn: [string, number]; liveIn: string } };
+  usage: { key: string; value: UsageRecord };
 }
 
-export const DATABASE = { name: 'waitlight', version: 1 };
-export const STORES = ['sessions', 'runs', 'spans', 'states'] as const;
+export const STORES = ['sessions', 'runs', 'spans', 'states', 'usage'] as const;
 export type Database = IDBPDatabase<Schema>;
 export type Writing = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 
@@ -73,22 +88,44 @@ export function under(...prefix: (string | number)[]): IDBKeyRange {
   return IDBKeyRange.bound(prefix, [...prefix, []]);
 }
 
-let opening: Promise<Database> | undefined;
+/** Step `n` takes the database from version `n` to the next. A released step never changes: add one. */
+const MIGRATIONS: ((db: Database) => void)[] = [
+  (db) => {
+    const sessions = db.createObjectStore('sessions', { keyPath: 'key' });
+    sessions.createIndex('updatedAt', 'updatedAt');
+    sessions.createIndex('origin', ['origin', 'updatedAt']);
+    sessions.createIndex('parent', ['origin', 'parentId']);
+    db.createObjectStore('runs', { keyPath: ['session', 'startedAt'] }).createIndex('startedAt', 'startedAt');
+    db.createObjectStore('spans', { keyPath: ['session', 'startedAt', 'page'] });
+    const states = db.createObjectStore('states', { keyPath: 'key' });
+    states.createIndex('openIn', 'openIn');
+    states.createIndex('liveIn', 'liveIn');
+    db.createObjectStore('usage', { keyPath: 'origin' });
+  },
+];
+
+export const DATABASE = { name: 'waitlight', version: MIGRATIONS.length };
+
+/** A request to the database can hang, with no error, behind another connection. This is how long one is given. */
+const PATIENCE_MS = 5000;
+
+/** Rejects if `work` is slow. The work itself goes on. */
+export function inTime<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(reject, PATIENCE_MS, new DOMException('The database does not answer.', 'TimeoutError'));
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+let current: Promise<Database> | undefined;
 
 /** The open database. Browsers close connections at will, so ask for it at each use. */
 export function database(): Promise<Database> {
-  const forget = (): void => (opening = undefined);
-  opening ??= openDB<Schema>(DATABASE.name, DATABASE.version, {
-    upgrade(db) {
-      const sessions = db.createObjectStore('sessions', { keyPath: 'key' });
-      sessions.createIndex('updatedAt', 'updatedAt');
-      sessions.createIndex('origin', ['origin', 'updatedAt']);
-      sessions.createIndex('parent', ['origin', 'parentId']);
-      db.createObjectStore('runs', { keyPath: ['session', 'startedAt'] }).createIndex('startedAt', 'startedAt');
-      db.createObjectStore('spans', { keyPath: ['session', 'startedAt', 'page'] });
-      const states = db.createObjectStore('states', { keyPath: 'key' });
-      states.createIndex('openIn', 'openIn');
-      states.createIndex('liveIn', 'liveIn');
+  if (current) return current;
+  const forget = (): void => (current = undefined);
+  const opening = openDB<Schema>(DATABASE.name, DATABASE.version, {
+    upgrade(db, version) {
+      for (const migrate of MIGRATIONS.slice(version)) migrate(db);
     },
     blocking(_current, _next, event) {
       (event.target as IDBDatabase).close();
@@ -96,15 +133,18 @@ export function database(): Promise<Database> {
     },
     terminated: forget,
   });
-  opening.catch(forget);
-  return opening;
+  // Once it is overdue, callers are refused at once, until it opens after all.
+  opening.then(() => (current = opening), forget);
+  return (current = inTime(opening));
 }
 
 /** Runs `change` in one transaction: all of it is stored, or none. */
 export async function write<T>(change: (tx: Writing) => Promise<T>): Promise<T> {
   const tx = (await database()).transaction(STORES, 'readwrite');
   const changing = change(tx).catch((error: unknown) => {
-    if (!tx.error) tx.abort();
+    // A transaction that the browser aborted knows why. Its requests only know that it was.
+    if (tx.error) throw tx.error;
+    tx.abort();
     throw error;
   });
   const [result] = await Promise.all([changing, tx.done]);

@@ -4,11 +4,17 @@ import { compact } from '../run/spans';
 import { announceChange } from './changes';
 import { STORES, under, write, type Writing } from './database';
 import { readSession, readSubagents } from './read';
+import { bytesOf, charge } from './usage';
 
 export async function removeSession(tx: Writing, key: string): Promise<void> {
-  await Promise.all(
-    STORES.map((name) => tx.objectStore(name).delete(name === 'runs' || name === 'spans' ? under(key) : key)),
-  );
+  const [session, state] = await Promise.all([
+    tx.objectStore('sessions').get(key),
+    tx.objectStore('states').get(key),
+    ...(['sessions', 'states'] as const).map((name) => tx.objectStore(name).delete(key)),
+    ...(['runs', 'spans'] as const).map((name) => tx.objectStore(name).delete(under(key))),
+  ]);
+  const origin = (session ?? state)?.origin;
+  if (origin) await charge(tx, origin, session ? -1 : 0, -(session?.bytes ?? 0) - bytesOf(state?.state));
 }
 
 /** Deletes a session and its subagents. */

@@ -63,7 +63,7 @@ export async function readRunsBetween(key: string, from: number, to: number): Pr
     tx.objectStore('spans').getAll(range),
   ]);
   const pagesOf = Map.groupBy(pages, ({ startedAt }) => startedAt);
-  return runs.map(({ session: _key, spanCount: _count, openSpans, ...run }) => ({
+  return runs.map(({ session: _key, spanCount: _count, bytes: _bytes, openSpans, ...run }) => ({
     ...run,
     spans: inOrder([...(pagesOf.get(run.startedAt) ?? []).flatMap(({ spans }) => spans), ...openSpans]),
   }));

@@ -1,8 +1,7 @@
 import type { RunSummary, SessionSummary, Span } from '../run/timeline';
 import { compact } from '../run/spans';
 import { sessionKey, SPANS_PER_PAGE, under, type Writing } from './database';
-
-const bytesOf = (value: object): number => JSON.stringify(value).length;
+import { bytesOf, charge } from './usage';
 
 /** Stores a run as it now stands, with the spans that it has closed since last time, and updates its session. */
 export async function putRun(
@@ -29,6 +28,9 @@ export async function putRun(
     spanCount += added.length;
   }
 
+  const held = stored ? stored.bytes - bytesOf(stored.openSpans) : bytesOf(run) + session.length;
+  const bytes = held + bytesOf(openSpans) + (closed.length && bytesOf(closed));
+  const gained = bytes - (stored?.bytes ?? 0);
   const endedAt = startedAt + run.durationMs;
   const isLatest = !before || stored || endedAt >= before.updatedAt;
   const record = {
@@ -40,32 +42,35 @@ export async function putRun(
     startedAt: Math.min(startedAt, before?.startedAt ?? Infinity),
     updatedAt: Math.max(endedAt, before?.updatedAt ?? 0),
     runs: (before?.runs ?? 0) + (stored ? 0 : 1),
-    bytes: (before?.bytes ?? 0) + (stored ? 0 : bytesOf(run) + session.length) + (closed.length && bytesOf(closed)),
+    bytes: (before?.bytes ?? 0) + gained,
   };
   await Promise.all([
-    tx.objectStore('runs').put({ ...run, session, spanCount, openSpans }),
+    tx.objectStore('runs').put({ ...run, session, spanCount, openSpans, bytes }),
     tx.objectStore('sessions').put(compact(record)),
+    charge(tx, summary.origin, before ? 0 : 1, gained),
   ]);
 }
 
 /** Deletes a session's runs that started from `from` to `to`, and the session once it has none. */
 export async function deleteRuns(tx: Writing, session: string, from: number, to: number): Promise<void> {
   const range = IDBKeyRange.bound([session, from], [session, to, []]);
-  await Promise.all([tx.objectStore('runs').delete(range), tx.objectStore('spans').delete(range)]);
   const runs = tx.objectStore('runs');
-  const [before, count, first, last] = await Promise.all([
+  const [deleted] = await Promise.all([runs.getAll(range), runs.delete(range), tx.objectStore('spans').delete(range)]);
+  const freed = deleted.reduce((sum, { bytes }) => sum + bytes, 0);
+  const [before, first, last] = await Promise.all([
     tx.objectStore('sessions').get(session),
-    runs.count(under(session)),
     runs.get(under(session)),
     runs.openCursor(under(session), 'prev').then((cursor) => cursor?.value),
   ]);
-  if (!before || !first || !last) return tx.objectStore('sessions').delete(session);
+  if (!before) return;
+  await charge(tx, before.origin, first ? 0 : -1, -freed);
+  if (!first || !last) return tx.objectStore('sessions').delete(session);
   await tx.objectStore('sessions').put({
     ...before,
     outcome: last.outcome,
     startedAt: first.startedAt,
     updatedAt: last.startedAt + last.durationMs,
-    runs: count,
-    bytes: Math.round((before.bytes * count) / before.runs),
+    runs: before.runs - deleted.length,
+    bytes: before.bytes - freed,
   });
 }

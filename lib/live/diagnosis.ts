@@ -1,3 +1,4 @@
+import { PAGE_LIMITS, type PageLimit } from '../run/limits';
 import { INFERRED } from '../run/signal';
 import type { TabFacts } from './inspect';
 import type { Presence } from './presence';
@@ -10,7 +11,7 @@ export interface Findings {
   /** The origins of frames that are off, and may hold the chat that nothing else in the tab has. */
   offFrames: string[];
   /** Limits that the page went past. */
-  limits: ('oversize' | 'flooded')[];
+  limits: PageLimit[];
 }
 
 /** `presences` are the tab's own. */
@@ -38,6 +39,6 @@ export function diagnose({ sites, frames }: TabFacts, presences: Presence[]): Fi
   return {
     diagnosis: diagnosis(),
     offFrames: offFrames.map(({ origin }) => origin),
-    limits: (['oversize', 'flooded'] as const).filter((limit) => notices.some((each) => each[limit])),
+    limits: PAGE_LIMITS.filter((limit) => notices.some((each) => each[limit])),
   };
 }

@@ -2,7 +2,7 @@
 // worker's sleep and goes with the browser.
 import browser from 'webextension-polyfill';
 import type { SessionState } from '../run/state';
-import type { Status } from '../run/status';
+import { statusAt, type Status } from '../run/status';
 
 /** A session as one frame sees it. */
 export interface SessionReport extends Pick<SessionState, 'id' | 'protocol' | 'parentId' | 'model' | 'last'> {
@@ -21,6 +21,10 @@ export interface Report {
   isInView: boolean;
   /** False while the pill stands in for a model button that was not found. */
   hasButton?: boolean;
+  /** The user has clicked or typed in it. */
+  isTouched?: boolean;
+  /** The browser has frozen or discarded it, so it hears nothing. */
+  isAsleep?: boolean;
 }
 
 export interface Frame {
@@ -33,8 +37,13 @@ export type Presence = Report & Frame;
 
 const PREFIX = 'frame ';
 
+/** How the keys of a tab's frames begin. */
+export function tabKey(tabId: number): string {
+  return `${PREFIX}${tabId} `;
+}
+
 export function frameKey({ tabId, frameId }: Pick<Frame, 'tabId' | 'frameId'>): string {
-  return `${PREFIX}${tabId} ${frameId}`;
+  return tabKey(tabId) + frameId;
 }
 
 export async function readPresences(): Promise<Presence[]> {
@@ -62,6 +71,17 @@ export function watchPresences(listener: (presences: Presence[]) => void): () =>
   return () => browser.storage.session.onChanged.removeListener(refresh);
 }
 
-export function isWatching({ sessions }: Report, id: string): boolean {
-  return sessions.some((session) => session.id === id && session.startedAt !== undefined);
+/** A run that is open, and in contact. */
+export function isGoing({ startedAt, status }: SessionReport, now: number): boolean {
+  const { state } = statusAt(status, now);
+  return startedAt !== undefined && state !== 'disconnected' && state !== 'idle';
+}
+
+/** What stays true of a frame that hears nothing: its endings, and its questions, which wait for the user. */
+export function asleep<T extends Report>(report: T): T {
+  const sessions = report.sessions.map(({ status, ...session }): SessionReport => {
+    const isTrue = status.state === 'approval' || status.state === 'idle';
+    return { ...session, status: isTrue ? { ...status, lostAt: undefined } : { state: 'disconnected' } };
+  });
+  return { ...report, sessions, isInView: false, isAsleep: true };
 }

@@ -14,8 +14,20 @@ export const LIMITS = {
   sessionsInTab: 200,
   /** Signals from one page in a second. */
   signalsPerSecond: 5000,
+  /** Signals that a page holds while history is slow, or cannot be written. */
+  backlog: 20_000,
+  /** Sessions, and bytes as JSON, in the history of one origin. */
+  siteSessions: 100_000,
+  siteBytes: 500_000_000,
+  /** Characters of live state from a page, and again from all its frames together; and from all tabs. */
+  pageReport: 100_000,
+  allReports: 800_000,
   /** Milliseconds of one reported duration. */
   durationMs: 30 * 24 * 3600_000,
   /** Bytes of a file to import. It reaches the background as one message, which Chrome caps at 64 MiB. */
   importBytes: 60_000_000,
 } as const;
+
+/** The limits that a page can go past, as the popup names them. */
+export const PAGE_LIMITS = ['oversize', 'flooded', 'backlog', 'calls', 'sessions', 'name'] as const;
+export type PageLimit = (typeof PAGE_LIMITS)[number];

@@ -4,8 +4,11 @@ import type { Tracker } from './tracker';
 export function expirePauses(tracker: Tracker, now: () => number): void {
   const timers = new Map<string, ReturnType<typeof setTimeout>>();
   tracker.listen(({ state: { id: session, protocol, run } }) => {
-    clearTimeout(timers.get(session));
-    timers.delete(session);
+    for (const [id, timer] of timers) {
+      if (id !== session && tracker.sessions.has(id)) continue;
+      clearTimeout(timer);
+      timers.delete(id);
+    }
     if (!run?.paused || run.lost) return;
     const expire = (): void => tracker.take({ type: 'lost', session, protocol }, now());
     timers.set(session, setTimeout(expire, run.activeAt + run.paused.forMs - now()));

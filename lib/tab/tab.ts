@@ -1,7 +1,7 @@
 import { ask } from '../bridge/messages';
 import type { Relay } from '../bridge/relay';
-import { validSignal } from '../bridge/validate';
-import type { Report, SessionReport } from '../live/presence';
+import { isNameClipped, validSignal } from '../bridge/validate';
+import { asleep, type Report, type SessionReport } from '../live/presence';
 import { statusOf } from '../run/status';
 import { noteForeignWrite, sessionOnScreen } from './on-screen';
 import { expirePauses } from './pauses';
@@ -17,20 +17,27 @@ export interface Tab {
 }
 
 export function startTab(relay: Relay): Tab {
-  const tracker = new Tracker(relay.source, (signal) => uplink.send(signal));
+  const tracker = new Tracker(
+    relay.source,
+    (signal) => uplink.send(signal),
+    (limit) => (relay.notices[limit] = true),
+  );
   let hasButton: boolean | undefined;
   let isAway = false;
 
   function report(): Report {
+    const aheadMs = relay.aheadMs();
     const all = [...tracker.sessions.values()];
     const sessions = all
       .filter(({ run, last }) => run ?? last)
       .map((state): SessionReport => {
         const { id, protocol, parentId, model, last, run } = state;
-        return { id, protocol, parentId, model, last, startedAt: run?.startedAt, status: statusOf(state, all) };
+        const status = statusOf(state, all);
+        return onWallClock({ id, protocol, parentId, model, last, startedAt: run?.startedAt, status }, aheadMs);
       });
     const isInView = document.visibilityState === 'visible' && (window !== top || document.hasFocus());
-    return { source: relay.source, sessions, onScreen: sessionOnScreen(tracker), isInView, hasButton };
+    const isTouched = navigator.userActivation.hasBeenActive;
+    return { source: relay.source, sessions, onScreen: sessionOnScreen(tracker), isInView, hasButton, isTouched };
   }
   const uplink = createUplink(relay, report);
   const refresh = (): void => void (isAway || uplink.refresh());
@@ -39,27 +46,38 @@ export function startTab(relay: Relay): Tab {
     if (away) uplink.leave();
     else uplink.refresh();
   };
+  function fallAsleep(): void {
+    // A page is also frozen on its way into the back-forward cache, after its goodbye.
+    if (!isAway) uplink.leave(asleep(report()));
+    isAway = true;
+  }
 
   const options = { signal: relay.lifetime };
+  // Some libraries send such events themselves, and the page has then gone nowhere.
+  const ifTrue = (listener: () => void) => (event: Event) => event.isTrusted && listener();
   for (const name of ['visibilitychange', 'focus', 'blur']) addEventListener(name, refresh, options);
   addEventListener('storage', noteForeignWrite, options);
-  addEventListener('pagehide', setAway(true), options);
-  addEventListener('pageshow', setAway(false), options);
-  document.addEventListener('freeze', setAway(true), options);
-  document.addEventListener('resume', setAway(false), options);
+  addEventListener('pagehide', ifTrue(setAway(true)), options);
+  addEventListener('pageshow', ifTrue(setAway(false)), options);
+  document.addEventListener('freeze', ifTrue(fallAsleep), options);
+  document.addEventListener('resume', ifTrue(setAway(false)), options);
   relay.lifetime.addEventListener('abort', setAway(true));
 
   tracker.listen(refresh);
   expirePauses(tracker, relay.now);
   ask('resume').then(
-    (open) => tracker.resume(open),
+    ({ own, others }) => tracker.resume(own, others),
     () => tracker.resume([]),
   );
   // After the caller has had the chance to listen.
   queueMicrotask(() =>
-    relay.subscribe((message, at) => {
-      const signal = validSignal(message);
-      if (signal) tracker.take(signal, at);
+    relay.subscribe({
+      signal(message, at) {
+        const signal = validSignal(message);
+        if (signal) tracker.take(signal, at);
+        if (signal && isNameClipped(message as object)) relay.notices.name = true;
+      },
+      gap: (at) => tracker.loseAll(at),
     }),
   );
 
@@ -70,5 +88,16 @@ export function startTab(relay: Relay): Tab {
       hasButton = found ?? hasButton;
       refresh();
     },
+  };
+}
+
+/** Alerts and the popup go by the wall clock. A page's own clock is ahead of that once it has been set back. */
+function onWallClock({ status, last, startedAt, ...session }: SessionReport, aheadMs: number): SessionReport {
+  const wall = (at: number | undefined): number | undefined => at && at - aheadMs;
+  return {
+    ...session,
+    startedAt: wall(startedAt),
+    last: last && { ...last, startedAt: last.startedAt - aheadMs },
+    status: { ...status, since: wall(status.since), activeAt: wall(status.activeAt), lostAt: wall(status.lostAt) },
   };
 }

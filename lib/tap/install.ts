@@ -22,8 +22,8 @@ export function installTap(): void {
   addEventListener(EVENTS.decoders, (event) => quietly(() => lobby.admit((event as CustomEvent).detail)));
 
   let isOn = true;
-  addEventListener(EVENTS.power, (event) => {
-    isOn = (event as CustomEvent).detail === 'on';
+  addEventListener(EVENTS.power, () => {
+    isOn = !dispatchEvent(new Event(EVENTS.isOn, { cancelable: true }));
     // The relay that was asked may have been replaced since.
     if (isOn) lobby.askAgain();
   });

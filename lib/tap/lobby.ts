@@ -58,6 +58,8 @@ export function createLobby(host: Host): Door {
         now: () => past ?? host.now(),
         signal: (signal) => host.signal(past ? Object.assign({ lateMs: host.now() - past }, signal) : signal),
       });
+      // Any script in the page can send the event that brings them.
+      if (typeof route !== 'function') return;
       router = route;
       const steps = [...guests].flatMap((guest) => guest.steps).sort((a, b) => a.order - b.order);
       guests.clear();

@@ -233,7 +233,7 @@ inEachBrowser((running) => {
       'History kept for 7 days',
     ]);
     await expectNotices(popup).toContain('paused');
-    await evaluate(`chrome.storage.session.set({ savingFault: 'full' })`);
+    await evaluate(`chrome.storage.session.set({ savingFault: { fault: 'full', kind: 'save' } })`);
     onTestFinished(() => evaluate(`chrome.storage.session.remove('savingFault')`) as Promise<void>);
     await expectTexts(popup, '[data-notice=full]').toEqual([expect.stringContaining('History is not being saved')]);
     expect(await faultsOf(popup)).toEqual([]);

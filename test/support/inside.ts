@@ -16,7 +16,9 @@ export function inside(running: Running): Promise<Page> {
 }
 
 async function openInside(running: Running): Promise<Page> {
-  const modules = ['read', 'database', 'runs', 'changes'].map((name) => `export * from './lib/history/${name}';`);
+  const modules = ['read', 'database', 'runs', 'changes', 'usage'].map(
+    (name) => `export * from './lib/history/${name}';`,
+  );
   const page = await running.open('overlay.js');
   await page.evaluate(`${await bundle(modules.join('\n'), 'store')}; globalThis.store = store; undefined`);
   return page;

@@ -39,7 +39,7 @@ describe('validation', () => {
 
 test('the clock counts a sleep as time passed, and goes on steadily when it is set back', () => {
   let [wall, steady] = [1_000_000, 0];
-  const now = createClock(
+  const { now, aheadMs } = createClock(
     () => wall,
     () => steady,
   );
@@ -47,4 +47,5 @@ test('the clock counts a sleep as time passed, and goes on steadily when it is s
   expect([after(100, 100), after(60_000, 0), after(-500_000, 50), after(100, 100)]).toEqual([
     100, 60_100, 60_150, 60_250,
   ]);
+  expect(now() - aheadMs()).toBe(wall);
 });

@@ -37,7 +37,7 @@ test('expired sessions leave nothing in any store, however many there are', asyn
   ]);
   await applyRetention(90, NOW);
   const db = await database();
-  expect(await Promise.all(STORES.map((name) => db.count(name)))).toEqual([0, 0, 0, 0]);
+  expect(await Promise.all(STORES.map((name) => db.count(name)))).toEqual(STORES.map(() => 0));
 });
 
 test('a run counts from its end, and a running one never expires', async () => {

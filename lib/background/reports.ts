@@ -1,0 +1,42 @@
+// What the background does for a frame that has an agent.
+import { NOTHING_OPEN, type OpenRuns, type Receipt, type Update } from '../bridge/messages';
+import { record } from '../history/record';
+import { openStates } from '../history/states';
+import { asleep, frameKey, readPresences, removePresences, tabKey, writePresence, type Frame } from '../live/presence';
+import { fit } from '../live/room';
+import { usingHistory } from '../live/saving';
+import { LIMITS } from '../run/limits';
+import { readSettings } from '../settings';
+import { dropFrames, isAsleep } from './frames';
+import { settleSoon } from './settle';
+
+/** A page can read the overlay, so a tab is handed back only what it told us itself. */
+export async function resume({ origin, tabId }: Frame): Promise<OpenRuns> {
+  const open = (await usingHistory('upkeep', () => openStates(origin, LIMITS.sessionsInTab)))?.value;
+  if (!open) return NOTHING_OPEN;
+  const own = open.filter(({ teller }) => teller?.startsWith(tabKey(tabId)));
+  const others = open.filter((each) => !own.includes(each));
+  return { own: own.map(({ state }) => state), others: others.map(({ state }) => state.id) };
+}
+
+export async function update(sender: Frame, { signals, source, report }: Update): Promise<Receipt> {
+  const [{ paused }, presences] = await Promise.all([readSettings(), readPresences()]);
+  const before = presences.find((each) => each.tabId === sender.tabId && each.source === source);
+  // A page that leaves for the back-forward cache has another frame id by the time its goodbye arrives.
+  const frame = report ? sender : { ...sender, frameId: before?.frameId ?? sender.frameId };
+  // A new page in this frame, whose predecessor said no goodbye.
+  if (report && !before && presences.some((each) => frameKey(each) === frameKey(frame))) await dropFrames([frame]);
+
+  const { fitted, evicted = [], isCut = false } = report ? fit({ ...report, ...frame }, presences) : {};
+  if (evicted.length > 0) await removePresences(evicted);
+  if (fitted) await writePresence(fitted);
+
+  const save = (): Promise<void> =>
+    record(frame.origin, frameKey(frame), signals, (report ?? before)?.isTouched ?? false);
+  const isSaved = signals.length === 0 || paused || (await usingHistory('save', save)) !== undefined;
+
+  if (!report && before && (await isAsleep(frame.tabId))) await writePresence(asleep(before));
+  else if (!report && before) await dropFrames([frame], Date.now());
+  settleSoon();
+  return { isSaved, isCut };
+}
