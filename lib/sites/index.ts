@@ -62,7 +62,7 @@ const SITES: Site[] = [
     sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
   },
   {
-    // From the source of December 2026
+    // From the source of 2026
     protocol: 'librechat',
     name: 'LibreChat',
     modelButton: '[data-testid="model-selector-button"]',

@@ -1,12 +1,13 @@
 // Ollama's own API: /api/chat and /api/generate.
 import { modelApi } from './loop';
+import { turnOf, type ChatMessage } from './loop/request';
 
 interface Body {
   model: string;
   stream: boolean;
   system: string;
   prompt: string;
-  messages: { role: string; content: string; tool_call_id: string }[];
+  messages: ChatMessage[];
   tools: unknown[];
   format: unknown;
   options: { num_predict: number };
@@ -40,11 +41,7 @@ export const ollama = modelApi<Body>({
     // With nothing to answer, the request only loads or unloads the model.
     isWarmUp: Boolean(body.model) && messages.length === 0,
     system: body.system,
-    turns: messages.map(({ role, content, tool_call_id: call }) => ({
-      role,
-      content,
-      results: role === 'tool' ? [{ call }] : [],
-    })),
+    turns: messages.map(turnOf),
     tools: body.tools?.length,
     wantsJson: Boolean(body.format),
     maxTokens: body.options?.num_predict,

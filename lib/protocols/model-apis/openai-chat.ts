@@ -1,10 +1,11 @@
 // OpenAI's Chat Completions API, which most other vendors and local servers also speak.
 import { modelApi } from './loop';
+import { turnOf, type ChatMessage } from './loop/request';
 
 interface Body {
   model: string;
   stream: boolean;
-  messages: { role: string; content: unknown; tool_call_id: string }[];
+  messages: ChatMessage[];
   tools: unknown[];
   tool_choice: string | object;
   response_format: { type: string };
@@ -37,11 +38,7 @@ export const openAiChat = modelApi<Body>({
   read: (body) => ({
     model: body.model,
     isStreamed: body.stream,
-    turns: (body.messages ?? []).map(({ role, content, tool_call_id: call }) => ({
-      role,
-      content,
-      results: role === 'tool' ? [{ call }] : [],
-    })),
+    turns: (body.messages ?? []).map(turnOf),
     tools: body.tools?.length,
     isForced: typeof body.tool_choice === 'object',
     wantsJson: body.response_format?.type?.startsWith('json'),

@@ -23,6 +23,17 @@ export interface Turn {
   results?: Result[];
 }
 
+/** A message in OpenAI's form, which others have copied. */
+export interface ChatMessage {
+  role: string;
+  content: unknown;
+  tool_call_id: string;
+}
+
+export function turnOf({ role, content, tool_call_id: call }: Loose<ChatMessage>): Turn {
+  return { role, content, results: role === 'tool' ? [{ call }] : [] };
+}
+
 export interface Result {
   /** Without one, results are in the order of their calls. */
   call?: string;
