@@ -14,7 +14,9 @@ interface Seat {
 export function createRouter(protocols: Protocol[], host: Host): Router {
   const { now, fault } = host;
   const decoders = protocols.map(({ id, watch }) => ({ id, offer: watch(host.pageSession) }));
-  const collapse = createCollapser(now);
+  /** Set while a chunk is being cut up: its frames came together, and reading the clock costs more than a frame does. */
+  let chunkAt: number | undefined;
+  const collapse = createCollapser(() => chunkAt ?? now());
 
   return ({ via, url, method, header = () => undefined }) => {
     const openedAt = now();
@@ -111,7 +113,9 @@ export function createRouter(protocols: Protocol[], host: Host): Router {
         framer = createFramer(framing, sink, LIMITS.frame);
       },
       chunk(chunk) {
+        chunkAt = now();
         if (seats.length > 0) framer?.feed(chunk);
+        chunkAt = undefined;
         if (!owner && (size += chunk.length) > TRIAL.size) seats = [];
         if (seats.length === 0) framer = undefined;
         noticeIfUnread();

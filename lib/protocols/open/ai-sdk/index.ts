@@ -12,6 +12,9 @@ interface SocketFrame extends ChatRequest {
 
 const RESUME_PATH = /\/([^/]+)\/stream$/;
 const FIRST_CHUNK = /^\{"type":"start(-step)?"(\}|,"message(Id|Metadata)")/;
+// On a slice of a longer text, these are several times as fast as `startsWith`.
+const TEXT_DELTA = /^\{"type":"text-delta"/;
+const REASONING_DELTA = /^\{"type":"reasoning-delta"/;
 
 export const aiSdk: Protocol = {
   id: 'ai-sdk',
@@ -43,8 +46,8 @@ function overHttp(link: Link, pageSession: string, resumed: string | undefined):
       // The app reshaped its request, and another origin hides the header: the first chunk is all there is to go by.
       if (!turn && !FIRST_CHUNK.test(text)) return link.release();
       turn ??= begin();
-      if (text.startsWith('{"type":"text-delta"')) turn.phase('output');
-      else if (text.startsWith('{"type":"reasoning-delta"')) turn.phase('reasoning');
+      if (TEXT_DELTA.test(text)) turn.phase('output');
+      else if (REASONING_DELTA.test(text)) turn.phase('reasoning');
       else turn.chunk(text === '[DONE]' ? { type: 'finish' } : (frame.json<Chunk>() ?? {}));
     },
     closed: (how) => turn?.close(cutShort(how)),
