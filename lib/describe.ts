@@ -1,6 +1,7 @@
 // How sessions and whole runs are put into words, the same in every view.
 import { t } from './i18n';
 import { breakdown, type Share } from './run/breakdown';
+import { INFERRED } from './run/signal';
 import type { Run } from './run/timeline';
 import { harnessName } from './sites';
 import { clockText, durationText } from './words';
@@ -20,10 +21,15 @@ export function sessionName(session: Nameable, tabTitle?: string): string {
   return session.name ?? tabTitle ?? session.title ?? sessionFacts(session);
 }
 
+/** The harness or protocol that a session was read from, or that it was inferred. */
+export function sourceName(protocol: string): string {
+  return protocol === INFERRED ? t('source_inferred') : harnessName(protocol);
+}
+
 /** "opencode · gpt-5 · 14:05". */
 export function sessionFacts({ protocol, model, startedAt, last }: Nameable): string {
   const at = startedAt ?? last?.startedAt;
-  return [harnessName(protocol), model, at !== undefined && momentText(at)].filter(Boolean).join(' · ');
+  return [sourceName(protocol), model, at !== undefined && momentText(at)].filter(Boolean).join(' · ');
 }
 
 /** A time of day, with its date unless that is today. */

@@ -1,10 +1,9 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { hostText, momentText, sessionName } from '../../lib/describe';
+import { hostText, momentText, sessionName, sourceName } from '../../lib/describe';
 import { database, sessionKey, type SessionRecord } from '../../lib/history/database';
 import { listSessions } from '../../lib/history/read';
 import { t } from '../../lib/i18n';
-import { harnessName } from '../../lib/sites';
 import { useHistory } from '../shared/hooks';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
@@ -23,7 +22,7 @@ async function findSessions(search: string, limit: number, titles: Map<string, u
   const words = search.toLowerCase().split(/\s+/);
   function keep({ key, origin, parentId, name, title, model, protocol, outcome }: SessionRecord): boolean {
     if (parentId !== undefined && keys.has(sessionKey({ origin, id: parentId }))) return false;
-    const facts = [key, name, title, titles.get(key), model, harnessName(protocol), t(`outcome_${outcome}`)];
+    const facts = [key, name, title, titles.get(key), model, sourceName(protocol), t(`outcome_${outcome}`)];
     const text = facts.join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   }

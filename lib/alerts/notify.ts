@@ -1,8 +1,8 @@
 // A session has at most one notification, whose id is the session's key. The API exists only once the user allows it.
 import browser from 'webextension-polyfill';
+import { sourceName } from '../describe';
 import { readSession } from '../history/read';
 import { t } from '../i18n';
-import { harnessName } from '../sites';
 import { clockText, durationText, stateText } from '../words';
 import type { Notice } from './decide';
 import { iconFiles } from './looks';
@@ -12,7 +12,7 @@ export async function notify(notice: Notice, quietSeconds: number): Promise<void
   const { key, protocol, model, origin } = session;
   // The tab's own title can echo a prompt, and the system keeps notifications: use only what the user chose to keep.
   const stored = await readSession(key).catch(() => undefined);
-  const place = [harnessName(protocol), model, new URL(origin).host].filter(Boolean).join(' · ');
+  const place = [sourceName(protocol), model, new URL(origin).host].filter(Boolean).join(' · ');
   await withdraw(key);
   await browser.notifications?.create(key, {
     type: 'basic',

@@ -18,6 +18,7 @@ export function serve(message: unknown, sender: Runtime.MessageSender): Promise<
   const { request, argument } = message as TabMessage;
   const frame = { tabId: tab.id, frameId, origin: (sender as { origin?: string }).origin ?? '' };
   if (request === 'load') return inject(frame);
+  if (request === 'loadInference') return injectInference(frame);
   // The one gate before every store. Private windows, and sandboxed frames with no origin, get only the overlay.
   if (tab.incognito !== false || !/^https?:/.test(frame.origin)) {
     return Promise.resolve(request === 'resume' ? NOTHING_OPEN : { isSaved: true });
@@ -32,4 +33,9 @@ async function inject({ tabId, frameId }: Frame): Promise<void> {
     executeScript({ target, files: ['/decoders.js'], world: 'MAIN', injectImmediately: true }),
     executeScript({ target, files: ['/overlay.js'], injectImmediately: true }),
   ]);
+}
+
+async function injectInference({ tabId, frameId }: Frame): Promise<void> {
+  const target = { tabId, frameIds: [frameId] };
+  await browser.scripting.executeScript({ target, files: ['/inference.js'], injectImmediately: true });
 }

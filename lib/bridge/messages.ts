@@ -31,6 +31,8 @@ export const NOTHING_OPEN: OpenRuns = { own: [], others: [] };
 export interface TabRequests {
   /** Inject the decoders and the overlay script into this frame. */
   load(): void;
+  /** Inject the script that infers runs from the DOM. */
+  loadInference(): void;
   resume(): OpenRuns;
   update(update: Update): Receipt;
 }

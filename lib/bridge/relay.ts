@@ -2,7 +2,9 @@
 // scripts only when there may be an agent to show.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../framing/frame';
+import type { Submission } from '../inference/arm';
 import { LIMITS, type PageLimit } from '../run/limits';
+import type { Addressed } from '../run/signal';
 import { isSiteOn, watchSettings } from '../settings';
 import { EVENTS } from './channel';
 import { createClock, type Clock } from './clock';
@@ -25,6 +27,12 @@ export interface Relay extends Clock {
   readonly isLate: boolean;
   /** What the tap has noticed on this page. */
   readonly notices: { protocol?: string; unrecognised?: boolean } & Partial<Record<PageLimit, boolean>>;
+  /** Aborted once a decoder has recognised the page's traffic. The network outranks the DOM. */
+  readonly decoded: AbortSignal;
+  /** Set by the inference script. */
+  infer?(submission: Submission): void;
+  /** Takes an inferred signal, which then goes the way of the tap's. */
+  take(signal: Addressed, at: number): void;
   /** Asks for the decoders and the overlay script, once. */
   load(): void;
   /** Hands over the signals held so far, and all later ones. */
@@ -81,6 +89,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     else relay.notices.backlog = true;
     relay.load();
   };
+  const decoded = new AbortController();
   let isLoading = false;
   let second = { from: 0, signals: 0 };
 
@@ -90,6 +99,8 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     lifetime,
     isLate: document.readyState !== 'loading' || document.scripts.length > 0,
     notices: {},
+    decoded: decoded.signal,
+    take: (signal, at) => deliver((to) => to.signal(signal, at)),
     load() {
       if (!isLoading) askToLoad(LOAD_TRIES);
     },
@@ -133,6 +144,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       Math.max(Math.round(typeof signal.lateMs === 'number' ? signal.lateMs : 0), 0),
       LONGEST_DELAY_MS,
     );
+    decoded.abort();
     deliver((to) => to.signal(signal, at - lateMs));
   });
   hear(EVENTS.notice, ({ notice, protocol }) => {
@@ -140,6 +152,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     if (notice === 'unrecognised' || notice === 'oversize') relay.notices[notice] = true;
     if (notice !== 'recognised' || typeof protocol !== 'string') return;
     relay.notices.protocol = protocol.slice(0, 32);
+    decoded.abort();
     relay.load();
   });
   return relay;
