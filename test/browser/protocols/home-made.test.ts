@@ -199,9 +199,16 @@ inEachBrowser((running) => {
     step('checked', { tool: 'refund', decision: 'allowed' });
     await shows('tool refund');
     step('executed', { tool: 'refund', duration_ms: 12 });
+    step('proposed', { tool: 'notify' });
+    step('executed', { tool: 'notify', ok: false, duration_ms: 3 });
     step('done', {});
     const [run] = await ended('completed');
-    expect(callsOf(run!)).toEqual(['tool drop_table denied', 'approval refund', 'tool refund ok']);
+    expect(callsOf(run!)).toEqual([
+      'tool drop_table denied',
+      'approval refund',
+      'tool refund ok',
+      'tool notify failed',
+    ]);
     expect(toolSpansOf(run!)[1]).toMatchObject({ durationMs: 12, timing: 'reported' });
     expect(await everythingStored(running)).not.toContain(MARKER);
   });

@@ -20,6 +20,8 @@ interface Step extends Action {
   status: string;
   stepDetails: { tool_calls: Call[] };
   delta: { tool_calls: Call[] };
+  /** On the deltas of releases that mark the start of execution. */
+  observed_at: number;
   toolCalls: Call[];
   result: { tool_call: Call };
   model: string;
@@ -61,9 +63,9 @@ export function createEventReader(link: Link): (frame: Frame) => Generator<Signa
           yield { type: isWhole ? 'tool' : 'call', call, tool };
         }
         return;
-      // Older releases do not mark the start of execution. It follows the end of the arguments.
+      // In older releases, the end of the arguments is the only sign that execution starts.
       case 'on_run_step_delta':
-        if (open?.args === undefined) return yield BEAT;
+        if (open?.args === undefined || step.observed_at) return yield BEAT;
         const piece = (step.delta?.tool_calls ?? []).map(({ args }) => args ?? '').join('');
         open.args += piece;
         if (!piece.trimEnd().endsWith('}') || !parseJson(open.args)) return yield BEAT;

@@ -1,5 +1,6 @@
 // LibreChat: a POST starts a run, and the page reads its events over XHR, from that response or from a stream that it
-// can leave and take up again. Written from the source of 2026, and not checked against the real thing.
+// can leave and take up again. Written from the source of 2026, and not checked against the real thing;
+// only its step events were recorded, from `@librechat/agents` 4.1.1.
 import { cutShort, isPost, type Link, type Listener, type Protocol } from '../../protocol';
 import { prompt, type Chat } from '../chat';
 import { askId, createEventReader } from './events';
