@@ -10,10 +10,10 @@ export function Heat({ scene: { status, now, settings }, isSolid }: { scene: Sce
   const element = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
     if (!isWait(status.state)) return;
-    const waited = Math.min(now - (status.since ?? now), settings.fullHeatSeconds * 1000);
-    for (const coat of element.current!.children) {
-      const [animation] = coat.getAnimations();
-      if (animation && Math.abs(Number(animation.currentTime) - waited) > MOST_DRIFT_MS) animation.currentTime = waited;
+    for (const animation of element.current!.getAnimations({ subtree: true })) {
+      if (!(animation instanceof CSSAnimation)) continue;
+      const waited = Math.min(now - (status.since ?? now), Number(animation.effect!.getComputedTiming().endTime));
+      if (Math.abs(Number(animation.currentTime) - waited) > MOST_DRIFT_MS) animation.currentTime = waited;
     }
   });
   return (

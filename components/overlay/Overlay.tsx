@@ -12,7 +12,7 @@ import type { PillHandlers } from './pill';
 import { handOf, type Scene } from './scene';
 
 /** What the page is like. */
-interface Setting {
+export interface Setting {
   theme: Theme;
   layer?: number;
   button?: { box: Box; theme: Theme; isCovered: boolean };

@@ -3,7 +3,7 @@ import { boxOf, coversText } from '../../lib/layout/survey';
 import { cardWishes, labelWishes, pillWishes } from '../../lib/layout/wishes';
 import type { PillPlace } from './pill';
 
-interface Site {
+export interface Site {
   button?: Box;
   composer?: Box;
   pill?: PillPlace;

@@ -45,9 +45,9 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
       if (tool) host.dataset.tool = tool;
       else delete host.dataset.tool;
       // A page that takes its button away for a question brings it back a moment after the answer.
-      if (hasButton) pacer.soon();
+      if (hasButton && id === published.id) pacer.redraw();
       else pacer.settle();
-    } else if (deck !== published.deck) pacer.soon();
+    } else if (deck !== published.deck) pacer.redraw();
     published = { id, gist, deck };
 
     const scene = { now, settings, status, deck: deck ?? [] };
@@ -58,14 +58,14 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   }
 
   /** Returns how long the picture will stay true. */
-  function draw(): number {
+  function draw(mustLook: boolean): number {
     if (!relay.isConnected()) return Infinity;
     const scene = publish();
     if (document.hidden) return (settings.speak ? nextMessage(scene) : Infinity) - scene.now;
     const session = tracker.sessions.get(published.id ?? '');
     const picked = settings.sites[location.origin]?.button;
     if (host.isConnected) {
-      stage.draw(scene, { picked, selector: siteOf(session?.protocol)?.modelButton, model: session?.model });
+      stage.draw(scene, { picked, selector: siteOf(session?.protocol)?.modelButton, model: session?.model }, mustLook);
     }
     // A run elsewhere on the page can come on screen with no signal to say so.
     const isBusy = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);

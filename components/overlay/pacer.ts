@@ -2,21 +2,26 @@
 // the page's own changes to the DOM.
 
 export interface Pacer {
-  /** Draws before the next paint. */
+  /** Draws before the next paint, from the last look at the page if that was a moment ago. */
+  redraw(): void;
+  /** Looks and draws before the next paint. */
   soon(): void;
-  /** Draws before the next paint, and a few more times while the page catches up with what has just happened. */
+  /** Looks and draws before the next paint, and a few more times while the page catches up with what has just happened. */
   settle(): void;
 }
 
 const SETTLING_MS = [100, 300, 700];
+/** Measuring the page is most of a draw's cost, so a look serves for this long, or until something moves. */
+const FRESH_MS = 900;
 const ACTS = ['click', 'contextmenu', 'popstate', 'hashchange', 'pageshow', 'visibilitychange'];
 const KEYS = ['Enter', 'Escape', 'Tab'];
 
 /** `draw` returns the milliseconds until it must be called again. */
-export function createPacer(draw: () => number, until: AbortSignal): Pacer {
+export function createPacer(draw: (mustLook: boolean) => number, until: AbortSignal): Pacer {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let frame = 0;
   let settlingFrom = -Infinity;
+  let nextLook = -Infinity;
 
   function stop(): void {
     clearTimeout(timer);
@@ -26,18 +31,27 @@ export function createPacer(draw: () => number, until: AbortSignal): Pacer {
 
   function run(): void {
     stop();
-    const wanted = draw();
-    const elapsed = document.hidden ? Infinity : performance.now() - settlingFrom;
-    const delay = Math.min(wanted, ...SETTLING_MS.map((ms) => ms - elapsed).filter((ms) => ms > 0));
+    const now = performance.now();
+    const mustLook = now >= nextLook;
+    if (mustLook) nextLook = now + FRESH_MS;
+    const wanted = draw(mustLook);
+    const settling = SETTLING_MS.map((ms) => settlingFrom + ms).find((at) => at > now && !document.hidden) ?? Infinity;
+    nextLook = Math.min(nextLook, settling);
+    const delay = Math.min(wanted, settling - now);
     // A timer may fire a millisecond early, and would then have to be set again.
     if (delay < Infinity && !until.aborted) timer = setTimeout(run, delay + 4);
   }
 
-  function soon(): void {
+  function redraw(): void {
     if (until.aborted) return;
     // A hidden tab has no frames, and nothing is drawn there, but its timer must still be set or cleared.
     if (document.hidden) queueMicrotask(run);
     else frame ||= requestAnimationFrame(run);
+  }
+
+  function soon(): void {
+    nextLook = -Infinity;
+    redraw();
   }
 
   function settle(): void {
@@ -58,5 +72,5 @@ export function createPacer(draw: () => number, until: AbortSignal): Pacer {
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', settle, options);
   (globalThis as { navigation?: EventTarget }).navigation?.addEventListener('currententrychange', settle, options);
   until.addEventListener('abort', stop);
-  return { soon, settle };
+  return { redraw, soon, settle };
 }

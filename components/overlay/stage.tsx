@@ -4,19 +4,26 @@ import { findButton, type Leads } from '../../lib/button/find';
 import { followButton } from '../../lib/button/follow';
 import { layerOf, sightOf } from '../../lib/button/sight';
 import { isShown, nearbyElements } from '../../lib/layout/dom';
-import type { Box } from '../../lib/layout/place';
+import type { Box, Room } from '../../lib/layout/place';
 import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/layout/survey';
 import { themeOf } from '../../lib/layout/theme';
-import { createArranger } from './arrange';
-import { Overlay } from './Overlay';
+import { createArranger, type Site } from './arrange';
+import { Overlay, type Setting } from './Overlay';
 import { createPill } from './pill';
 import { handOf, type Scene } from './scene';
 
 export interface Stage {
-  draw(scene: Scene, leads: Leads): void;
+  draw(scene: Scene, leads: Leads, mustLook: boolean): void;
   /** Makes the next `draw` look for the button afresh, in case there is now a better one. */
   forgetButton(): void;
   clear(): void;
+}
+
+/** The page as it was last measured. */
+interface View {
+  room: Room;
+  site: Site;
+  setting: Setting;
 }
 
 interface Listeners {
@@ -30,6 +37,7 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
   const pill = createPill(redraw);
   let button: Element | undefined;
   let isFound: boolean | undefined;
+  let view: View | undefined;
   let lastComposer: Box | undefined;
   let watched: { button?: Element; key?: string; stop?(): void } = {};
 
@@ -48,26 +56,22 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
     watched = { button: next, key, stop: () => (unfollow(), listening.abort()) };
   }
 
-  function draw(scene: Scene, leads: Leads): void {
-    const isEmpty = scene.status.state === 'idle' && handOf(scene).cards.length === 0;
-    // A button that was missing may be back, or have been picked, since the run ended.
-    const nearby = isEmpty && isFound ? [] : nearbyElements();
+  function locateButton(nearby: Element[], leads: Leads): void {
+    if (nearby.length === 0) return;
     // A guess gives way as soon as the site's own selector finds something.
     const isSure = !leads.selector || leads.picked || button?.matches(leads.selector);
-    if (nearby.length > 0 && !(button && isSure && isShown(button))) button = findButton(nearby, leads);
-    if (nearby.length > 0 && isFound !== (isFound = button !== undefined)) onButton(isFound);
-    if (isEmpty) {
-      watch();
-      arrange.forget();
-      return render(<Overlay scene={scene} />, root);
-    }
+    if (!(button && isSure && isShown(button))) button = findButton(nearby, leads);
+    if (isFound !== (isFound = button !== undefined)) onButton(isFound);
+  }
 
+  function look(leads: Leads): View {
+    const nearby = nearbyElements();
+    locateButton(nearby, leads);
     watch(button);
     const sight = button && sightOf(button);
     const seen = sight === 'away' ? undefined : button;
     const composer = (!button && lastComposer && panelAt(lastComposer)) || composerOf(promptBox(nearby), seen);
     if (seen) lastComposer = composer && boxOf(composer);
-    const room = surveyRoom(nearby, seen);
     const site = { button: seen && boxOf(seen), composer: composer && boxOf(composer) };
     const setting = {
       theme: themeOf(seen?.parentElement ?? seen ?? composer ?? document.body),
@@ -77,8 +81,21 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
       pill: pill.handlers,
       onDismiss: (key: number) => (onDismiss(key), redraw()),
     };
-    render(<Overlay scene={scene} setting={setting} />, root);
-    arrange(room, { ...site, pill: pill.place(scene.settings) });
+    return { room: surveyRoom(nearby, seen), site, setting };
+  }
+
+  function draw(scene: Scene, leads: Leads, mustLook: boolean): void {
+    if (scene.status.state === 'idle' && handOf(scene).cards.length === 0) {
+      // A button that was missing may be back, or have been picked, since the run ended.
+      if (!isFound) locateButton(nearbyElements(), leads);
+      view = undefined;
+      watch();
+      arrange.forget();
+      return render(<Overlay scene={scene} />, root);
+    }
+    if (mustLook || !view) view = look(leads);
+    render(<Overlay scene={scene} setting={view.setting} />, root);
+    arrange(view.room, { ...view.site, pill: pill.place(scene.settings) });
   }
 
   return {

@@ -1,21 +1,33 @@
 // Whether the button can be seen, and how high the page stacks it.
-import { lineOf, stackAt } from '../layout/dom';
+import { lineOf, stackAt, topAt } from '../layout/dom';
 import { boxOf } from '../layout/survey';
+
+/** The middle and the corners, as shares of the button's width and height. */
+const POINTS = [
+  [0.5, 0.5],
+  ...[0.06, 0.94].flatMap((across) => [
+    [across, 0.15],
+    [across, 0.85],
+  ]),
+] as [number, number][];
 
 /** `covered` by something that the site opened over it, or scrolled `away`. */
 export function sightOf(button: Element): 'clear' | 'covered' | 'away' {
   const { x, y, width, height } = boxOf(button);
   const line = lineOf(button);
-  const stackOver = (across: number, down: number): Element[] => stackAt(x + across * width, y + down * height, button);
-  const middle = stackOver(0.5, 0.5);
+  const isOwn = (element?: Element): boolean =>
+    element !== undefined && (button.contains(element) || line.includes(element));
+  const points = POINTS.map(([across, down]) => [x + across * width, y + down * height, button] as const);
+  const [top, ...tops] = points.map((point) => topAt(...point));
+  if (top && button.contains(top) && tops.every(isOwn)) return 'clear';
+
+  const [middle = [], ...corners] = points.map((point) => stackAt(...point));
   const canBeHit = getComputedStyle(button).pointerEvents !== 'none' && !button.closest('[inert]');
   if (middle.length === 0 || (canBeHit && !middle.some((element) => button.contains(element)))) return 'away';
 
-  const corners = [0.06, 0.94].flatMap((across) => [stackOver(across, 0.15), stackOver(across, 0.85)]);
-  const isCovered = [middle, ...corners].some((stack) => {
-    const depth = stack.findIndex((element) => button.contains(element) || line.includes(element));
-    return stack.slice(0, Math.max(0, depth)).some(paints);
-  });
+  const isCovered = [middle, ...corners].some((stack) =>
+    stack.slice(0, Math.max(0, stack.findIndex(isOwn))).some(paints),
+  );
   return isCovered ? 'covered' : 'clear';
 }
 

@@ -49,6 +49,12 @@ export function lineOf(element: Element): Element[] {
   return [element, ...(parent ? lineOf(parent) : [])];
 }
 
+/** The first of `stackAt`, which costs far less to find. */
+export function topAt(x: number, y: number, from: Node = document): Element | undefined {
+  const top = (from.getRootNode() as Document | ShadowRoot).elementFromPoint(x, y);
+  return top?.matches(OURS) ? stackAt(x, y, from)[0] : (top ?? undefined);
+}
+
 /** The page's elements at a point, topmost first, as seen from the tree that `from` is in. */
 export function stackAt(x: number, y: number, from: Node = document): Element[] {
   return (from.getRootNode() as Document | ShadowRoot)

@@ -1,5 +1,5 @@
 // Reads what is on the page, for `place` to keep clear of.
-import { CONTROLS, lineOf, shownIn, stackAt } from './dom';
+import { CONTROLS, lineOf, shownIn, topAt } from './dom';
 import { overlaps, type Box, type Room, type Size } from './place';
 
 const POPUPS = '[role=menu], [role=listbox], [role=dialog], [role=tooltip], :popover-open';
@@ -32,7 +32,7 @@ export function surveyRoom(nearby: Element[], button?: Element): Room {
 export function coversText(box: Box): boolean {
   const under = new Set<Element | undefined>();
   for (let y = box.y + 4; y < box.y + box.height; y += 18) {
-    for (const part of [0.04, 0.35, 0.65, 0.96]) under.add(stackAt(box.x + part * box.width, y)[0]);
+    for (const part of [0.04, 0.35, 0.65, 0.96]) under.add(topAt(box.x + part * box.width, y));
   }
   const range = document.createRange();
   return [...under]
@@ -63,7 +63,7 @@ export function composerOf(prompt: Element | undefined, button?: Element): Eleme
 
 /** The panel that has taken the place of one that was at `box`, as a question takes the composer's. */
 export function panelAt(box: Box): Element | undefined {
-  const [inner] = stackAt(box.x + box.width / 2, box.y + box.height / 2);
+  const inner = topAt(box.x + box.width / 2, box.y + box.height / 2);
   return (inner ? lineOf(inner) : []).findLast((element) => {
     const { width, height } = boxOf(element);
     return width > box.width / 2 && width <= box.width + 16 && height < 0.7 * innerHeight;
