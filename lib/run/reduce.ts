@@ -136,8 +136,11 @@ function within(state: SessionState, before: OpenRun, signal: Stamped): Step | u
   return { state: { ...state, run }, spans };
 }
 
-function momentOf(run: OpenRun, { at, reportedAt, replayed }: Stamped): Moment {
-  if (reportedAt !== undefined) {
+function momentOf(run: OpenRun, signal: Stamped): Moment {
+  const { at, reportedAt, replayed } = signal;
+  // A server that lost a call makes up a time for its end.
+  const isMadeUp = replayed && signal.type === 'result' && signal.outcome === 'unknown';
+  if (reportedAt !== undefined && !isMadeUp) {
     return { at: Math.max(run.startedAt, Math.min(at, reportedAt + (run.skew ?? 0))), reportedAt };
   }
   return replayed ? { at: run.activeAt, unseen: true } : { at: Math.max(run.activeAt, at) };

@@ -46,6 +46,18 @@ describe('spans', () => {
     expect(spans.slice(1)).toEqual(['approval 500+2500', 'tool 3000+2300 ok']);
   });
 
+  test('a call that its server lost keeps the time that it was seen to run', () => {
+    const repair = { replayed: true, reportedAt: T0 + 500 };
+    const spans = spansOf([
+      PROMPT,
+      [500, { type: 'tool', call: 'a', tool: 'bash', reportedAt: T0 + 500 }],
+      [4500, { type: 'lost' }],
+      [9000, { type: 'result', call: 'a', outcome: 'unknown', ...repair }],
+      [9000, { type: 'end', outcome: 'unknown', ...repair }],
+    ]);
+    expect(spans).toEqual(['waiting 0+500', 'tool 500+4000 unknown']);
+  });
+
   test('a tool is not moved back into its approval', () => {
     const spans = spansOf([
       PROMPT,
