@@ -1,8 +1,8 @@
 // A session as a tree: runs hold their steps and the runs of their subagents, in order of start.
-import type { Run, SessionSummary, Span } from '../../../lib/run/timeline';
+import type { SessionRecord } from '../../../lib/history/database';
+import type { Run, Span } from '../../../lib/run/timeline';
 import { axisOf, type Fold, type Range } from './axis';
-
-type Keyed = SessionSummary & { key: string };
+import type { Member } from './family';
 
 interface Placed {
   /** Stays the same across live updates. */
@@ -27,7 +27,7 @@ export interface RunRow extends Placed {
   parent?: RunRow;
   span?: undefined;
   run: Run;
-  session: Keyed;
+  session: SessionRecord;
   /** Counts its session's runs from 1. */
   number: number;
   children: Row[];
@@ -44,7 +44,7 @@ export interface Tree {
 }
 
 /** `family` is a session followed by its subagents, each after its parent. */
-export function treeOf(family: { session: Keyed; runs: Run[] }[]): Tree {
+export function treeOf(family: Member[]): Tree {
   const { folds, starts } = axisOf(family.flatMap(({ runs }) => runs));
   const runsOf = new Map<string | undefined, RunRow[]>();
   for (const { session, runs } of family) {
@@ -68,7 +68,7 @@ export function treeOf(family: { session: Keyed; runs: Run[] }[]): Tree {
   return { runs, rows, folds };
 }
 
-function runRow(session: Keyed, run: Run, number: number, x: number, parent?: RunRow): RunRow {
+function runRow(session: SessionRecord, run: Run, number: number, x: number, parent?: RunRow): RunRow {
   const { startedAt: at, durationMs } = run;
   const [id, depth, isOpen] = [`${session.id} ${at}`, parent ? parent.depth + 1 : 0, run.outcome === 'running'];
   const row: RunRow = { id, depth, at, x, durationMs, isOpen, parent, run, session, number, children: [] };
