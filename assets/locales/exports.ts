@@ -3,8 +3,8 @@ import type { Catalogue } from './catalogue';
 export const exported = {
   export_title: { en: 'Export and import', zh_CN: '导出与导入' },
   export_hint: {
-    en: 'A file holds sites, ids, names, remembered titles and times, and never a prompt or a result. Timeline JSON can be imported.',
-    zh_CN: '文件包含网站、ID、名称、已记住的标题和时间，绝不包含提示词或结果。时间线 JSON 可以导入。',
+    en: 'A file holds what history holds, with any remembered titles. Timeline JSON can be imported again.',
+    zh_CN: '文件包含历史记录的全部内容，包括已记住的标题。时间线 JSON 可以再次导入。',
   },
   export_session: { en: 'Export', zh_CN: '导出' },
   export_everything: { en: 'Export everything', zh_CN: '全部导出' },

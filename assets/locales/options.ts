@@ -129,8 +129,8 @@ export const options = {
 
   options_section_data: { en: 'Your data', zh_CN: '你的数据' },
   options_about_data: {
-    en: 'History holds names, outcomes and times. It never leaves this browser.',
-    zh_CN: '历史记录只包含名称、结果和时间，绝不会离开此浏览器。',
+    en: 'History holds names, outcomes and times. It stays in this browser unless you export it.',
+    zh_CN: '历史记录只包含名称、结果和时间。除非你导出，否则不会离开此浏览器。',
   },
   options_pause: { en: 'Pause recording', zh_CN: '暂停记录' },
   options_pauseHint: {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { hostText, momentText, sessionName, sourceName } from '../../lib/describe';
+import { sessionName, sourceName } from '../../lib/describe';
 import { database, sessionKey, type SessionRecord } from '../../lib/history/database';
 import { listSessions } from '../../lib/history/read';
 import { t } from '../../lib/i18n';
@@ -8,11 +8,9 @@ import { useHistory } from '../shared/hooks';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
 import { SessionEdits } from './SessionEdits';
-import { countText, NONE } from './format';
 import type { Titled } from './Live';
 import { Notice, Unreadable } from './Notice';
-import { Outcome } from './Outcome';
-import { sessionHref } from './route';
+import { SessionTable } from './SessionTable';
 
 const PAGE = 50;
 
@@ -57,43 +55,13 @@ export function SessionList({ live }: { live: Titled[] }): JSX.Element {
         {sessions?.length === 0 && search.trim() && <Notice title={t('board_noMatch')} />}
         {sessions?.length === 0 && !search.trim() && <Notice title={t('board_empty')}>{t('board_emptyHint')}</Notice>}
         {sessions?.[0] && (
-          <table class="sessions">
-            <thead>
-              <tr>
-                <th>{t('board_session')}</th>
-                <th class="wide-only">{t('board_site')}</th>
-                <th class="wide-only">{t('board_model')}</th>
-                <th class="number wide-only">{t('board_runs')}</th>
-                <th>{t('board_lastRun')}</th>
-                <th class="wide-only">{t('board_lastActive')}</th>
-                <td />
-              </tr>
-            </thead>
-            <tbody>
-              {sessions.slice(0, limit).map((session) => {
-                const name = sessionName(session, titles.get(session.key));
-                return (
-                  <tr key={session.key}>
-                    <th scope="row">
-                      <a href={sessionHref(session.key)} title={name}>
-                        {name}
-                      </a>
-                    </th>
-                    <td class="muted wide-only">{hostText(session.origin)}</td>
-                    <td class="muted wide-only">{session.model ?? NONE}</td>
-                    <td class="number wide-only">{countText(session.runs)}</td>
-                    <td>
-                      <Outcome of={session.outcome} />
-                    </td>
-                    <td class="muted wide-only">{momentText(session.updatedAt)}</td>
-                    <td class="row-actions">
-                      <SessionEdits session={session} name={name} onDeleted={() => field.current?.focus()} />
-                    </td>
-                  </tr>
-                );
-              })}
-            </tbody>
-          </table>
+          <SessionTable
+            sessions={sessions.slice(0, limit)}
+            nameOf={(session) => sessionName(session, titles.get(session.key))}
+            actionsOf={(session, name) => (
+              <SessionEdits session={session} name={name} onDeleted={() => field.current?.focus()} />
+            )}
+          />
         )}
         {sessions?.[limit] && (
           <button class="quiet more" onClick={() => setLimit(limit + PAGE)}>

@@ -1,34 +1,40 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import icon from '../../assets/icons/icon-48.png';
-import { hostText, momentText, sessionName } from '../../lib/describe';
+import { sessionName } from '../../lib/describe';
 import { familiesOf } from '../../lib/export/nest';
 import { save } from '../../lib/export/save';
-import { sessionKey } from '../../lib/history/database';
+import { sessionKey, type SessionRecord } from '../../lib/history/database';
 import { t } from '../../lib/i18n';
 import type { Session, Timeline as Data } from '../../lib/run/timeline';
 import '../board/board.css';
-import { countText, NONE, placeText } from '../board/format';
+import { placeText } from '../board/format';
 import { Notice } from '../board/Notice';
-import { Outcome } from '../board/Outcome';
 import { sessionHref, useRoute } from '../board/route';
+import { SessionTable } from '../board/SessionTable';
+import type { Member } from '../board/timeline/family';
 import { treeOf } from '../board/timeline/rows';
 import { Timeline } from '../board/timeline/Timeline';
 
-type Summarised = ReturnType<typeof summarise>;
-
-function summarise(session: Session): Session & { key: string; model?: string; startedAt: number } {
-  const { runs } = session;
-  return { ...session, key: sessionKey(session), model: runs.at(-1)!.model, startedAt: runs[0]!.startedAt };
+/** A session as history would give it. */
+function memberOf({ runs, ...summary }: Session): Member {
+  const { startedAt, durationMs, outcome, model } = runs.at(-1)!;
+  const times = { startedAt: runs[0]!.startedAt, updatedAt: startedAt + durationMs };
+  return {
+    session: { ...summary, ...times, key: sessionKey(summary), model, outcome, runs: runs.length, bytes: 0 },
+    runs,
+  };
 }
 
 /** A shared timeline: the board's own view of it, with nothing that needs the extension. */
 export function Viewer({ timeline, exportedAt }: { timeline: Data; exportedAt: number }): JSX.Element {
-  const families = useMemo(() => familiesOf(timeline.sessions).map((family) => family.map(summarise)), []);
-  const roots = families.map(([root]) => root!);
+  const families = useMemo(() => familiesOf(timeline.sessions).map((family) => family.map(memberOf)), []);
+  const roots = families.map(([root]) => root!.session);
   const route = useRoute();
-  const key = route.view === 'session' ? route.key : undefined;
-  const shown = families.flat().find((each) => each.key === key) ?? (roots.length === 1 ? roots[0] : undefined);
+  const key = route.view === 'session' ? route.key : roots.length === 1 ? roots[0]!.key : undefined;
+  const isShown = ({ session }: Member): boolean => session.key === key;
+  const family = families.find((members) => members.some(isShown));
+  const shown = family?.find(isShown)!.session;
 
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -53,7 +59,7 @@ export function Viewer({ timeline, exportedAt }: { timeline: Data; exportedAt: n
             </a>
           </nav>
         )}
-        <span class="muted">
+        <span class="muted wide-only">
           {t('export_madeAt', new Date(exportedAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }))}
         </span>
         <div class="actions">
@@ -63,23 +69,28 @@ export function Viewer({ timeline, exportedAt }: { timeline: Data; exportedAt: n
         </div>
       </header>
       <main ref={main} tabIndex={-1} data-view={shown ? 'session' : 'sessions'}>
-        {shown ? (
-          <SessionPage key={shown.key} session={shown} family={families.find((each) => each.includes(shown))!} />
+        {family && shown ? (
+          <SessionPage key={key} session={shown} family={family} />
         ) : (
-          <SessionTable sessions={roots} />
+          <section>
+            <h1 class="section-head">{t('board_allSessions')}</h1>
+            <div class="card">
+              {roots[0] ? <SessionTable sessions={roots} nameOf={sessionName} /> : <Notice title={t('board_empty')} />}
+            </div>
+          </section>
         )}
       </main>
     </>
   );
 }
 
-function SessionPage({ session, family }: { session: Summarised; family: Summarised[] }): JSX.Element {
+function SessionPage({ session, family }: { session: SessionRecord; family: Member[] }): JSX.Element {
   const tree = useMemo(() => {
-    const ids = new Set([session.id]);
-    const members = family.filter((each) => each === session || (ids.has(each.parentId!) && ids.add(each.id)));
-    return treeOf(members.slice(members.indexOf(session)).map((each) => ({ session: each, runs: each.runs })));
+    const [own, ...later] = family.slice(family.findIndex((member) => member.session === session));
+    const ids = new Set<string | undefined>([session.id]);
+    return treeOf([own!, ...later.filter(({ session: { id, parentId } }) => ids.has(parentId) && ids.add(id))]);
   }, []);
-  const parent = family.find(({ id }) => id === session.parentId);
+  const parent = family.find((member) => member.session.id === session.parentId)?.session;
   const name = sessionName(session);
   return (
     <>
@@ -95,52 +106,5 @@ function SessionPage({ session, family }: { session: Summarised; family: Summari
       </header>
       <Timeline tree={tree} now={0} />
     </>
-  );
-}
-
-function SessionTable({ sessions }: { sessions: Summarised[] }): JSX.Element {
-  return (
-    <section>
-      <header class="section-head">
-        <h1>{t('board_allSessions')}</h1>
-      </header>
-      <div class="card">
-        {sessions.length === 0 ? (
-          <Notice title={t('board_empty')} />
-        ) : (
-          <table class="sessions">
-            <thead>
-              <tr>
-                <th>{t('board_session')}</th>
-                <th class="wide-only">{t('board_site')}</th>
-                <th class="wide-only">{t('board_model')}</th>
-                <th class="number wide-only">{t('board_runs')}</th>
-                <th>{t('board_lastRun')}</th>
-                <th class="wide-only">{t('board_lastActive')}</th>
-              </tr>
-            </thead>
-            <tbody>
-              {sessions.map((session) => {
-                const { startedAt, durationMs, outcome } = session.runs.at(-1)!;
-                return (
-                  <tr key={session.key}>
-                    <th scope="row">
-                      <a href={sessionHref(session.key)}>{sessionName(session)}</a>
-                    </th>
-                    <td class="muted wide-only">{hostText(session.origin)}</td>
-                    <td class="muted wide-only">{session.model ?? NONE}</td>
-                    <td class="number wide-only">{countText(session.runs.length)}</td>
-                    <td>
-                      <Outcome of={outcome} />
-                    </td>
-                    <td class="muted wide-only">{momentText(startedAt + durationMs)}</td>
-                  </tr>
-                );
-              })}
-            </tbody>
-          </table>
-        )}
-      </div>
-    </section>
   );
 }

@@ -13,8 +13,6 @@ export interface SessionRecord extends SessionSummary {
   runs: number;
   /** Roughly what its runs and spans take up, as JSON. */
   bytes: number;
-  /** Some of its runs came from a file. */
-  isImported?: boolean;
   /** Its title came from a file, not from a tab of this browser. */
   isTitleImported?: boolean;
 }

@@ -13,7 +13,10 @@ export interface Merged {
   known: number;
 }
 
-/** One transaction, so a failure changes nothing. A run is known by its origin, its session and its start. */
+/**
+ * One transaction, so a failure changes nothing. A run is known by its origin, its session and its start. The limits
+ * on what a page may record do not apply: the user asked for all of this.
+ */
 export async function mergeSessions(sessions: Session[]): Promise<Merged> {
   const merged = { added: 0, updated: 0, known: 0 };
   await write(async (tx) => {
@@ -31,7 +34,6 @@ async function mergeSession(tx: Writing, { runs, ...summary }: Session, merged: 
     tx.objectStore('runs').getAll(under(key)),
   ]);
   const storedAt = new Map(storedRuns.map((run) => [run.startedAt, run]));
-  const knownBefore = merged.known;
 
   for (const { spans, ...run } of runs.map(ended)) {
     const { startedAt } = run;
@@ -48,11 +50,8 @@ async function mergeSession(tx: Writing, { runs, ...summary }: Session, merged: 
   if (!after) return;
   // What history says of a session outranks the file, which fills the gaps.
   const { protocol, parentId, name, title } = { ...summary, ...before };
-  const isImported = before?.isImported || merged.known - knownBefore < runs.length || undefined;
   const isTitleImported = before?.title === undefined ? title !== undefined || undefined : before.isTitleImported;
-  await tx
-    .objectStore('sessions')
-    .put(compact({ ...after, protocol, parentId, name, title, isImported, isTitleImported }));
+  await tx.objectStore('sessions').put(compact({ ...after, protocol, parentId, name, title, isTitleImported }));
 }
 
 /** Nothing here will hear the rest of a run that was going when it was exported. */
