@@ -3,10 +3,12 @@ import * as fc from 'fast-check';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { forgetTitles } from '../../lib/alerts/titles.ts';
 import { exportFile } from '../../lib/export/file.ts';
+import { write } from '../../lib/history/database.ts';
 import { deleteEverything, labelSession } from '../../lib/history/edit.ts';
 import { mergeSessions } from '../../lib/history/merge.ts';
 import { listSessions, readWhole } from '../../lib/history/read.ts';
 import { record } from '../../lib/history/record.ts';
+import { charge } from '../../lib/history/usage.ts';
 import { ImportFault, parseTimeline } from '../../lib/import/parse.ts';
 import { replay } from '../../lib/replay/replay.ts';
 import { LIMITS } from '../../lib/run/limits.ts';
@@ -96,6 +98,15 @@ test('a run that this browser may still resume is left to it', async () => {
   expect(before).toMatchObject([{ runs: [{ startedAt: AT, outcome: 'unknown' }] }]);
   expect(await add([sessionOf('s', [busyRun(AT, 3)])])).toEqual({ added: 0, updated: 0, known: 1 });
   expect(await stored()).toEqual(before);
+});
+
+test('a site that has used up its allowance still takes a whole import', async () => {
+  await write((tx) => charge(tx, ORIGIN, LIMITS.siteSessions, LIMITS.siteBytes));
+  await add(richSession(AT));
+  await record(ORIGIN, 'frame', [
+    { type: 'prompt', protocol: 'ai-sdk', session: 'new', source: 'tab', at: AT, seq: 0 },
+  ]);
+  expect(await stored()).toEqual(byId(richSession(AT)));
 });
 
 test('a write that fails midway stores nothing', async () => {
