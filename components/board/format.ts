@@ -3,7 +3,7 @@ import { t } from '../../lib/i18n';
 import { durationText } from '../../lib/words';
 
 const NUMBER = new Intl.NumberFormat();
-const CLOCK = new Intl.DateTimeFormat(undefined, {
+const CLOCK = new Intl.DateTimeFormat(navigator.language, {
   month: 'short',
   day: 'numeric',
   hour: '2-digit',

@@ -60,7 +60,10 @@ export function Viewer({ timeline, exportedAt }: { timeline: Data; exportedAt: n
           </nav>
         )}
         <span class="muted wide-only">
-          {t('export_madeAt', new Date(exportedAt).toLocaleString([], { dateStyle: 'medium', timeStyle: 'short' }))}
+          {t(
+            'export_madeAt',
+            new Date(exportedAt).toLocaleString(navigator.language, { dateStyle: 'medium', timeStyle: 'short' }),
+          )}
         </span>
         <div class="actions">
           <button class="quiet" onClick={saveJson}>

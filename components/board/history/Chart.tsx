@@ -32,7 +32,7 @@ export function Chart({ id, name, countName, points, periods }: Props): JSX.Elem
   const step = roundStep(highest / GRID_LINES);
   const lines = Math.ceil(highest / step);
   const most = Math.max(...points.map(({ count }) => count));
-  const dates = new Intl.DateTimeFormat(undefined, DATES[periods.unit]);
+  const dates = new Intl.DateTimeFormat(navigator.language, DATES[periods.unit]);
   const title = t(`board_by_${periods.unit}`, name);
 
   function reading(index: number): string {
