@@ -27,12 +27,16 @@ export function fit(presence: Presence, all: Presence[]): Fit {
   const left = new Set(ranked.filter((session) => (room -= sizeOf(session)) < 0));
   const fitted = isKept ? { ...presence, sessions: presence.sessions.filter((each) => !left.has(each)) } : undefined;
 
+  // The heaviest tab pays, however it has spread its weight over frames.
+  const tabs = [...Map.groupBy(others, ({ tabId }) => tabId).values()].map((frames) => ({
+    frames,
+    size: sumOf(frames),
+  }));
+  let excess = tabs.reduce((sum, { size }) => sum + size, sizeOf(fitted ?? {})) - LIMITS.allReports;
   const evicted: Presence[] = [];
-  const excess = sumOf(others) + sizeOf(fitted ?? {}) - LIMITS.allReports;
-  if (excess > 0) {
-    // The heaviest tab pays, however it has spread its weight over frames.
-    const tabs = [...Map.groupBy(others, ({ tabId }) => tabId).values()].sort((a, b) => sumOf(b) - sumOf(a));
-    for (const tab of tabs) if (sumOf(evicted) < excess) evicted.push(...tab);
+  for (const { frames, size } of tabs.sort((a, b) => b.size - a.size)) {
+    if (excess > 0) evicted.push(...frames);
+    excess -= size;
   }
   return { fitted, evicted, isCut: [...left].some(({ startedAt }) => startedAt !== undefined) };
 }

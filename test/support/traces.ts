@@ -3,6 +3,7 @@ import path from 'node:path';
 import { replay } from '../../lib/replay/replay.ts';
 import { parseTrace, type Trace, type TraceLine } from '../../lib/replay/trace.ts';
 import type { Run, Session, Span } from '../../lib/run/timeline.ts';
+import { isStreamType } from '../../lib/tap/connection.ts';
 
 export const TRACES = path.resolve(import.meta.dirname, '../traces');
 
@@ -49,6 +50,23 @@ export function splitBodies(trace: Trace, sizes: number[]): Trace {
     for (let from = 0; from < bytes.length;) pieces.push(bytes.subarray(from, (from += sizes[cuts++ % sizes.length]!)));
     // Replay hands a body's text to the framer, which takes bytes as well.
     return pieces.map((piece) => ({ ...line, text: piece as unknown as string }));
+  });
+  return { ...trace, lines };
+}
+
+/** The same trace with its streamed bodies written as other servers and proxies write them. */
+export function restyleBodies(trace: Trace, style: { crlf: boolean; bom: boolean; comments: boolean }): Trace {
+  const types = new Map(trace.lines.flatMap((line) => (line.event === 'head' ? [[line.conn, line.type ?? '']] : [])));
+  const begun = new Set();
+  const lines = trace.lines.map((line) => {
+    if (line.event !== 'data' || !isStreamType(types.get(line.conn) ?? '')) return line;
+    let text = line.text;
+    if (style.comments && types.get(line.conn)!.includes('event-stream'))
+      text = text.replaceAll('\n\n', '\n: 注释\n\n');
+    if (style.crlf) text = text.replace(/\r?\n/g, '\r\n');
+    if (style.bom && !begun.has(line.conn)) text = `\uFEFF${text}`;
+    begun.add(line.conn);
+    return { ...line, text };
   });
   return { ...trace, lines };
 }

@@ -1,8 +1,9 @@
 // What every decoder must survive, tried on mangled copies of every recorded trace.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { replay } from '../../lib/replay/replay.ts';
+import { replay, signalsOf } from '../../lib/replay/replay.ts';
 import type { Trace, TraceLine } from '../../lib/replay/trace.ts';
+import { MARKER } from '../harnesses/rig/scripts.ts';
 import { readTrace, traceNames } from '../support/traces.ts';
 
 const isFrame = (line: TraceLine) => line.event === 'data' || line.event === 'send';
@@ -12,6 +13,11 @@ const mangled = (trace: Trace, change: (text: string, index: number) => string):
   ...trace,
   lines: trace.lines.map((line, index) => (isFrame(line) ? { ...line, text: change(line.text, index) } : line)),
 });
+
+/** A field of JSON with text in it, at any depth of quoting, up to its closing quote. */
+const TEXT_FIELD = /(\\*)"([^"\\]+)\1": ?\1"[^"\\]*(?=\1")/g;
+/** The fields on any wire that hold an id, or the name of a tool or a model. */
+const KEPT = /(id|key|name)$|^(model(_slug|_type)?|tool(_kind)?|recipient|permission|spawnedBy)$/i;
 
 function expectSound(trace: Trace) {
   for (const { spans, durationMs } of replay(trace).sessions.flatMap(({ runs }) => runs)) {
@@ -43,6 +49,22 @@ describe.each(traceNames())('%s', (name) => {
         return pick % 9 ? value : WRONG[pick % WRONG.length]!;
       };
       expectSound(mangled(trace, (text) => text.replace(/(?<=[^\\]":)("[^"\\]*"|[\d.]+)/g, swap)));
+    });
+    fc.assert(property, options);
+  });
+
+  test('lets a marker out of no field but those that are kept, nor out of one that it has never seen', () => {
+    const extra = fc.stringMatching(/^[a-z]{3,8}Text$/);
+    const property = fc.property(picks, extra, (numbers, unknown) => {
+      let count = 0;
+      // Marking every field at once would hide the frames' kinds, and leave nothing to decode.
+      const mark = (field: string, slashes: string, key: string) => {
+        const pick = (numbers[count++ % numbers.length]! + count) % 8;
+        if (pick === 0) return field + ['', ',', unknown, ':', MARKER].join(`${slashes}"`);
+        return pick < 3 && !KEPT.test(key) ? field + MARKER : field;
+      };
+      const signals = signalsOf(mangled(trace, (text) => text.replace(TEXT_FIELD, mark)));
+      expect(JSON.stringify(signals)).not.toContain(MARKER);
     });
     fc.assert(property, options);
   });

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { replay, signalsOf } from '../../lib/replay/replay.ts';
 import { fold } from '../../lib/run/fold.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
-import { describeSessions, readTrace, splitBodies, traceNames, TRACES } from '../support/traces.ts';
+import { describeSessions, readTrace, restyleBodies, splitBodies, traceNames, TRACES } from '../support/traces.ts';
 
 describe.each(traceNames())('%s', (name) => {
   test('gives its timeline, by its own decoder', async () => {
@@ -29,11 +29,14 @@ describe.each(traceNames())('%s', (name) => {
     expect(fold('', [...signals, ...signals])).toEqual(once);
   });
 
-  test('is the same however its bodies are split', () => {
+  test('is the same however its bodies are split, and with CRLF, a BOM or comments', () => {
     const trace = readTrace(name);
     const whole = replay(trace);
     const sizes = fc.array(fc.integer({ min: 1, max: 300 }), { minLength: 1 });
-    const property = fc.property(sizes, (each) => void expect(replay(splitBodies(trace, each))).toEqual(whole));
-    fc.assert(property, { seed: 1, numRuns: 6 });
+    const style = fc.record({ crlf: fc.boolean(), bom: fc.boolean(), comments: fc.boolean() });
+    const property = fc.property(sizes, style, (each, style) => {
+      expect(replay(splitBodies(restyleBodies(trace, style), each))).toEqual(whole);
+    });
+    fc.assert(property, { seed: 1, numRuns: 6, examples: [[[1, 2], { crlf: true, bom: true, comments: true }]] });
   });
 });

@@ -1,0 +1,147 @@
+import 'fake-indexeddb/auto';
+import * as fc from 'fast-check';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
+import type { Relay } from '../../lib/bridge/relay.ts';
+import { database, write } from '../../lib/history/database.ts';
+import { deleteEverything, deleteSession } from '../../lib/history/edit.ts';
+import { listSessions } from '../../lib/history/read.ts';
+import { record } from '../../lib/history/record.ts';
+import { applyRetention } from '../../lib/history/retention.ts';
+import { bytesOf, charge, shortageOf } from '../../lib/history/usage.ts';
+import { frameKey, type Presence, type Report } from '../../lib/live/presence.ts';
+import { fit } from '../../lib/live/room.ts';
+import { LIMITS } from '../../lib/run/limits.ts';
+import { createUplink } from '../../lib/tab/uplink.ts';
+import { anySignals, stamp, T0 } from '../support/signals.ts';
+
+const sendMessage = vi.hoisted(() => vi.fn<(message: any) => Promise<unknown>>());
+vi.mock('webextension-polyfill', () => ({ default: { runtime: { sendMessage } } }));
+
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+const prompt = (session: string) => stamp([[0, { type: 'prompt' }]], session);
+
+describe('the room in history', () => {
+  beforeEach(deleteEverything);
+
+  test('is counted exactly, whatever is recorded, withdrawn, deleted or expired', async () => {
+    const origin = fc.constantFrom('http://a', 'http://b');
+    const step = fc.tuple(origin, anySignals, fc.boolean(), fc.constantFrom('keep', 'keep', 'delete', 'expire'));
+    const property = fc.asyncProperty(fc.array(step, { maxLength: 4 }), async (steps) => {
+      await deleteEverything();
+      for (const [index, [origin, signals, isTouched, then]] of steps.entries()) {
+        await record(
+          origin,
+          'frame',
+          signals.map((signal) => ({ ...signal, source: `${index}` })),
+          isTouched,
+        );
+        if (then === 'delete') await deleteSession(`${origin} s`);
+        if (then === 'expire') await applyRetention(1, T0 + 24 * 3600_000 + 9000);
+      }
+      const db = await database();
+      const [usage, sessions, runs, states] = await Promise.all([
+        db.getAll('usage'),
+        db.getAll('sessions'),
+        db.getAll('runs'),
+        db.getAll('states'),
+      ]);
+      const held = (origins: string[]) => ({
+        sessions: sessions.filter(({ origin }) => origins.includes(origin)).length,
+        bytes: sum([
+          ...runs.filter(({ session }) => origins.includes(session.split(' ')[0]!)).map(({ bytes }) => bytes),
+          ...states.filter(({ origin }) => origins.includes(origin)).map(({ state }) => bytesOf(state)),
+        ]),
+      });
+      const pooled = usage.filter(({ isPooled }) => isPooled).map(({ origin }) => origin);
+      const expected = [
+        { origin: '*', ...held(pooled) },
+        ...['http://a', 'http://b'].map((origin) => ({ origin, ...held([origin]) })),
+      ];
+      expect(usage).toMatchObject(expected.filter(({ bytes }) => bytes > 0));
+    });
+    await fc.assert(property, { seed: 2, numRuns: 120 });
+  });
+
+  test('takes the last session that fits, and no more from the same message', async () => {
+    await write((tx) => charge(tx, 'http://a', LIMITS.siteSessions - 1, 1));
+    await record('http://a', 'frame', [...prompt('last'), ...prompt('over')]);
+    expect(await listSessions()).toMatchObject([{ id: 'last' }]);
+    expect(await shortageOf('http://a', true)).toBe('siteSessions');
+  });
+
+  test('is shared by every port and subdomain that the user has not touched, and by no other', async () => {
+    await record('http://localhost:1', 'frame', prompt('touched once'), true);
+    await record('http://localhost:2', 'frame', prompt('greedy'), false);
+    await write((tx) => charge(tx, 'http://localhost:2', 0, LIMITS.siteBytes));
+    await record('http://localhost:3', 'frame', prompt('refused'), false);
+    await record('http://x.localhost:2', 'frame', prompt('refused'), false);
+    await record('http://localhost:1', 'frame', prompt('still its own'), false);
+    await record('http://localhost:4', 'frame', prompt('touched'), true);
+    const ids = (await listSessions()).map(({ id }) => id);
+    expect(ids.sort()).toEqual(['greedy', 'still its own', 'touched', 'touched once']);
+    expect(await shortageOf('http://localhost:3', false)).toBe('pool');
+  });
+});
+
+describe('the room for live state', () => {
+  const presenceOf = (tabId: number, frameId: number, count: number): Presence => ({
+    tabId,
+    frameId,
+    origin: 'http://a',
+    source: 'page',
+    isInView: false,
+    onScreen: '0',
+    sessions: Array.from({ length: count }, (_, index) => ({
+      id: `${index}`,
+      protocol: 'test',
+      model: 'x'.repeat(600),
+      startedAt: T0,
+      status: { state: 'waiting' },
+    })),
+  });
+
+  test('is never overrun, and an ordinary tab keeps its place, whatever other tabs and its own frames report', () => {
+    const report = fc.tuple(fc.nat(12), fc.nat(3), fc.nat(LIMITS.sessionsInTab));
+    const property = fc.property(fc.array(report, { minLength: 30, maxLength: 60 }), (reports) => {
+      const ordinary = presenceOf(99, 0, 2);
+      const held = new Map([[frameKey(ordinary), ordinary]]);
+      for (const [tabId, frameId, count] of reports) {
+        const { fitted, evicted } = fit(presenceOf(tabId, frameId, count), [...held.values()]);
+        for (const each of evicted) held.delete(frameKey(each));
+        if (fitted) held.set(frameKey(fitted), fitted);
+        expect(sum([...held.values()].map(bytesOf))).toBeLessThanOrEqual(LIMITS.allReports);
+      }
+      expect(held.get(frameKey(ordinary))).toBe(ordinary);
+    });
+    fc.assert(property, { seed: 1, numRuns: 4 });
+  });
+
+  test('goes first to the session on screen, and a page’s frames take none of the page’s', () => {
+    const { fitted, isCut } = fit(presenceOf(1, 5, LIMITS.sessionsInTab), []);
+    expect([isCut, fitted!.sessions[0]!.id, fitted!.sessions.at(-1)!.id]).toEqual([true, '0', '199']);
+    expect(fit(presenceOf(1, 0, 100), [fitted!]).isCut).toBe(false);
+    expect(fit(presenceOf(1, 6, 100), [fitted!]).isCut).toBe(true);
+  });
+});
+
+test('a page holds a bounded backlog while history fails, says so, and sends it in order afterwards', async () => {
+  vi.useFakeTimers();
+  const saved: number[] = [];
+  let isSaved = false;
+  sendMessage.mockImplementation(async ({ argument: { signals } }) => {
+    if (isSaved) saved.push(...signals.map(({ seq }: { seq: number }) => seq));
+    return { isSaved };
+  });
+  const relay = { source: 'page', notices: {}, isConnected: () => true } as Relay;
+  const uplink = createUplink(relay, () => ({}) as Report);
+  const [signal] = prompt('s');
+  for (let seq = 0; seq < LIMITS.backlog + 5; seq++) uplink.send({ ...signal!, seq });
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(relay.notices).toEqual({ backlog: true });
+  expect(sendMessage.mock.calls.length).toBeLessThan(30);
+
+  isSaved = true;
+  await vi.runAllTimersAsync();
+  expect(saved).toEqual(Array.from({ length: LIMITS.backlog }, (_, seq) => seq));
+  vi.useRealTimers();
+});

@@ -1,0 +1,99 @@
+// Today's code must open, whole, what every version has left in users' browsers.
+import 'fake-indexeddb/auto';
+import { readFileSync } from 'node:fs';
+import { deleteDB, openDB } from 'idb';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { DATABASE, database, STORES } from '../../../lib/history/database.ts';
+import { deleteSite } from '../../../lib/history/edit.ts';
+import { listSessions, readSubagents, readWhole } from '../../../lib/history/read.ts';
+import { record } from '../../../lib/history/record.ts';
+import { liveStates, openStates } from '../../../lib/history/states.ts';
+import { DEFAULTS, isSiteOn, readSettings, toolSettings } from '../../../lib/settings.ts';
+import { stamp } from '../../support/signals.ts';
+import { SCHEMAS } from './schemas.ts';
+
+const storage = vi.hoisted(() => ({ held: {} as Record<string, unknown> }));
+vi.mock('webextension-polyfill', () => {
+  const get = async (defaults: object) =>
+    Object.fromEntries(Object.entries(defaults).map(([key, value]) => [key, storage.held[key] ?? value]));
+  return { default: { storage: { local: { get } } } };
+});
+
+const ORIGIN = 'http://localhost:3080';
+const VERSIONS = Array.from({ length: DATABASE.version }, (_, index) => index + 1);
+
+async function schemaNow() {
+  const tx = (await database()).transaction([...(await database()).objectStoreNames]);
+  const described = [...tx.objectStoreNames].map((name) => {
+    const store: any = tx.objectStore(name);
+    const indexes = Object.fromEntries([...store.indexNames].map((index) => [index, store.index(index).keyPath]));
+    return [name, { keyPath: store.keyPath, indexes }];
+  });
+  return Object.fromEntries(described);
+}
+
+beforeEach(() => deleteDB(DATABASE.name));
+
+test('a new database has the schema that its version is frozen with', async () => {
+  expect(await schemaNow()).toEqual(SCHEMAS[DATABASE.version]);
+});
+
+describe.each(VERSIONS)('from version %i', (version) => {
+  const sample = JSON.parse(readFileSync(new URL(`version-${version}.json`, import.meta.url), 'utf8'));
+
+  beforeEach(async () => {
+    storage.held = sample.settings;
+    const old = await openDB(DATABASE.name, version, {
+      upgrade(db) {
+        for (const [name, { keyPath, indexes }] of Object.entries(SCHEMAS[version]!)) {
+          const store = db.createObjectStore(name, { keyPath });
+          for (const [index, path] of Object.entries(indexes)) store.createIndex(index, path);
+          for (const each of sample.stores[name]) void store.add(each);
+        }
+      },
+    });
+    old.close();
+  });
+
+  test('every session, run and span is read as it was', async () => {
+    const sessions = await listSessions();
+    expect(await Promise.all(sessions.map(readWhole))).toMatchObject(sample.sessions);
+    expect((await Promise.all(sessions.map(readSubagents))).flat()).toHaveLength(1);
+    expect(await schemaNow()).toEqual(SCHEMAS[DATABASE.version]);
+  });
+
+  test('the runs that were open are found, and go on', async () => {
+    expect((await liveStates()).map(({ state }) => state.id)).toEqual(['running']);
+    expect((await openStates(ORIGIN, 9)).map(({ state }) => state.id)).toEqual(['lost', 'running']);
+    const rest = stamp(
+      [
+        [2400, { type: 'result', call: 'a', outcome: 'ok' }],
+        [2500, { type: 'end', outcome: 'completed' }],
+      ],
+      'lost',
+      'later page',
+    );
+    await record(ORIGIN, 'frame 9 0', rest);
+    const [session] = await listSessions({ keep: ({ id }) => id === 'lost' });
+    expect(await readWhole(session!)).toMatchObject({
+      name: '改过的名字',
+      runs: [{ outcome: 'completed', spans: [{}, { tool: 'bash', durationMs: 2000, outcome: 'ok' }, {}] }],
+    });
+  });
+
+  test('deleting each site leaves nothing in any store', async () => {
+    for (const { origin } of await listSessions()) await deleteSite(origin);
+    const db = await database();
+    expect(await Promise.all(STORES.map((name) => db.getAll(name)))).toEqual(STORES.map(() => []));
+  });
+
+  test('every setting keeps its value and its meaning', async () => {
+    const settings = await readSettings();
+    expect(settings).toEqual({ ...DEFAULTS, ...sample.settings });
+    expect(['https://chat.example', 'http://localhost:5173'].map((site) => isSiteOn(settings, site))).toEqual([
+      true,
+      false,
+    ]);
+    expect(toolSettings(settings, 'bash').label).toBe('Shell');
+  });
+});

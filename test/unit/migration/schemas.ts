@@ -1,0 +1,15 @@
+/** Each version's schema, whole, as it was released. Never change one: add the next. */
+export const SCHEMAS: Record<number, Record<string, { keyPath: KeyPath; indexes: Record<string, KeyPath> }>> = {
+  1: {
+    runs: { keyPath: ['session', 'startedAt'], indexes: { startedAt: 'startedAt' } },
+    sessions: {
+      keyPath: 'key',
+      indexes: { origin: ['origin', 'updatedAt'], parent: ['origin', 'parentId'], updatedAt: 'updatedAt' },
+    },
+    spans: { keyPath: ['session', 'startedAt', 'page'], indexes: {} },
+    states: { keyPath: 'key', indexes: { liveIn: 'liveIn', openIn: 'openIn' } },
+    usage: { keyPath: 'origin', indexes: {} },
+  },
+};
+
+type KeyPath = string | string[];
