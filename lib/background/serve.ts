@@ -6,6 +6,9 @@ import { COMMANDS } from './commands';
 import { resume, update } from './reports';
 import { inTabsTurn } from './turns';
 
+/** The overlay is drawn only while the browser keeps this. See `overlay.css`. */
+const SIGN_OF_LIFE = 'waitlight-overlay { --waitlight-display: contents }';
+
 /** Answers one message. Who may ask for what, and for which origin, is decided by the sender alone. */
 export function serve(message: unknown, sender: Runtime.MessageSender): Promise<unknown> | undefined {
   const { url = '', tab, frameId = 0 } = sender;
@@ -28,8 +31,9 @@ export function serve(message: unknown, sender: Runtime.MessageSender): Promise<
 
 async function inject({ tabId, frameId }: Frame): Promise<void> {
   const target = { tabId, frameIds: [frameId] };
-  const { executeScript } = browser.scripting;
+  const { executeScript, insertCSS } = browser.scripting;
   await Promise.all([
+    insertCSS({ target, css: SIGN_OF_LIFE }),
     executeScript({ target, files: ['/decoders.js'], world: 'MAIN', injectImmediately: true }),
     executeScript({ target, files: ['/overlay.js'], injectImmediately: true }),
   ]);

@@ -76,6 +76,7 @@ interface Schema extends DBSchema {
 export const STORES = ['sessions', 'runs', 'spans', 'states', 'usage'] as const;
 export type Database = IDBPDatabase<Schema>;
 export type Writing = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
+type Upgrading = IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>;
 
 export function sessionKey({ origin, id }: { origin: string; id: string }): string {
   return `${origin} ${id}`;
@@ -87,7 +88,7 @@ export function under(...prefix: (string | number)[]): IDBKeyRange {
 }
 
 /** Step `n` takes the database from version `n` to the next. A released step never changes: add one. */
-const MIGRATIONS: ((db: Database) => void)[] = [
+const MIGRATIONS: ((db: Database, tx: Upgrading) => void)[] = [
   (db) => {
     const sessions = db.createObjectStore('sessions', { keyPath: 'key' });
     sessions.createIndex('updatedAt', 'updatedAt');
@@ -122,8 +123,8 @@ export function database(): Promise<Database> {
   if (current) return current;
   const forget = (): void => (current = undefined);
   const opening = openDB<Schema>(DATABASE.name, DATABASE.version, {
-    upgrade(db, version) {
-      for (const migrate of MIGRATIONS.slice(version)) migrate(db);
+    upgrade(db, version, _next, tx) {
+      for (const migrate of MIGRATIONS.slice(version)) migrate(db, tx);
     },
     blocking(_current, _next, event) {
       (event.target as IDBDatabase).close();
@@ -137,8 +138,11 @@ export function database(): Promise<Database> {
 }
 
 /** Runs `change` in one transaction: all of it is stored, or none. */
-export async function write<T>(change: (tx: Writing) => Promise<T>): Promise<T> {
-  const tx = (await database()).transaction(STORES, 'readwrite');
+export async function write<T>(change: (tx: Writing) => Promise<T>, { onlyDeletes = false } = {}): Promise<T> {
+  const db = await database();
+  let tx = db.transaction(STORES, 'readwrite');
+  // After storage was found full, Firefox's next transaction has room to work in, but refuses all except deletions.
+  if ((tx.mode as string) === 'cleanup' && !onlyDeletes) tx = db.transaction(STORES, 'readwrite');
   const changing = change(tx).catch((error: unknown) => {
     // A transaction that the browser aborted knows why. Its requests only know that it was.
     if (tx.error) throw tx.error;

@@ -4,14 +4,20 @@ import { compact } from '../run/spans';
 import { announceChange } from './changes';
 import { STORES, under, write, type Writing } from './database';
 import { readSession, readSubagents } from './read';
-import { bytesOf, charge } from './usage';
+import { bytesOf, charge, erase } from './usage';
+
+function removeRecords(tx: Writing, key: string): Promise<unknown> {
+  return Promise.all([
+    ...(['sessions', 'states'] as const).map((name) => tx.objectStore(name).delete(key)),
+    ...(['runs', 'spans'] as const).map((name) => tx.objectStore(name).delete(under(key))),
+  ]);
+}
 
 export async function removeSession(tx: Writing, key: string): Promise<void> {
   const [session, state] = await Promise.all([
     tx.objectStore('sessions').get(key),
     tx.objectStore('states').get(key),
-    ...(['sessions', 'states'] as const).map((name) => tx.objectStore(name).delete(key)),
-    ...(['runs', 'spans'] as const).map((name) => tx.objectStore(name).delete(under(key))),
+    removeRecords(tx, key),
   ]);
   const origin = (session ?? state)?.origin;
   if (origin) await charge(tx, origin, session ? -1 : 0, -(session?.bytes ?? 0) - bytesOf(state?.state));
@@ -21,20 +27,24 @@ export async function removeSession(tx: Writing, key: string): Promise<void> {
 export async function deleteSession(key: string): Promise<void> {
   const session = await readSession(key);
   const keys = [key, ...(session ? await readSubagents(session) : []).map((subagent) => subagent.key)];
-  await write((tx) => Promise.all(keys.map((each) => removeSession(tx, each))));
+  await erase((tx) => Promise.all(keys.map((each) => removeSession(tx, each))));
   announceChange(keys);
 }
 
 export async function deleteSite(origin: string): Promise<void> {
-  await write(async (tx) => {
+  await erase(async (tx) => {
     const keys = await tx.objectStore('sessions').index('origin').getAllKeys(under(origin));
-    await Promise.all(keys.map((key) => removeSession(tx, key)));
+    const [usage] = await Promise.all([
+      tx.objectStore('usage').get(origin),
+      ...keys.map((key) => removeRecords(tx, key)),
+    ]);
+    if (usage) await charge(tx, origin, -usage.sessions, -usage.bytes);
   });
   announceChange();
 }
 
 export async function deleteEverything(): Promise<void> {
-  await write((tx) => Promise.all(STORES.map((name) => tx.objectStore(name).clear())));
+  await erase((tx) => Promise.all(STORES.map((name) => tx.objectStore(name).clear())));
   announceChange();
 }
 

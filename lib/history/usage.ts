@@ -1,7 +1,7 @@
 // Each origin has its own allowance of history, so that none can crowd out another. A page can make up origins by the
 // thousand, from ports and subdomains, but it cannot make the user click in them: those share one allowance.
 import { LIMITS } from '../run/limits';
-import { database, type UsageRecord, type Writing } from './database';
+import { database, write, type UsageRecord, type Writing } from './database';
 
 /** The key of the sum of all pooled origins. */
 const POOL = '*';
@@ -19,9 +19,12 @@ export const bytesOf = (value: object | undefined): number => (value ? JSON.stri
 
 /** Each charge reads a count and writes it back, so those of one transaction must not overlap. */
 const charging = new WeakMap<Writing, Promise<void>>();
+/** The charges that a transaction has put off. */
+const owed = new WeakMap<Writing, [origin: string, sessions: number, bytes: number][]>();
 
 /** Counts what an origin has gained, or lost. One with nothing left is forgotten. */
 export function charge(tx: Writing, origin: string, sessions: number, bytes: number): Promise<void> {
+  if (owed.get(tx)?.push([origin, sessions, bytes])) return Promise.resolve();
   const turn = Promise.resolve(charging.get(tx)).then(() => add(tx, origin, sessions, bytes));
   charging.set(tx, turn);
   return turn;
@@ -34,6 +37,19 @@ async function add(tx: Writing, origin: string, sessions: number, bytes: number)
   const after = { ...before, sessions: before.sessions + sessions, bytes: before.bytes + bytes };
   await (after.bytes > 0 ? store.put(after) : store.delete(origin));
   if (before.isPooled) await add(tx, POOL, sessions, bytes);
+}
+
+/** Runs deletions, even where storage is too full to write the new counts until they are done. */
+export async function erase(change: (tx: Writing) => Promise<unknown>): Promise<void> {
+  try {
+    await write(change);
+  } catch (error) {
+    if ((error as Error).name !== 'QuotaExceededError') throw error;
+    const charges: [string, number, number][] = [];
+    await write((tx) => (owed.set(tx, charges), change(tx)), { onlyDeletes: true });
+    // If there is still no room, the site is counted as larger than it is, until all of it is deleted.
+    await write((tx) => Promise.all(charges.map((each) => charge(tx, ...each)))).catch(() => {});
+  }
 }
 
 /** Moves an origin, with all that it holds, into the pool or out of it. */

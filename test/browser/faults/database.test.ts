@@ -1,10 +1,12 @@
 // Faults of the database. Through each the overlay and the badge go on, and the popup says what is wrong.
-import { expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { inEachBrowser } from '../../support/each-browser.ts';
-import { inside } from '../../support/inside.ts';
+import { inside, storedSessions } from '../../support/inside.ts';
 import { expectNotices, expectTexts, openPopup } from '../../support/popup.ts';
-import { expectBadge, expectRuns, expectSession, LOST, openChat, RUNNING, WHOLE } from './chat.ts';
+import { expectBadge, expectRuns, expectSession, forge, LOST, openChat, RUNNING, WHOLE } from './chat.ts';
 import { fillDisk, inExtension, ringAlarm, shrinkDisk, SMALL_DISK } from './inject.ts';
+
+type Chat = Awaited<ReturnType<typeof openChat>>;
 
 /** Code that awaits an IndexedDB request, and gives its result. */
 const done = (request: string) => `await new Promise((resolve, reject) => {
@@ -15,8 +17,10 @@ const done = (request: string) => `await new Promise((resolve, reject) => {
 
 inEachBrowser(
   (running) => {
+    beforeAll(() => shrinkDisk(running));
+
     /** Starts a run under a fault, and checks all that the user should then see. */
-    async function expectTold(chat: Awaited<ReturnType<typeof openChat>>, notice: string) {
+    async function expectTold(chat: Chat, notice: string) {
       const run = await chat.begin();
       await expectBadge(running).toBe('…');
       const popup = await openPopup(running, chat.page);
@@ -29,18 +33,46 @@ inEachBrowser(
       return popup;
     }
 
+    /** Firefox fits a few small writes into a full disk, so the page also has more than that to save. */
+    async function fillStorage({ page }: Chat) {
+      const free = await fillDisk(running);
+      onTestFinished(free);
+      const calls = Array.from({ length: 150 }, (_, index) => ({
+        type: 'result',
+        call: `${index}`.padEnd(200),
+        tool: 'x',
+        outcome: 'ok',
+      }));
+      await forge(page, [{ type: 'prompt' }, ...calls, { type: 'end', outcome: 'stopped' }]);
+      return free;
+    }
+
     test('with storage full, what was saved stays, and the rest is saved when there is room', async () => {
-      await shrinkDisk(running);
       const chat = await openChat(running);
       await chat.play();
       await expectRuns(running, chat.origin).toEqual([WHOLE]);
-      const free = await fillDisk(running);
+      const free = await fillStorage(chat);
       const popup = await expectTold(chat, 'full');
       await expectRuns(running, chat.origin).toEqual([WHOLE]);
       await free();
       await chat.page.bringToFront();
-      await expectRuns(running, chat.origin).toEqual([WHOLE, WHOLE]);
+      await expectRuns(running, chat.origin).toEqual([WHOLE, `stopped${', x ok'.repeat(150)}`, WHOLE]);
       await expectNotices(popup).toEqual([]);
+    });
+
+    test('with storage full, a session can still be deleted', async () => {
+      const chat = await openChat(running);
+      await chat.play('old');
+      await chat.play('kept');
+      await expectRuns(running, chat.origin).toEqual([WHOLE, WHOLE]);
+      await fillStorage(chat);
+      await expectSession(running).toContain('"full"');
+      await inExtension(
+        running,
+        `await chrome.runtime.sendMessage({ command: 'deleteSession', args: ['${chat.origin} old'] })`,
+      );
+      const ids = (await storedSessions(running, chat.origin)).map(({ id }) => id);
+      expect([ids.includes('old'), ids.includes('kept')]).toEqual([false, true]);
     });
 
     test('a run whose tab is closed while the database hangs does not stay running', async () => {

@@ -88,7 +88,7 @@ export async function shrinkDisk(running: Running): Promise<void> {
 }
 
 /** Fills a small disk, and returns the way to empty it. */
-export async function fillDisk(running: Running): Promise<() => Promise<unknown>> {
+export async function fillDisk(running: Running): Promise<() => Promise<void>> {
   await (
     await inside(running)
   ).evaluate(async () => {
@@ -97,6 +97,7 @@ export async function fillDisk(running: Running): Promise<() => Promise<unknown>
     await new Promise((resolve) => (opening.onsuccess = opening.onerror = resolve));
     for (let size = 65_536; size >= 256;) {
       const tx = opening.result.transaction('ballast', 'readwrite');
+      if ((tx.mode as string) === 'cleanup') continue;
       tx.objectStore('ballast').add(crypto.getRandomValues(new Uint8Array(size)));
       await new Promise((resolve) => (tx.oncomplete = tx.onabort = resolve));
       if (tx.error) size /= 4;

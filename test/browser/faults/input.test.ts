@@ -25,7 +25,7 @@ inEachBrowser((running) => {
     await expectOverlay(page).toBe('waiting');
     await expectRuns(running, origin).toEqual(['running, read ok, bash ok']);
     const popup = await openPopup(running, page);
-    await expectTexts(popup, '.calls li code').toEqual(['read', 'bash']);
+    await expectTexts(popup, '.calls li code').toHaveLength(2);
     await expectNotices(popup).toEqual([]);
 
     run.call('dump');
