@@ -144,7 +144,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       Math.max(Math.round(typeof signal.lateMs === 'number' ? signal.lateMs : 0), 0),
       LONGEST_DELAY_MS,
     );
-    decoded.abort();
+    if (typeof signal.protocol === 'string') decoded.abort();
     deliver((to) => to.signal(signal, at - lateMs));
   });
   hear(EVENTS.notice, ({ notice, protocol }) => {
