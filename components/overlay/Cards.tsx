@@ -8,14 +8,15 @@ import { handOf, type Scene } from './scene';
 
 interface Props {
   scene: Scene;
+  abreast?: number;
   onDismiss(key: number): void;
 }
 
-export function Cards({ scene, onDismiss }: Props): JSX.Element | null {
-  const { cards, folded } = handOf(scene);
+export function Cards({ scene, abreast, onDismiss }: Props): JSX.Element | null {
+  const { cards, folded } = handOf(scene, abreast);
   if (cards.length === 0) return null;
   return (
-    <ul class="cards" aria-label={t('card_list')}>
+    <ul class={abreast ? 'cards abreast' : 'cards'} aria-label={t('card_list')}>
       {cards.map((card) => (
         <ToolCard key={card.key} card={card} scene={scene} onDismiss={onDismiss} />
       ))}

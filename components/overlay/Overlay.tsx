@@ -18,6 +18,8 @@ export interface Setting {
   button?: { box: Box; theme: Theme; isCovered: boolean };
   /** The pointer or the focus is on the button. */
   isExplained: boolean;
+  /** Where a stack of cards has no room, how many stand side by side. */
+  abreast?: number;
   pill: PillHandlers;
   onDismiss(key: number): void;
 }
@@ -49,7 +51,7 @@ export function Overlay({ scene: plain, setting }: { scene: Scene; setting?: Set
         {failure && `${labelOf(settings, failure.tool)}: ${t('outcome_failed')}`}
       </span>
       {setting && isActive && <Face scene={scene} setting={setting} />}
-      {setting && <Cards scene={scene} onDismiss={setting.onDismiss} />}
+      {setting && <Cards scene={scene} abreast={setting.abreast} onDismiss={setting.onDismiss} />}
       {setting && isActive && <Label scene={scene} setting={setting} />}
     </div>
   );

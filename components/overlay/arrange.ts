@@ -9,8 +9,13 @@ export interface Site {
   pill?: PillPlace;
 }
 
-/** Returns the function that moves the rendered label and cards to where they cover no control. */
-export function createArranger(root: HTMLElement): ((room: Room, site: Site) => void) & { forget(): void } {
+interface Arranger {
+  /** Moves the rendered label and cards to where they cover no control. False if the cards had to go far, or hide. */
+  (room: Room, site: Site): boolean;
+  forget(): void;
+}
+
+export function createArranger(root: HTMLElement): Arranger {
   const granted = new Map<string, number>();
 
   /** Text is avoided where it can be, but a part does not flee from text that later scrolls under it. */
@@ -33,19 +38,23 @@ export function createArranger(root: HTMLElement): ((room: Room, site: Site) => 
     return (pill ? nearest(wanted, size, room) : choose('pill', wishes, size, room)) ?? wanted;
   }
 
-  function arrange({ window, obstacles }: Room, site: Site): void {
+  function arrange({ window, obstacles }: Room, site: Site): boolean {
     const [label, cards] = ['.label', '.cards'].map((part) => root.querySelector<HTMLElement>(part));
     const [labelSize, cardsSize] = [label, cards].map((part) => part && sizeOf(part));
     const room = { window, obstacles: site.button ? [...obstacles, site.button] : obstacles };
     const labelBox = label ? placeLabel(labelSize!, room, site) : undefined;
-
-    if (cards) {
-      const anchor = site.button ?? labelBox ?? placeLabel({ width: 1, height: 1 }, room, site)!;
-      const wishes = cardWishes(cardsSize!, { window, anchor, composer: (site.button && site.composer) ?? anchor });
-      const rest = { window, obstacles: labelBox ? [...room.obstacles, labelBox] : room.obstacles };
-      put(cards, choose('cards', wishes, cardsSize!, rest), window);
-    } else granted.delete('cards');
     if (label) put(label, labelBox, window);
+    if (!cards) {
+      for (const part of granted.keys()) if (part.startsWith('cards')) granted.delete(part);
+      return true;
+    }
+
+    const anchor = site.button ?? labelBox ?? placeLabel({ width: 1, height: 1 }, room, site)!;
+    const wishes = cardWishes(cardsSize!, { window, anchor, composer: (site.button && site.composer) ?? anchor });
+    // The panel in the composer's place may hold the very command that the user is asked to approve.
+    const rest = { window, obstacles: room.obstacles.concat(labelBox ?? [], site.composer ?? []) };
+    put(cards, choose(cards.className, wishes, cardsSize!, rest), window);
+    return granted.get(cards.className)! >= 0;
   }
 
   return Object.assign(arrange, { forget: () => granted.clear() });

@@ -11,8 +11,8 @@ export interface Scene {
   deck: Card[];
 }
 
-export function handOf({ settings, deck, now }: Scene): ReturnType<typeof handAt> {
-  return handAt(settings.cards ? deck : [], now);
+export function handOf({ settings, deck, now }: Scene, most?: number): ReturnType<typeof handAt> {
+  return handAt(settings.cards ? deck : [], now, most);
 }
 
 /** When the scene next changes by itself. `isBusy` asks for a tick on each second of the clock. */

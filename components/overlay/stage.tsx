@@ -12,6 +12,10 @@ import { Overlay, type Setting } from './Overlay';
 import { createPill } from './pill';
 import { handOf, type Scene } from './scene';
 
+/** The widths of a card with its gap, and of the count of folded ones. */
+const CARD_PX = 228;
+const FOLDED_PX = 80;
+
 export interface Stage {
   draw(scene: Scene, leads: Leads, mustLook: boolean): void;
   /** Makes the next `draw` look for the button afresh, in case there is now a better one. */
@@ -94,8 +98,14 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
       return render(<Overlay scene={scene} />, root);
     }
     if (mustLook || !view) view = look(leads);
-    render(<Overlay scene={scene} setting={view.setting} />, root);
-    arrange(view.room, { ...view.site, pill: pill.place(scene.settings) });
+    const { room, setting } = view;
+    const site = { ...view.site, pill: pill.place(scene.settings) };
+    // Many chats make each line of the conversation a button, which leaves only a strip over the composer.
+    const inStrip = Math.max(1, Math.floor(((site.composer ?? room.window).width - FOLDED_PX) / CARD_PX));
+    for (const abreast of [undefined, inStrip]) {
+      render(<Overlay scene={scene} setting={{ ...setting, abreast }} />, root);
+      if (arrange(room, site)) return;
+    }
   }
 
   return {

@@ -56,9 +56,9 @@ export function dismiss(deck: Card[], key: number): Card[] {
 }
 
 /** The cards on screen at `now`, and how many more are folded away. */
-export function handAt(deck: Card[], now: number): { cards: Card[]; folded: number } {
+export function handAt(deck: Card[], now: number, most = MOST_SHOWN): { cards: Card[]; folded: number } {
   const all = deck.filter((card) => isShown(card, now));
-  const cards = mostUrgent(all, MOST_SHOWN);
+  const cards = mostUrgent(all, Math.min(most, MOST_SHOWN));
   return { cards, folded: all.length - cards.length };
 }
 

@@ -213,6 +213,20 @@ inEachBrowser((running) => {
       await page.locator('pierce/[aria-label="Dismiss grep"]').click();
       await cards(page).toBe('');
     });
+
+    test('stand side by side where every line of the chat is a button', async () => {
+      const lines = `<style nonce="page">nav { position: absolute; inset: 0 0 auto } nav * { display: block; width: 100%;
+        height: 295px } body > footer { position: absolute; inset: 450px 0 auto } footer * { width: 100%; height: 150px }
+        </style><nav><button>Read</button></nav><footer><button>More</button></footer>`;
+      const { page, start } = await openRun(running, chat() + lines);
+      const run = await start();
+      for (const tool of ['read', 'grep', 'bash']) run.call(tool);
+      await cards(page).toMatch(/^read Running… \d+s\ngrep Running… \d+s\n\+1 more$/);
+      expect(await page.$eval('pierce/.cards', (list) => list.checkVisibility({ visibilityProperty: true }))).toBe(
+        true,
+      );
+      expect(await coveredControls(page)).toEqual([]);
+    });
   });
 
   describe('picking the button', () => {
