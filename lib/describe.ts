@@ -18,7 +18,10 @@ export interface Nameable {
 
 /** The user's name for a session, or else its tab's title, or else what tells it from others. */
 export function sessionName(session: Nameable, tabTitle?: string): string {
-  return session.name ?? tabTitle ?? session.title ?? sessionFacts(session);
+  // Harnesses end a title with their own name, which every view has beside it.
+  const [, subject, ending] = /^(.+) [—–|·-] (.+)$/.exec(tabTitle ?? session.title ?? '') ?? [];
+  const isSigned = ending?.toLowerCase() === harnessName(session.protocol).toLowerCase();
+  return session.name ?? (isSigned ? subject : (tabTitle ?? session.title)) ?? sessionFacts(session);
 }
 
 /** The harness or protocol that a session was read from, or that it was inferred. */

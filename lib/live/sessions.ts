@@ -74,7 +74,11 @@ function beganAt({ startedAt, last }: SessionReport): number {
 function isNewer(a: Sighting, b: Sighting): boolean {
   const heardAt = ({ status, startedAt = 0, last }: SessionReport): number =>
     Math.max(status.activeAt ?? startedAt, last ? last.startedAt + last.durationMs : 0);
-  return heardAt(a.report) > heardAt(b.report);
+  const [ours, theirs] = [a, b].map(({ report }) => (report.startedAt === undefined ? report.last : undefined));
+  // Tabs hear one ending moments apart, and only the one that sent the prompt saw the run begin.
+  const [ourEnd, theirEnd] = [heardAt(a.report), heardAt(b.report)];
+  const isSameRun = ours && ours.outcome === theirs?.outcome && ours.startedAt < theirEnd && theirs.startedAt < ourEnd;
+  return isSameRun ? ours.startedAt < theirs.startedAt : ourEnd > theirEnd;
 }
 
 /** A subagent's question outranks all else, and its work shows once its parent has stopped. */

@@ -67,6 +67,20 @@ describe('live sessions', () => {
     ]);
   });
 
+  test('have the length that the tab which sent the prompt saw', () => {
+    const told = (startedAt: number, durationMs: number) => ({
+      ...ended('s', 'failed'),
+      last: { startedAt, durationMs, outcome: 'failed' as const },
+    });
+    const [sender, bystander, later] = [told(1000, 1400), told(2340, 76), told(3000, 50)].map((each, id) =>
+      tab(id, [each]),
+    );
+    const lengthOf = (...tabs: Presence[]) => liveSessions(tabs)[0]!.last!.durationMs;
+    expect([lengthOf(sender, bystander), lengthOf(bystander, sender), lengthOf(sender, later)]).toEqual([
+      1400, 1400, 50,
+    ]);
+  });
+
   test('take in their subagents, and a question from two levels down', () => {
     const family = [
       going('grandchild', 'approval', { parentId: 'child' }),
@@ -112,6 +126,8 @@ describe('live sessions', () => {
     expect(sessionName({ ...session, name: 'Name', title: 'Old' }, 'Open')).toBe('Name');
     expect(sessionName({ ...session, title: 'Old' }, 'Open')).toBe('Open');
     expect(sessionName({ ...session, title: 'Old' })).toBe('Old');
+    expect(sessionName(session, 'Fix it - now — AI SDK')).toBe('Fix it - now');
+    expect(sessionName(session, 'Fix it — now')).toBe('Fix it — now');
     expect(sessionName(session)).toMatch(/^AI SDK · gpt-5 · \d+\D\d\d/);
   });
 });
