@@ -16,14 +16,18 @@ interface Arranger {
 }
 
 export function createArranger(root: HTMLElement): Arranger {
-  const granted = new Map<string, number>();
+  /** For each part that got one of its wishes: which, and where. */
+  const granted = new Map<string, { wish: number; bottom: number }>();
 
   /** Text is avoided where it can be, but a part does not flee from text that later scrolls under it. */
   function choose(part: string, wishes: Wish[], size: Size, room: Room): Box | undefined {
     const boxes = wishes.map((wish) => grant(wish, size, room));
-    const best = boxes.findIndex((box, index) => box && (index === granted.get(part) || !coversText(box)));
-    granted.set(part, best < 0 ? boxes.findIndex(Boolean) : best);
-    return boxes[granted.get(part)!] ?? nearest(wishes[0]!, size, room);
+    const before = granted.get(part);
+    const isKept = (box: Box, wish: number): boolean => wish === before?.wish && bottomOf(box) === before.bottom;
+    const box = boxes.find((each, wish) => each && (isKept(each, wish) || !coversText(each))) ?? boxes.find(Boolean);
+    if (box) granted.set(part, { wish: boxes.indexOf(box), bottom: bottomOf(box) });
+    else granted.delete(part);
+    return box ?? nearest(wishes[0]!, size, room);
   }
 
   function placeLabel(size: Size, room: Room, { button, composer, pill }: Site): Box | undefined {
@@ -54,11 +58,13 @@ export function createArranger(root: HTMLElement): Arranger {
     // The panel in the composer's place may hold the very command that the user is asked to approve.
     const rest = { window, obstacles: room.obstacles.concat(labelBox ?? [], site.composer ?? []) };
     put(cards, choose(cards.className, wishes, cardsSize!, rest), window);
-    return granted.get(cards.className)! >= 0;
+    return granted.has(cards.className);
   }
 
   return Object.assign(arrange, { forget: () => granted.clear() });
 }
+
+const bottomOf = ({ y, height }: Box): number => Math.round(y + height);
 
 function sizeOf(element: Element): Size {
   const { width, height } = boxOf(element);
