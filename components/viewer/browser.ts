@@ -1,11 +1,8 @@
 // Stands in for the extension API in an exported page. The board's timeline needs only its messages.
-import { board } from '../../assets/locales/board';
+import { CATALOGUES } from '../../assets/locales';
 import type { Catalogue } from '../../assets/locales/catalogue';
-import { common } from '../../assets/locales/common';
-import { exported } from '../../assets/locales/exports';
-import { popup } from '../../assets/locales/popup';
 
-const messages: Catalogue = { ...common, ...popup, ...board, ...exported };
+const messages: Catalogue = Object.assign({}, ...CATALOGUES);
 const locale = /^zh(-CN|-SG|-Hans|$)/i.test(navigator.language) ? 'zh_CN' : 'en';
 
 function getMessage(key: string, values: string[]): string {

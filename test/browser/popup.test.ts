@@ -213,6 +213,9 @@ inEachBrowser((running) => {
       run.write();
       run.finish();
       await expect.poll(() => everythingStored(running)).toMatch(RegExp(`${id}":{[^}]*endedAt`));
+      await expect
+        .poll(async () => (await storedSessions(running))[0])
+        .toMatchObject({ id, runs: [{ outcome: 'completed' }] });
       return tab;
     };
     await (await finishedTab('closed-before')).close();
