@@ -49,9 +49,9 @@ export function promptBox(nearby: Element[]): Element | undefined {
     .sort((a, b) => bottom(b) - bottom(a))[0];
 }
 
-/** The panel that holds the prompt's box: with the button, if one is given, or else its nearest rounded frame. */
+/** The nearest rounded frame around the prompt's box and the button, or around whichever of them the page has. */
 export function composerOf(prompt: Element | undefined, button?: Element): Element | undefined {
-  const line = prompt ? lineOf(prompt) : [];
+  const line = prompt ? lineOf(prompt) : button ? lineOf(button).slice(1) : [];
   const isFrame = (element: Element): boolean => parseFloat(getComputedStyle(element).borderTopLeftRadius) > 0;
   const shared = button ? lineOf(button).find((element) => line.includes(element)) : prompt;
   const panels = line.slice(shared ? line.indexOf(shared) : Infinity).filter((element) => {
