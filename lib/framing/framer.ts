@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { Frame } from './frame';
+import { createThinner } from './thin';
 
 /** How a response body is cut into frames: SSE events, lines, one whole, or the chunks as they come. */
 export type Framing = 'events' | 'lines' | 'whole' | 'chunks';
@@ -18,8 +19,8 @@ export interface Framer<Chunk = string | Uint8Array> {
   flush(): void;
 }
 
-/** Bytes decoded at once. Chromium decodes a megabyte four times as fast in slices as it does whole. */
-const SLICE = 32_768;
+/** Bytes decoded at once. One character beyond Latin-1 doubles the size of all that is decoded with it. */
+const SLICE = 1024;
 
 export function framingFor(contentType: string): Framing | undefined {
   if (/event-stream/i.test(contentType)) return 'events';
@@ -28,19 +29,17 @@ export function framingFor(contentType: string): Framing | undefined {
 }
 
 /** A push parser that accepts any split of the bytes, and holds at most `limit` characters. */
-export function createFramer(framing: Framing, sink: FrameSink, limit: number): Framer {
+export function createFramer(framing: Framing, sink: FrameSink, limit: number, deltas?: string[]): Framer {
   if (framing === 'chunks') return { feed: (chunk) => sink.frame(new Frame(chunk)), flush() {} };
   const framer = framing === 'events' ? events(sink, limit) : pieces(sink, limit, framing === 'lines');
   const utf8 = new TextDecoder();
-  return {
-    feed(chunk) {
-      if (typeof chunk === 'string') return framer.feed(chunk);
-      for (let at = 0; at < chunk.length; at += SLICE) {
-        framer.feed(utf8.decode(chunk.length > SLICE ? chunk.subarray(at, at + SLICE) : chunk, { stream: true }));
-      }
-    },
-    flush: framer.flush,
-  };
+  function decode(bytes: Uint8Array): void {
+    for (let at = 0; at < bytes.length; at += SLICE) {
+      framer.feed(utf8.decode(bytes.length > SLICE ? bytes.subarray(at, at + SLICE) : bytes, { stream: true }));
+    }
+  }
+  const feedBytes = deltas && framing === 'events' ? createThinner(deltas, decode) : decode;
+  return { feed: (chunk) => (typeof chunk === 'string' ? framer.feed(chunk) : feedBytes(chunk)), flush: framer.flush };
 }
 
 function events(sink: FrameSink, limit: number): Framer<string> {

@@ -61,6 +61,8 @@ export interface Listener {
   closed?(how: Closing): void;
   /** Overrides the content type's framing, once the connection is claimed. Read after `head`. */
   framing?: Framing;
+  /** How SSE events begin that say nothing new when they follow their like. Once it is claimed, those may be left out. */
+  deltas?: string[];
 }
 
 export const REASONING: Signal = { type: 'phase', phase: 'reasoning' };

@@ -12,8 +12,10 @@ interface Watched {
 
 export function tapFetch(route: Router): void {
   aroundCall(globalThis, 'fetch', (call: () => Promise<Response>, _, [input, init]) => {
+    // Our work is done while the request is on its way, unless sending it could use up a `Request` object's body.
+    const sent = typeof input === 'string' ? call() : undefined;
     const watched = quietly(() => open(route, input as RequestInfo | URL, (init ?? {}) as RequestInit));
-    const answer = call();
+    const answer = sent ?? call();
     if (!watched) return answer;
     const { connection, sending } = watched;
     // Decoders are promised a request's body before its answer. It is in memory, so this holds nothing up.

@@ -23,6 +23,7 @@ export function createRouter(protocols: Protocol[], host: Host): Router {
     const sessions = new Set<string>();
     let seats: Seat[] = [];
     let owner: (Seat & { link: Link }) | undefined;
+    let makeFramer: (() => Framer) | undefined;
     let framer: Framer | undefined;
     let isStream = false;
     let isNoticed = false;
@@ -78,7 +79,7 @@ export function createRouter(protocols: Protocol[], host: Host): Router {
       } catch (error) {
         fault?.(error);
       }
-      if (!seat.listener) seats = seats.filter((other) => other !== seat);
+      if (!seat.listener && seats.at(-1) === seat) seats.pop();
       if (owner) break;
     }
     if (seats.length === 0) return undefined;
@@ -110,11 +111,12 @@ export function createRouter(protocols: Protocol[], host: Host): Router {
           keepalive: () => owner?.link.keepalive(),
           oversize: () => host.notice({ notice: 'oversize' }),
         };
-        framer = createFramer(framing, sink, LIMITS.frame);
+        // Most responses are parsed whole by the page, and never need one.
+        makeFramer = () => createFramer(framing, sink, LIMITS.frame, owner?.listener?.deltas);
       },
       chunk(chunk) {
         chunkAt = now();
-        if (seats.length > 0) framer?.feed(chunk);
+        if (seats.length > 0) (framer ??= makeFramer?.())?.feed(chunk);
         chunkAt = undefined;
         if (!owner && (size += chunk.length) > TRIAL.size) seats = [];
         if (seats.length === 0) framer = undefined;

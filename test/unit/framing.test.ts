@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { createFramer, type Framing } from '../../lib/framing/framer.ts';
 import { Protobuf } from '../../lib/framing/protobuf.ts';
 
-function framesOf(framing: Framing, chunks: (string | Uint8Array)[], limit = 1000) {
+function framesOf(framing: Framing, chunks: (string | Uint8Array)[], limit = 1000, deltas?: string[]) {
   const seen: string[] = [];
   const framer = createFramer(
     framing,
@@ -13,6 +13,7 @@ function framesOf(framing: Framing, chunks: (string | Uint8Array)[], limit = 100
       oversize: () => seen.push('(oversize)'),
     },
     limit,
+    deltas,
   );
   for (const chunk of chunks) framer.feed(chunk);
   framer.flush();
@@ -47,6 +48,37 @@ test.for([
 ] as const)('an endless one of %s is dropped, and the next is read', ([framing, before, after]) => {
   const frames = framesOf(framing, [before, ...Array<string>(50).fill('x'.repeat(100)), after]);
   expect(new Set(frames)).toEqual(new Set(['(oversize)', 'next']));
+});
+
+test('a burst of deltas is cut to its first, and nothing else is ever left out', () => {
+  const thinned = (chunks: Uint8Array[]) => framesOf('events', chunks, 1000, ['say', 'think']);
+  const burst = ['start', 'say 1', 'say 2', 'think 3', 'think 4', 'tool', 'say 5', 'say 6', 'end'];
+  const bytesOf = (events: string[]) => new TextEncoder().encode(events.map((each) => `${each}\n\n`).join(''));
+  expect(thinned([bytesOf(burst.map((data) => `data: ${data}`))]).join()).toBe('start,say 1,think 3,tool,say 5,end');
+
+  const events = [
+    'data: say 推理',
+    'data: think',
+    'data: tool',
+    'data: say\ndata: on',
+    'event: e\ndata: say',
+    ': ping',
+    '',
+  ];
+  const changes = (frames: string[]) =>
+    frames.filter((frame, index) => !/^(say 推理|think)$/.test(frame) || frame !== frames[index - 1]);
+  const property = fc.property(fc.array(fc.constantFrom(...events), { minLength: 12 }), fc.nat(150), (some, cut) => {
+    const bytes = bytesOf(some);
+    expect(changes(thinned([bytes.subarray(0, cut), bytes.subarray(cut)]))).toEqual(
+      changes(framesOf('events', [bytes])),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+test('a long chunk is decoded in slices that split no character', () => {
+  const text = '推理🙂'.repeat(1000);
+  expect(framesOf('events', [new TextEncoder().encode(`data: ${text}`)], 10_000)).toEqual([text]);
 });
 
 test('reading a protobuf field ends on any bytes, and gives only a part of them', () => {

@@ -5,9 +5,10 @@ export type Fields = Record<string, unknown>;
 
 /** The value of the first of `names`, which are in lower case without separators, that `fields` has. */
 export function field(fields: unknown, names: string): unknown {
-  const entries = Object.entries(fields ?? {}).map(([key, value]) => [key.replace(/[_-]/g, '').toLowerCase(), value]);
-  const values = Object.fromEntries(entries) as Fields;
-  return names.split(' ').reduce<unknown>((found, name) => found ?? values[name], undefined);
+  // Every JSON reply on a page comes here, and a list can be long.
+  if (typeof fields !== 'object' || !fields || Array.isArray(fields)) return undefined;
+  const values = new Map(Object.entries(fields).map(([key, value]) => [key.replace(/[_-]/g, '').toLowerCase(), value]));
+  return names.split(' ').reduce<unknown>((found, name) => found ?? values.get(name), undefined);
 }
 
 export function word(fields: unknown, names: string): string | undefined {

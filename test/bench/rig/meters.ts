@@ -17,13 +17,13 @@ export async function cpuMeter(page: Page): Promise<(action: () => Promise<unkno
   };
 }
 
-/** Bytes that the page's two worlds still hold after a full collection. */
+/** Bytes of script heap that the page's two worlds still hold after a full collection. */
 export async function heapOf(page: Page): Promise<number> {
   const session = await page.createCDPSession();
   await session.send('HeapProfiler.collectGarbage');
-  const { usedSize, embedderHeapUsedSize } = await session.send('Runtime.getHeapUsage');
+  const { usedSize } = await session.send('Runtime.getHeapUsage');
   await session.detach();
-  return usedSize + embedderHeapUsedSize;
+  return usedSize;
 }
 
 export interface Task {

@@ -36,3 +36,7 @@ export async function openTab({ browser }: Running, url?: string): Promise<Page>
   if (url) await page.goto(url);
   return page;
 }
+
+/** Resolves once the page has painted again. */
+export const nextFrame = (page: Page) =>
+  page.evaluate('new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))');

@@ -1,5 +1,4 @@
 // Long answers in the shapes that their makers send. Each ends with a token count, which shows that it was read to its end.
-export const FRAMES = 200_000;
 
 const TOKENS =
   'The| test| fails| because| it|’s| reading| `|config|.json|`| before| the| "|build|"| step|,| so| we| move| that| call| into| the| set|-up| and| run| it| again|.\n\n'.split(
@@ -8,10 +7,10 @@ const TOKENS =
 
 const event = (data: object) => `data: ${JSON.stringify(data)}\n\n`;
 
-function body(first: string[], delta: (token: string) => string, last: string[]): Buffer {
-  const length = FRAMES - first.length - last.length;
+function frames(count: number, first: string[], delta: (token: string) => string, last: string[]): string[] {
+  const length = count - first.length - last.length;
   const deltas = Array.from({ length }, (_, index) => delta(TOKENS[index % TOKENS.length]!));
-  return Buffer.from([...first, ...deltas, ...last].join(''));
+  return [...first, ...deltas, ...last];
 }
 
 const completion = (delta: object, finish_reason: string | null = null, more = {}) =>
@@ -28,19 +27,20 @@ export const STREAMS = {
   'AI SDK': {
     path: '/api/chat',
     request: { id: 'chat', trigger: 'submit-message', messages: [{ role: 'user', parts: [] }] },
-    body: () =>
-      body(
+    frames: (count: number) =>
+      frames(
+        count,
         [event({ type: 'start' }), event({ type: 'text-start', id: '0' })],
         (delta) => event({ type: 'text-delta', id: '0', delta }),
-        [event({ type: 'finish', messageMetadata: { usage: { inputTokens: 1, outputTokens: FRAMES } } })],
+        [event({ type: 'finish', messageMetadata: { usage: { inputTokens: 1, outputTokens: count } } })],
       ),
   },
   'OpenAI Chat': {
     path: '/v1/chat/completions',
     request: { model: 'gpt-5-mini', stream: true, messages: [{ role: 'user', content: 'Why does it fail?' }] },
-    body: () =>
-      body([completion({ role: 'assistant' })], (content) => completion({ content }), [
-        completion({}, 'stop', { usage: { prompt_tokens: 1, completion_tokens: FRAMES } }),
+    frames: (count: number) =>
+      frames(count, [completion({ role: 'assistant' })], (content) => completion({ content }), [
+        completion({}, 'stop', { usage: { prompt_tokens: 1, completion_tokens: count } }),
       ]),
   },
 };

@@ -5,11 +5,10 @@ import { sessionKey } from '../../../lib/history/database.ts';
 import { storeSessions } from '../../support/inside.ts';
 import { busyRun, sessionOf } from '../../support/sample-history.ts';
 import { tasksDuring, type Task } from '../rig/meters.ts';
-import type { Sides } from '../rig/sides.ts';
+import { nextFrame, type Sides } from '../rig/sides.ts';
 import { figure, type Line } from '../rig/table.ts';
 
 const DAY = 24 * 3600_000;
-const FRAME = 'new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))';
 const VIEW = `document.querySelector('.ruler').innerHTML`;
 
 export async function board({ extended }: Sides): Promise<Line[]> {
@@ -25,7 +24,7 @@ export async function board({ extended }: Sides): Promise<Line[]> {
     const page = await extended.open(`board.html#session=${encodeURIComponent(sessionKey(session))}`);
     await page.setViewport({ width: 1440, height: 900 });
     await page.waitForSelector('.waterfall [data-index]');
-    await page.evaluate(FRAME);
+    await nextFrame(page);
     assert(Number(await page.$eval('.waterfall', ({ ariaRowCount }) => ariaRowCount)) > 10_000, 'It lists every span');
 
     const rounds: Task[][] = [];
@@ -50,7 +49,7 @@ async function browse(page: Page): Promise<void> {
   const [x, y] = [ruler.x + ruler.width / 2, ruler.y + ruler.height / 2];
   async function repeat(steps: number, step: (index: number) => Promise<void>) {
     const before = await page.evaluate(VIEW);
-    for (let index = 0; index < steps; index++) await step(index).then(() => page.evaluate(FRAME));
+    for (let index = 0; index < steps; index++) await step(index).then(() => nextFrame(page));
     assert.notEqual(await page.evaluate(VIEW), before, `The view moved for ${step}`);
   }
 

@@ -8,12 +8,12 @@ import type { Running } from '../../support/browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { overlayNow } from '../../support/overlay.ts';
 import { cpuMeter } from '../rig/meters.ts';
-import { interleave, ratios } from '../rig/samples.ts';
+import { ratios } from '../rig/samples.ts';
 import { openTab, type Sides } from '../rig/sides.ts';
 import { sidesOf, type Line } from '../rig/table.ts';
 
 const DRIVERS = { 'DeepSeek Harness': dsh, opencode };
-const ROUNDS = 7;
+const ROUNDS = 11;
 /** Long enough after the last token for the tool's card to leave. */
 const TAIL_MS = 2000;
 
@@ -23,7 +23,10 @@ export async function harness({ plain, extended, own }: Sides): Promise<Line[]> 
     // A server for each side, since a page hears every session of its own.
     const [ours, theirs] = [own(await startHarness(driver)), own(await startHarness(driver))];
     const [withIt, without] = [await playerOf(extended, ours), await playerOf(plain, theirs)];
-    const ms = await interleave({ rounds: ROUNDS }, { withIt: withIt.play, without: without.play });
+    // A run is mostly waiting, so the sides play at the same moment, and meet the same machine. The first warms up.
+    const rounds: number[][] = [];
+    while (rounds.length <= ROUNDS) rounds.push(await Promise.all([withIt.play(), without.play()]));
+    const [over, under] = [rounds.slice(1).map(([ms]) => ms!), rounds.slice(1).map(([, ms]) => ms!)];
 
     const runs = (await storedSessions(extended, ours.place.origin)).flatMap((session) => session.runs);
     const whole = runs.filter(({ outcome, spans }) => outcome === 'completed' && spans.some(({ tool }) => tool));
@@ -32,9 +35,9 @@ export async function harness({ plain, extended, own }: Sides): Promise<Line[]> 
     await Promise.all([withIt.page, without.page, ours, theirs].map((each) => each.close()));
     lines.push({
       measure: `Main thread of ${name} during a run, with ÷ without`,
-      samples: ratios(ms.withIt, ms.without),
+      samples: ratios(over, under),
       atMost: 1.05,
-      note: sidesOf(ms.withIt, ms.without, 'ms'),
+      note: sidesOf(over, under, 'ms'),
     });
   }
   return lines;

@@ -12,9 +12,8 @@ interface SocketFrame extends ChatRequest {
 
 const RESUME_PATH = /\/([^/]+)\/stream$/;
 const FIRST_CHUNK = /^\{"type":"start(-step)?"(\}|,"message(Id|Metadata)")/;
-// On a slice of a longer text, these are several times as fast as `startsWith`.
-const TEXT_DELTA = /^\{"type":"text-delta"/;
-const REASONING_DELTA = /^\{"type":"reasoning-delta"/;
+const TEXT_DELTA = '{"type":"text-delta"';
+const REASONING_DELTA = '{"type":"reasoning-delta"';
 
 export const aiSdk: Protocol = {
   id: 'ai-sdk',
@@ -32,6 +31,7 @@ function overHttp(link: Link, pageSession: string, resumed: string | undefined):
     resumed ? new Turn(link, resumed).resume() : new Turn(link, request?.id ?? pageSession).ask(request, link.age());
 
   return {
+    deltas: [TEXT_DELTA, REASONING_DELTA],
     sent(frame) {
       request = frame.json<ChatRequest>();
       if (isChatRequest(request)) turn = begin();
@@ -46,8 +46,8 @@ function overHttp(link: Link, pageSession: string, resumed: string | undefined):
       // The app reshaped its request, and another origin hides the header: the first chunk is all there is to go by.
       if (!turn && !FIRST_CHUNK.test(text)) return link.release();
       turn ??= begin();
-      if (TEXT_DELTA.test(text)) turn.phase('output');
-      else if (REASONING_DELTA.test(text)) turn.phase('reasoning');
+      if (text.startsWith(TEXT_DELTA)) turn.phase('output');
+      else if (text.startsWith(REASONING_DELTA)) turn.phase('reasoning');
       else turn.chunk(text === '[DONE]' ? { type: 'finish' } : (frame.json<Chunk>() ?? {}));
     },
     closed: (how) => turn?.close(cutShort(how)),
