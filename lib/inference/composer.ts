@@ -1,6 +1,6 @@
 // The field where a prompt is typed, and the buttons around it.
 import { lineOf } from '../layout/dom';
-import { isButton, isUsable, labelOf, markupOf, within, wordsIn } from './markup';
+import { isButton, isUsable, isVisible, labelOf, markupOf, within, wordsIn } from './markup';
 
 const FIELD = 'textarea, input:not([type]), input[type=text], [contenteditable]:not([contenteditable=false])';
 const SEARCH = / (search|filter|find|搜索) /;
@@ -48,10 +48,9 @@ export function* stopsNear(field: Element): Generator<Element> {
   }
 }
 
-/** Many chats put in a new composer with the first prompt. */
+/** Many chats put in a new composer with the first prompt. It is near the end of the page, if it is anywhere. */
 export function findComposer(): Element | undefined {
-  for (const element of within(document.body)) {
-    if (isComposer(element) && element.checkVisibility({ visibilityProperty: true })) return element;
-  }
-  return undefined;
+  return within(document.body)
+    .take(3000)
+    .find((element) => isComposer(element) && isVisible(element));
 }

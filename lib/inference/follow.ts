@@ -79,13 +79,14 @@ function follow(submission: Submission, relay: Relay): Following {
     if (sight.stop) sign = 'stop';
     else if (sight.isBusy && sign === 'text') sign = 'busy';
     // A draft, or a question in the composer's place, hides the stop button on many pages.
-    const mayBeHidden = sign === 'stop' && !isStopped && (sight.composer === 'edited' || sight.composer === 'gone');
+    const mayBeHidden = sign === 'stop' && !isStopped && (sight.composer === 'drafting' || sight.composer === 'gone');
     const wasHeld = isHeld;
     stop = sight.stop;
     isHeld = stop !== undefined || (!isStopped && (sight.isAsking || (isWorking && (sign !== 'stop' || mayBeHidden))));
     if (isHeld || sight.grew) alive = { at: now, address: location.href };
     else if (wasHeld) alive.at = now;
     teller.see(sight, now);
+    if (sight.error === 'fatal') return now;
     if (isHeld) return Infinity;
     return alive.at + GRACE_MS[mayBeHidden ? 'hidden' : sign === 'text' ? 'stall' : 'blink'];
   }

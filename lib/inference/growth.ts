@@ -7,6 +7,7 @@ export interface Growth {
   change: 'none' | 'new' | 'grown';
   /** The times in a row that it has gained words within a line, as a model writes and a log does not. */
   streak: number;
+  letters: string;
 }
 
 const REMEMBERED = 32;
@@ -22,14 +23,14 @@ export function createGrowthMeter(): (passage: Element) => Growth {
   return (passage) => {
     const text = passage.textContent;
     const letters = lettersOf(text);
-    const before = recent.findLast(
-      (each) => (each.passage === passage || !each.passage.isConnected) && letters.startsWith(each.letters),
-    );
-    if (letters.length < (before?.letters.length ?? 0) + LEAST_GAIN) return { change: 'none', streak: 0 };
+    const [before] = recent
+      .filter((each) => (each.passage === passage || !each.passage.isConnected) && letters.startsWith(each.letters))
+      .sort((a, b) => b.letters.length - a.letters.length);
+    if (letters.length < (before?.letters.length ?? 0) + LEAST_GAIN) return { change: 'none', streak: 0, letters };
     const lines = text.split('\n').length + passage.getElementsByTagName('br').length;
     const streak = before && lines <= before.lines ? before.streak + 1 : 0;
     const others = recent.filter((each) => each !== before && each.passage !== passage);
     recent = [...others.slice(1 - REMEMBERED), { passage, letters, lines, streak }];
-    return { change: before ? 'grown' : 'new', streak };
+    return { change: before ? 'grown' : 'new', streak, letters };
   };
 }

@@ -1,6 +1,7 @@
 // What a page's author called an element. None of it is the conversation's text.
 
-const NAMING = /^(class|id|title|data-(testid|test-id|slot|component|icon|variant|role|from|.*type|.*author.*))$/;
+const NAMING =
+  /^(class|id|title|data-(testid|test-id|state|status|slot|component|icon|variant|role|from|.*type|.*author.*))$/;
 
 /** `_stopIcon_g4m` gives ` stop icon g4m `, so that a pattern can ask for whole words. */
 export function wordsIn(text: string): string {
@@ -27,8 +28,10 @@ export function isButton(element: Element): boolean {
 export const isOurs = (element: Element): boolean => element.localName.startsWith('waitlight-');
 
 /** It needs styles, but no layout. */
+export const isVisible = (element: Element): boolean => element.checkVisibility({ visibilityProperty: true });
+
 export function isUsable(element: Element): boolean {
-  return element.checkVisibility({ visibilityProperty: true }) && !element.closest(':disabled, [inert]');
+  return isVisible(element) && !element.closest(':disabled, [inert]');
 }
 
 /** An element and all inside it, open shadow roots included, the last child first. */

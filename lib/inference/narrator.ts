@@ -19,6 +19,7 @@ export class Narrator {
   #ids = 0;
   #toldAt = 0;
   #isAnswered = false;
+  #hasError = false;
 
   constructor(private readonly tell: Tell) {}
 
@@ -27,9 +28,9 @@ export class Narrator {
     return this.#grown.part && this.#grown.at + PAUSE_MS;
   }
 
-  /** A page does not say how a run went. One that ends on an answer is taken to have completed. */
+  /** A run is judged by what it ended on: an error, an answer or neither. */
   get ending(): RunEnding {
-    return this.#isAnswered ? 'completed' : 'unknown';
+    return this.#hasError ? 'failed' : this.#isAnswered ? 'completed' : 'unknown';
   }
 
   see(sight: Sight, now: number): void {
@@ -45,6 +46,7 @@ export class Narrator {
     if (phase !== this.#phase) this.#say({ type: 'phase', phase }, hasPaused ? at : now);
     else if (sight.grew && now - this.#toldAt >= BEAT_MS) this.#say({ type: 'beat' }, now);
     this.#phase = phase;
+    this.#hasError = sight.error !== undefined;
     if (phase === 'output' || sight.hasNewAnswer) this.#isAnswered = true;
     if (phase === 'reasoning' || this.#calls.length > 0) this.#isAnswered = false;
   }

@@ -1,7 +1,7 @@
 // Tells the parts of a reply apart by their markup: the answer, the thoughts, a tool, a request for approval.
 import { lineOf } from '../layout/dom';
 import type { ToolOutcome } from '../run/signal';
-import { isButton, isUsable, labelOf, markupOf, wordsIn } from './markup';
+import { isButton, labelOf, markupOf, within } from './markup';
 
 const ASSISTANT = / (assistant|bot|ai) /;
 const THOUGHTS = / (think|thinking|thoughts?|reasoning) |思考|推理/;
@@ -61,6 +61,13 @@ export function partOf(passage: Element): 'answer' | 'thoughts' | 'tool' | 'asid
   return isAside ? 'aside' : 'unmarked';
 }
 
+/** Whether a passage that came whole reads as an answer. */
+export function isProse(passage: Element): boolean {
+  const [part, markup] = [partOf(passage), lineOf(passage).slice(0, 4).map(markupOf).join('')];
+  const isAnswer = part === 'answer' || (part === 'unmarked' && /^ p | (markdown|prose) /.test(markup));
+  return isAnswer && !/ (error|failed|warning|danger) /.test(markup);
+}
+
 const unfolds = (heading: Element, { id }: Element): boolean =>
   heading.localName === 'summary' || heading.getAttribute('aria-controls') === id;
 const namesThoughts = (heading: Element): boolean => THOUGHTS.test(labelOf(heading).slice(0, 24));
@@ -90,12 +97,27 @@ function nameIn(tool: Element, mustBeAlone: boolean): string | undefined {
   return undefined;
 }
 
-/** Most pages only take the running mark away, which does not say how the call went. */
+/** Most pages only take the running mark away. A call that stays on the page with no error is taken to have succeeded. */
 export function outcomeOf({ element }: Tool): ToolOutcome {
-  const state = wordsIn(['data-state', 'data-status', 'class'].map((name) => element.getAttribute(name)).join());
-  if (/ (error|failed) /.test(state)) return 'failed';
-  return / (ok|done|completed?|success|output available) /.test(state) ? 'ok' : 'unknown';
+  if (!element.isConnected) return 'unknown';
+  return within(element).take(100).some(isMarkedFailed) ? 'failed' : 'ok';
 }
+
+function isMarkedFailed(element: Element): boolean {
+  const state = ['class', 'data-state', 'data-status', 'data-variant'].map((name) => element.getAttribute(name));
+  return (
+    /error|failed/i.test(`${state}`) && / (error|failed) /.test(markupOf(element)) && !element.closest('pre, code')
+  );
+}
+
+/** An error of the run's own, and not a tool's. */
+export function isError(element: Element): boolean {
+  const saysSo = !element.firstElementChild && /^\s*(Error|错误)\s*([:：]|$)/.test(element.textContent);
+  return (saysSo ? !element.closest('pre, code') : isMarkedFailed(element)) && partOf(element) !== 'tool';
+}
+
+/** Gradio 6.8.0 leaves its stop button up after this error. */
+export const isFatal = (error: Element): boolean => error.matches('[data-testid=status-tracker] > .error');
 
 /** Thoughts that can be unfolded, and are under way. A bare "Thinking…" is shown through silence too. */
 export function isThinking(mark: Element): boolean {
@@ -121,5 +143,3 @@ export function verdictOf(element: Element): 'granted' | 'denied' | undefined {
   if (/^[ \d]+((yes )?(allow|approve) |允许|批准)/.test(label)) return 'granted';
   return /^[ \d]+((deny|reject|decline|cancel) |拒绝)/.test(label) ? 'denied' : undefined;
 }
-
-export const isAsking = (button: Element): boolean => verdictOf(button) === 'granted' && isUsable(button);

@@ -1,25 +1,16 @@
 // Reads what a page has done since a submission. It looks only at what changed, and never asks for a layout.
-import { lineOf } from '../layout/dom';
 import type { Submission } from './arm';
+import { takeChanges } from './changes';
 import { draftIn, findComposer, stopKind, stopsNear } from './composer';
 import { createGrowthMeter, lettersOf } from './growth';
-import { isOurs, labelOf, markupOf, within } from './markup';
-import {
-  awaitsAnswer,
-  isAsking,
-  isRunningMark,
-  isThinking,
-  isThinkingElement,
-  partOf,
-  toolAt,
-  verdictOf,
-  type Tool,
-} from './parts';
+import { createMarkFollower } from './marks';
+import { isUsable, isVisible, labelOf, within } from './markup';
+import { awaitsAnswer, isFatal, isProse, isThinking, partOf, toolAt, type Tool } from './parts';
 
 /** What the page shows at one look. Nothing in it is content. */
 export interface Sight {
-  /** What became of the text that was submitted. `edited` means that Enter only made a new line. */
-  composer: 'unsent' | 'edited' | 'empty' | 'locked' | 'gone';
+  /** What became of the text that was submitted. `edited` means that Enter only made a new line in it. */
+  composer: 'unsent' | 'edited' | 'empty' | 'drafting' | 'locked' | 'gone';
   /** Something shows that only an agent's chat would. */
   isAgent: boolean;
   /** The stop button. */
@@ -33,72 +24,48 @@ export interface Sight {
   grew?: 'answer' | 'thoughts' | 'tool';
   /** A passage of an answer came whole. */
   hasNewAnswer: boolean;
+  /** An error shows, and no text has come since. A `fatal` one is known to end the run. */
+  error?: 'shown' | 'fatal';
 }
 
 /** A passage that has gained words this many times in a row is being written by a model. */
 const STREAK = 3;
-/** The most passages read at one look, and the most running marks followed. */
-const MOST = { passages: 12, marks: 100 };
-const INLINE = /^(span|a|b|i|u|s|em|strong|code|mark|small|sub|sup|del)$/;
+const NOTHING = { isAgent: false, isBusy: false, isAsking: false, isThinking: false, tools: [], hasNewAnswer: false };
 
 export function createReader({ field, text, oldStops, mutations }: Submission): () => Sight {
   const measure = createGrowthMeter();
-  const opening = lettersOf(text).slice(0, 24);
-  const quotesPrompt = (node: Node): boolean => lettersOf(node.textContent ?? '').includes(opening);
-  const isPartOfPrompt = (node: Element): boolean => lettersOf(text).includes(lettersOf(node.textContent));
-  const marks = new Set<Element>();
-  const approvals = new Set<Element>();
+  const followMarks = createMarkFollower();
+  const prompt = lettersOf(text);
+  const quotesPrompt = (words: string | null): boolean => lettersOf(words ?? '').includes(prompt.slice(0, 24));
   let composer: Element | undefined = field;
   let stop: Element | undefined;
+  /** Where the page has repeated the prompt, as a chat does and a search or a form need not. */
   let echo: Element | undefined;
-  /** A "Thinking…" that stands in for the reply. Once there is one, it is only a heading. */
-  let placeholder: Element | undefined;
-  let hasReply = false;
   let isTaken = false;
   let isAgent = false;
 
-  function note(element: Element): void {
-    if (element.shadowRoot) mutations.watch(element.shadowRoot);
-    if (marks.size < MOST.marks && isRunningMark(element)) marks.add(element);
-    if (!hasReply && isThinkingElement(element)) placeholder = element;
-    if (verdictOf(element) === 'granted') approvals.add(element);
-  }
-
-  /** Notes the marks among the changes, and returns the passages whose text may have changed. */
-  function digest(): Element[] {
-    const passages = new Set<Element>();
-    const added = new Set<Node>();
-    for (const { type, target, addedNodes, attributeName } of mutations.take()) {
-      if (type === 'characterData') added.add(target);
-      else if (type === 'childList') for (const node of addedNodes) added.add(node);
-      else if (attributeName !== 'style' && !isOurs(target as Element)) note(target as Element);
-    }
-    for (const node of added) {
-      if (!node.isConnected || composer?.contains(node)) continue;
-      if (node instanceof Element) for (const element of within(node)) note(element);
-      if (!isAgent && !echo && quotesPrompt(node)) echo = node instanceof Element ? node : node.parentElement!;
-      const passage = lastPassageIn(node);
-      if (passage) passages.add(passage);
-    }
-    return [...passages].slice(-MOST.passages);
-  }
-
   function readComposer(): Sight['composer'] {
-    if (!composer?.checkVisibility({ visibilityProperty: true })) composer = findComposer();
+    if (!composer || !isVisible(composer)) composer = findComposer();
     if (!composer) return 'gone';
     if (composer.matches(':disabled, [readonly], [contenteditable=false]')) return 'locked';
     const draft = draftIn(composer);
-    return !draft.trim() ? 'empty' : draft === text ? 'unsent' : 'edited';
+    if (!draft.trim()) return 'empty';
+    if (isTaken || !quotesPrompt(draft)) return 'drafting';
+    return draft === text ? 'unsent' : 'edited';
   }
 
-  function readText(passages: Element[]): Pick<Sight, 'grew' | 'hasNewAnswer'> {
+  function readText(passages: Element[]): Pick<Sight, 'grew' | 'hasNewAnswer'> & { written?: Element } {
     const read: ReturnType<typeof readText> = { hasNewAnswer: false };
+    // A page may mirror or preview a draft as it is typed.
+    const draft = lettersOf(composer ? draftIn(composer) : '');
     for (const passage of passages) {
-      const { change, streak } = measure(passage);
-      const part = change === 'none' ? 'aside' : partOf(passage);
-      if (part === 'aside') continue;
-      if (change === 'new') read.hasNewAnswer ||= isWholeAnswer(passage, part) && !isPartOfPrompt(passage);
-      else read.grew = part === 'unmarked' ? 'answer' : part;
+      const { change, streak, letters } = measure(passage);
+      if (change === 'none' || prompt.includes(letters) || draft.includes(letters)) continue;
+      const part = partOf(passage);
+      if (change === 'new' ? !isProse(passage) : part === 'aside') continue;
+      if (change === 'new') read.hasNewAnswer = true;
+      else read.grew = part === 'thoughts' || part === 'tool' ? part : 'answer';
+      read.written = passage;
       isAgent ||= streak >= STREAK;
     }
     return read;
@@ -113,62 +80,45 @@ export function createReader({ field, text, oldStops, mutations }: Submission): 
 
   return () => {
     const state = readComposer();
-    const sight: Sight = { ...NOTHING, composer: state };
-    if (!isTaken && (state === 'unsent' || state === 'edited')) return sight;
+    if (state === 'unsent' || state === 'edited') return { ...NOTHING, composer: state };
     if (!isTaken) for (const { shadowRoot } of within(document.body)) if (shadowRoot) mutations.watch(shadowRoot);
     isTaken = true;
 
-    const read = readText(digest());
-    for (const mark of marks) if (!mark.isConnected || !isRunningMark(mark)) marks.delete(mark);
-    for (const button of approvals) if (!button.isConnected) approvals.delete(button);
+    const { nodes, elements, passages } = takeChanges(mutations);
+    if (!isAgent && !echo)
+      echo = elementOf(nodes.findLast((node) => !composer?.contains(node) && quotesPrompt(node.textContent)));
+    const { written, ...read } = readText(passages);
+    const { running, approvals, errors, placeholders } = followMarks(elements, written);
     if (!stop || !stopKind(stop)) stop = composer && newStop(composer, oldStops);
-    const shown = [...marks].filter((mark) => !mark.contains(composer ?? null) && isShownMark(mark));
-    const tools = toolsAt(shown);
-    hasReply ||= read.grew !== undefined || read.hasNewAnswer;
+
+    const marks = running.filter((mark) => !mark.contains(composer ?? null));
+    const tools = toolsAt(marks);
     // A person's own message may be marked as pending too.
-    const isAwaited =
-      shown.some((mark) => awaitsAnswer(mark) && (isAgent || mark.role === 'log' || !quotesPrompt(mark))) ||
-      (!hasReply && placeholder !== undefined && isShownMark(placeholder));
+    const isOwn = (mark: Element): boolean => !isAgent && mark.role !== 'log' && quotesPrompt(mark.textContent);
+    const isAwaited = placeholders.length > 0 || marks.some((mark) => awaitsAnswer(mark) && !isOwn(mark));
     isAgent ||= (stop !== undefined && isAgentsButton(stop)) || (echo !== undefined && (isAwaited || tools.length > 0));
     return {
-      ...sight,
       ...read,
+      composer: state,
       isAgent,
       stop,
-      isBusy: state === 'locked' || isAwaited || [...marks].some(({ ariaBusy }) => ariaBusy === 'true'),
-      isAsking: [...approvals].some(isAsking),
-      isThinking: shown.some(isThinking),
+      isBusy: state === 'locked' || isAwaited || running.some(({ ariaBusy }) => ariaBusy === 'true'),
+      isAsking: approvals.some(isUsable),
+      isThinking: marks.some(isThinking),
       tools,
+      error: errors.some(isFatal) ? 'fatal' : errors[0] && 'shown',
     };
   };
 }
 
-const NOTHING = { isAgent: false, isBusy: false, isAsking: false, isThinking: false, tools: [], hasNewAnswer: false };
+const elementOf = (node?: Node): Element | undefined =>
+  node instanceof Element ? node : (node?.parentElement ?? undefined);
 
-const isShownMark = (mark: Element): boolean => mark.checkVisibility({ visibilityProperty: true });
-
-/** A page may rebuild an old button, so as many are passed over as there were. */
+/** A page may rebuild an old button, so one is new only if there are more than there were. */
 function newStop(composer: Element, oldStops: Element[]): Element | undefined {
   const rebuilt = oldStops.filter(({ isConnected }) => !isConnected).length;
-  return [...stopsNear(composer)].filter((button) => !oldStops.includes(button)).at(-1 - rebuilt);
-}
-
-/** The paragraph, or the like, that holds the end of a node's text. */
-function lastPassageIn(node: Node): Element | undefined {
-  let last: Node | null = node;
-  if (!(node instanceof Text)) {
-    const walker = document.createTreeWalker(node, NodeFilter.SHOW_TEXT);
-    for (last = walker.lastChild(); last && !last.nodeValue!.trim();) last = walker.previousNode();
-  }
-  let passage = last?.parentElement ?? undefined;
-  while (passage?.parentElement && INLINE.test(passage.localName)) passage = passage.parentElement;
-  return passage?.matches('style, script') ? undefined : passage;
-}
-
-function isWholeAnswer(passage: Element, part: string): boolean {
-  const markup = lineOf(passage).slice(0, 4).map(markupOf).join('');
-  const isProse = part === 'answer' || (part === 'unmarked' && /^ p | (markdown|prose) /.test(markup));
-  return isProse && !/ (error|failed|warning|danger) /.test(markup);
+  const others = [...stopsNear(composer)].filter((button) => !oldStops.includes(button));
+  return others.length > rebuilt ? others[0] : undefined;
 }
 
 /** One call may carry several marks, one inside another. */

@@ -95,7 +95,7 @@ inEachBrowser((running) => {
     expect(toolSpansOf(run!)).toMatchObject([{ tool: 'rm', outcome: 'denied', durationMs: 0 }]);
   });
 
-  test('aria-busy is enough, in open shadow roots, and each prompt is a run', async () => {
+  test('aria-busy is enough, in open shadow roots, and each run is judged by what it ends on', async () => {
     const { chat, prompt, shows, ended } = await openChat('/?sign=busy&shadow');
     await prompt('click');
     await shows('waiting');
@@ -108,7 +108,12 @@ inEachBrowser((running) => {
     await shows('waiting');
     chat.add('<p class="error">The model is down</p>');
     chat.end();
-    expect(await ended('completed', 'unknown')).toMatchObject([{ inferred: true }, { inferred: true }]);
+    expect(await ended('completed', 'failed')).toMatchObject([{ inferred: true }, { inferred: true }]);
+
+    await prompt();
+    await shows('waiting');
+    chat.end();
+    await ended('completed', 'failed', 'unknown');
   });
 
   test('a growing answer is enough, though its end cannot be seen', async () => {

@@ -150,6 +150,16 @@ export const ORDINARY: Record<string, Ordinary> = {
     isWatched: true,
   },
 
+  'a chat between people that previews the next message as it is typed': {
+    start: () =>
+      startPeopleChat('<p id="preview"></p><script>oninput = () => (preview.textContent = field.value)</script>'),
+    async use(page) {
+      await send('First')(page);
+      await page.type('#field', 'and then a second message, typed slowly', { delay: 40 });
+    },
+    isWatched: true,
+  },
+
   'a file sent to a chat, with a caption, a Cancel button and aria-busy': {
     start: site(
       `<div id="log" role="log"></div>${FORM}`,

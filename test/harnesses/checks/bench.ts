@@ -26,11 +26,11 @@ export interface Traits {
 export type Bench = Awaited<ReturnType<typeof startBench>>;
 
 /** A real harness, open in Chromium with the built extension, and the figures measured on it so far. */
-export async function startBench(driver: Driver, traits: Traits) {
+export async function startBench(driver: Driver, traits: Traits, extension?: string) {
   const harness = await startHarness(driver);
   const { origin } = harness.place;
   const profile = await mkdtemp(path.join(os.tmpdir(), 'waitlight-profile-'));
-  let running = await launch({ profile, args: LOOPBACK_ONLY });
+  let running = await launch({ extension, profile, args: LOOPBACK_ONLY });
   await inside(running);
   const page = await running.browser.newPage();
   await page.setViewport({ width: 1100, height: 720 });
@@ -98,7 +98,7 @@ export async function startBench(driver: Driver, traits: Traits) {
     /** Quits the browser and starts it again on the same profile. `page` is gone after this. */
     async restartBrowser() {
       await running.close();
-      running = await launch({ profile, args: LOOPBACK_ONLY });
+      running = await launch({ extension, profile, args: LOOPBACK_ONLY });
     },
     async close() {
       await Promise.all([running.close(), harness.close()]);

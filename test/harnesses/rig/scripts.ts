@@ -21,17 +21,25 @@ export interface Step {
 
 const work = (ms: number, more = {}): Call => ({ kind: 'work', ms, ...more });
 const ANSWER: Step = { silence: 600, text: 600 };
+const REFUSAL: Step = { refusals: Array(20).fill(400) };
 
 export const SCRIPTS = {
   hello: [{ text: 100 }],
   plain: [{ silence: 1200, reasoning: 1200, text: 1000 }],
   tool: [{ silence: 600, reasoning: 800, text: 700, calls: [work(1500)], writing: 700 }, ANSWER],
+  /** As `tool`, slowly enough for a page to draw each part. */
+  unhurried: [
+    { silence: 2500, reasoning: 2500, text: 2500, calls: [work(3000)] },
+    { silence: 2000, text: 2000 },
+  ],
   parallel: [{ silence: 400, calls: [work(1300), work(400), work(1000), work(700)] }, ANSWER],
   failure: [{ silence: 400, calls: [work(600, { fails: true })] }, ANSWER],
   approval: [{ silence: 400, calls: [work(2300, { needsApproval: true })] }, ANSWER],
   question: [{ silence: 400, calls: [{ kind: 'question' }] }, ANSWER],
   retry: [{ refusals: [503], silence: 600, reasoning: 600, text: 600 }],
-  error: [{ refusals: Array(20).fill(400) }],
+  error: [REFUSAL],
+  /** ADK counts the text and the call as two steps. */
+  lateError: [{ silence: 1000, text: 1000, calls: [work(1000)] }, REFUSAL, REFUSAL],
   subagent: [{ silence: 400, calls: [{ kind: 'subagent', script: 'errand' }] }, ANSWER],
   delegation: [{ silence: 400, calls: [{ kind: 'subagent', script: 'approval' }] }, ANSWER],
   errand: [{ silence: 400, calls: [work(800)] }, ANSWER],

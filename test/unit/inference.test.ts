@@ -1,0 +1,70 @@
+import { describe, expect, test } from 'vitest';
+import { createGrowthMeter } from '../../lib/inference/growth.ts';
+import { Narrator } from '../../lib/inference/narrator.ts';
+import type { Sight } from '../../lib/inference/reader.ts';
+
+describe('growth', () => {
+  /** The last of some texts, each `rewritten` in one element, in a `rebuilt` one, or `added` beside the others. */
+  function measured(how: string, texts: string[]) {
+    const measure = createGrowthMeter();
+    const create = () => ({ isConnected: true, textContent: '', getElementsByTagName: () => [] });
+    let passage = create();
+    return texts
+      .map((textContent) => {
+        passage.isConnected = how !== 'rebuilt';
+        if (how !== 'rewritten') passage = create();
+        return measure(Object.assign(passage, { textContent }) as never);
+      })
+      .at(-1);
+  }
+
+  test.each([
+    ['an answer', 'rewritten', ['The', 'The cat', 'The cat sat'], 'grown', 2],
+    ['an answer that is rebuilt for each token', 'rebuilt', ['The', 'The cat', 'The cat sat'], 'grown', 2],
+    ['Markdown that is redrawn', 'rewritten', ['The **big', 'The big cat'], 'grown', 1],
+    ['Chinese, a character at a time', 'rewritten', ['今天天', '今天天气', '今天天气很', '今天天气很好'], 'grown', 1],
+    ['a log', 'rewritten', ['start\n', 'start\nbuild\n', 'start\nbuild\ndone\n'], 'grown', 0],
+    ['messages that begin alike', 'added', ['well', 'well maybe', 'well maybe not'], 'new', 0],
+    ['a clock', 'rewritten', ['processing |', 'processing | 0.1s', 'processing | 12.5s'], 'none', 0],
+    ['dots', 'rewritten', ['Thinking', 'Thinking.', 'Thinking..'], 'none', 0],
+    ['phrases that take turns', 'rewritten', ['Just a sec', 'Just a moment, please'], 'new', 0],
+  ])('of %s', (_, how, texts, change, streak) => {
+    expect(measured(how, texts)).toMatchObject({ change, streak });
+  });
+});
+
+describe('the narrator', () => {
+  function told(...looks: [number, Partial<Sight>][]) {
+    const signals: string[] = [];
+    const narrator = new Narrator((signal, at) =>
+      signals.push(`${at} ${'phase' in signal ? signal.phase : signal.type}`),
+    );
+    for (const [at, sight] of looks) narrator.see({ tools: [], ...sight } as Sight, at);
+    return [...signals, narrator.ending];
+  }
+  const tool = (isConnected = true) => ({ element: { isConnected } as Element, name: 'grep' });
+
+  test('dates a pause from the last growth, and beats slowly', () => {
+    const writing = [100, 1000, 2100, 2500].map((at): [number, Partial<Sight>] => [at, { grew: 'answer' }]);
+    expect(told(...writing, [3000, {}], [4000, {}])).toEqual(['100 output', '2100 beat', '2500 waiting', 'completed']);
+  });
+
+  test('keeps one call for an element that is rebuilt', () => {
+    expect(told([1, { tools: [tool(false)] }], [2, { tools: [tool(false)] }], [3, {}])).toEqual([
+      '1 tool',
+      '3 result',
+      'unknown',
+    ]);
+  });
+
+  test('keeps calls to one tool apart, and does not take the text before them for the answer', () => {
+    const [first, second] = [tool(), tool()];
+    expect(told([1, { grew: 'answer' }], [2, { tools: [first] }], [3, { tools: [first, second] }])).toEqual([
+      '1 output',
+      '2 tool',
+      '2 waiting',
+      '3 tool',
+      'unknown',
+    ]);
+  });
+});
