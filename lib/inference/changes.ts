@@ -11,7 +11,8 @@ export interface Changes {
   passages: Element[];
 }
 
-const MOST_PASSAGES = 12;
+/** Some pages redraw the whole conversation for each token. */
+const MOST_PASSAGES = 48;
 
 /** Also starts watching the shadow roots among them. */
 export function takeChanges(mutations: Mutations): Changes {

@@ -10,7 +10,7 @@ export interface Growth {
   letters: string;
 }
 
-const REMEMBERED = 32;
+const REMEMBERED = 96;
 /** Fewer letters than this may be a clock's units. */
 const LEAST_GAIN = 3;
 

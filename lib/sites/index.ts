@@ -8,7 +8,6 @@ const SITES: Site[] = [
     protocol: 'dsh',
     name: 'DeepSeek Harness',
     modelButton: '[data-slot="conversation.input.model"] button[aria-haspopup="menu"]',
-    stopButton: 'button[aria-label="Stop generating"]',
     sessionIn: { storageKey: 'dsh.sessions.current', pattern: /"sessionId":"([^"]+)"/ },
   },
   {
@@ -16,7 +15,6 @@ const SITES: Site[] = [
     protocol: 'opencode',
     name: 'opencode',
     modelButton: '[data-action="prompt-model"]',
-    stopButton: '[data-action="prompt-submit"][data-icon="stop"]',
     sessionIn: { pattern: /\/session\/(ses_\w+)/ },
   },
   {
@@ -24,14 +22,12 @@ const SITES: Site[] = [
     protocol: 'openclaw',
     name: 'OpenClaw',
     modelButton: '[data-chat-model-select]',
-    stopButton: 'button[aria-label^="Stop"]',
   },
   {
     // Selectors from 0.24.4
     protocol: 'qwen',
     name: 'Qwen Code',
     modelButton: '[data-web-shell-model-button]',
-    stopButton: '[data-web-shell-composer-submit][class*="sendBtnRunning"]',
     sessionIn: { pattern: /\/session\/([^/?#]+)/ },
   },
   {
@@ -39,7 +35,6 @@ const SITES: Site[] = [
     protocol: 'mastra',
     name: 'Mastra Studio',
     modelButton: 'form button[role="combobox"] ~ button[role="combobox"]',
-    stopButton: 'form button[aria-label^="Cancel"]',
   },
   {
     // Address from 2.0.0, which has no model button
@@ -47,18 +42,13 @@ const SITES: Site[] = [
     name: 'Google ADK',
     sessionIn: { pattern: /[?&]session=([^&#]+)/ },
   },
-  {
-    // Selector from 2.10.0, which has no model button unless the app adds one
-    protocol: 'chainlit',
-    name: 'Chainlit',
-    stopButton: '#stop-button',
-  },
+  // It has no model button unless the app adds one.
+  { protocol: 'chainlit', name: 'Chainlit' },
   {
     // From the source of 0.11
     protocol: 'open-webui',
     name: 'Open WebUI',
     modelButton: 'button[id^="model-selector-"][id$="-button"]',
-    stopButton: 'button[aria-label="Stop"]',
     sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
   },
   {
@@ -66,7 +56,6 @@ const SITES: Site[] = [
     protocol: 'librechat',
     name: 'LibreChat',
     modelButton: '[data-testid="model-selector-button"]',
-    stopButton: '[data-testid="stop-generation-button"]',
     sessionIn: { pattern: /\/c\/(?!new\b)([^/?#]+)/, namedLate: true },
   },
   {
@@ -74,7 +63,6 @@ const SITES: Site[] = [
     protocol: 'openhands',
     name: 'OpenHands',
     modelButton: '[data-testid="chat-input-llm-model"], [data-testid="chat-input-llm-profile"]',
-    stopButton: 'button[data-testid="stop-button"]',
     sessionIn: { pattern: /\/conversations\/([^/?#]+)/ },
   },
   {
@@ -88,7 +76,6 @@ const SITES: Site[] = [
     protocol: 'chatgpt',
     name: 'ChatGPT',
     modelButton: '[data-testid="model-switcher-dropdown-button"], button.__composer-pill[aria-haspopup="menu"]',
-    stopButton: '[data-testid="stop-button"], [data-testid="composer-stop-button"]',
     sessionIn: { pattern: /\/c\/(?!WEB)([^/?#]+)/, namedLate: true },
   },
   {

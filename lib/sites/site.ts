@@ -4,7 +4,6 @@ export interface Site {
   protocol: string;
   name: string;
   modelButton?: string;
-  stopButton?: string;
   /**
    * Where the page keeps the id of the session on screen: the first group of `pattern` in its address (path, query and
    * hash), or in the `localStorage` item `storageKey`. No match means that none is on screen. Without this, or when

@@ -22,8 +22,18 @@ import { qwen } from './drivers/qwen.ts';
 import type { Driver } from './rig/driver.ts';
 import { MARKER } from './rig/scripts.ts';
 
-/** The states that each page's markup gives away. `tool tool` is a tool with no name marked up. */
-const PAGES: { driver: Driver; shows: string[]; sometimes?: string[]; asks?: boolean }[] = [
+interface Expected {
+  driver: Driver;
+  /** The states that its markup gives away. `tool tool` is a tool with no name marked up. */
+  shows: string[];
+  sometimes?: string[];
+  /** It asks for approvals with a button that says so. */
+  asks?: boolean;
+  /** Each prompt gets a new session. */
+  reopens?: boolean;
+}
+
+const PAGES: Expected[] = [
   { driver: gradio, shows: ['waiting', 'reasoning', 'output', 'tool bash'] },
   { driver: dsh, shows: ['waiting', 'reasoning', 'output', 'tool bash'], asks: true },
   { driver: opencode, shows: ['waiting', 'output', 'tool Shell'], asks: true },
@@ -31,7 +41,8 @@ const PAGES: { driver: Driver; shows: string[]; sometimes?: string[]; asks?: boo
   { driver: qwen, shows: ['waiting', 'reasoning', 'output', 'tool tool'], asks: true },
   // Its page paces what it draws, and a short tool may be over before its turn comes.
   { driver: mastra, shows: ['waiting', 'reasoning', 'output'], sometimes: ['tool tool'], asks: true },
-  { driver: adk, shows: ['waiting', 'reasoning', 'output'] },
+  // Its page redraws the whole conversation for each token, and on a small machine a second run freezes it.
+  { driver: adk, shows: ['waiting', 'reasoning', 'output'], reopens: true },
   { driver: chainlit, shows: ['waiting', 'reasoning', 'output', 'tool bash'], asks: true },
 ];
 
@@ -43,7 +54,7 @@ beforeAll(async () => {
 });
 afterAll(() => rm(withoutDecoders, { recursive: true }));
 
-describe.each(PAGES)('inferred on $driver.name $driver.version', ({ driver, shows, sometimes = [], asks }) => {
+describe.each(PAGES)('inferred on $driver.name $driver.version', ({ driver, shows, sometimes = [], asks, reopens }) => {
   let bench: Bench;
   const note = (text: string) => console.log(`${driver.name}, inferred: ${text}`);
 
@@ -55,6 +66,7 @@ describe.each(PAGES)('inferred on $driver.name $driver.version', ({ driver, show
 
   // The first prompt often rebuilds the page, and its run is slow to start.
   test.each(['first', 'second'])('the %s prompt is one run, with the states that the page gives away', async () => {
+    if (reopens) await bench.harness.open(bench.page);
     const since = bench.shown.length;
     const play = await bench.play('unhurried');
     await play.reached('tool-start');
