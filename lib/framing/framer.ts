@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import { Frame } from './frame';
-import { createThinner } from './thin';
+import { createThinner, LF } from './thin';
 
 /** How a response body is cut into frames: SSE events, lines, one whole, or the chunks as they come. */
 export type Framing = 'events' | 'lines' | 'whole' | 'chunks';
@@ -19,7 +19,7 @@ export interface Framer<Chunk = string | Uint8Array> {
   flush(): void;
 }
 
-/** Bytes decoded at once. One character beyond Latin-1 doubles the size of all that is decoded with it. */
+/** Bytes decoded at once, and on to a line's end. One character beyond Latin-1 doubles all that is decoded with it. */
 const SLICE = 1024;
 
 export function framingFor(contentType: string): Framing | undefined {
@@ -34,8 +34,9 @@ export function createFramer(framing: Framing, sink: FrameSink, limit: number, d
   const framer = framing === 'events' ? events(sink, limit) : pieces(sink, limit, framing === 'lines');
   const utf8 = new TextDecoder();
   function decode(bytes: Uint8Array): void {
-    for (let at = 0; at < bytes.length; at += SLICE) {
-      framer.feed(utf8.decode(bytes.length > SLICE ? bytes.subarray(at, at + SLICE) : bytes, { stream: true }));
+    for (let at = 0, end; at < bytes.length; at = end) {
+      end = bytes.indexOf(LF, at + SLICE) + 1 || bytes.length;
+      framer.feed(utf8.decode(end - at < bytes.length ? bytes.subarray(at, end) : bytes, { stream: true }));
     }
   }
   const feedBytes = deltas && framing === 'events' ? createThinner(deltas, decode) : decode;

@@ -1,4 +1,4 @@
-const LF = 10;
+export const LF = 10;
 
 /**
  * Passes on a chunk of SSE, less each one-line event whose data begins with the same one of `deltas` as the event before

@@ -76,9 +76,10 @@ test('a burst of deltas is cut to its first, and nothing else is ever left out',
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
-test('a long chunk is decoded in slices that split no character', () => {
-  const text = '推理🙂'.repeat(1000);
-  expect(framesOf('events', [new TextEncoder().encode(`data: ${text}`)], 10_000)).toEqual([text]);
+test('a long chunk, which is decoded in slices, gives every frame whole', () => {
+  const texts = Array.from({ length: 200 }, (_, index) => '推理🙂'.repeat(index + 1));
+  const bytes = new TextEncoder().encode(texts.map((text) => `data: ${text}\r\n\r\n`).join(''));
+  expect(framesOf('events', [bytes])).toEqual(texts);
 });
 
 test('reading a protobuf field ends on any bytes, and gives only a part of them', () => {

@@ -33,6 +33,9 @@ export interface Task {
   cpuMs: number;
   /** A script of the extension was called in it. */
   isOurs: boolean;
+  /** The CPU time of those calls, with any layout that they forced. */
+  ourCpuMs: number;
+  isFrame: boolean;
 }
 
 /** The tasks of a page's main thread during `action`, from the browser's own trace. */
@@ -45,12 +48,17 @@ export async function tasksDuring(page: Page, action: () => Promise<unknown>): P
   assert(mark, 'The trace does not hold the page');
   const own = events.filter(({ pid, tid, ts }) => pid === mark.pid && tid === mark.tid && ts > mark.ts);
   const calls = own.filter(({ args }) => args?.data?.url?.startsWith('chrome-extension:'));
+  const commits = own.filter(({ name }) => name === 'Commit');
+  const isIn = (outer: any, inner: any) => inner !== outer && inner.ts >= outer.ts && inner.ts < outer.ts + outer.dur;
+  const outermost = calls.filter((call) => !calls.some((other) => isIn(other, call)));
   return own
     .filter(({ name, dur }) => name === 'RunTask' && dur !== undefined)
-    .map(({ ts, dur, tdur = 0 }) => ({
-      at: (ts - mark.ts) / 1000,
-      ms: dur / 1000,
-      cpuMs: tdur / 1000,
-      isOurs: calls.some((call) => call.ts >= ts && call.ts <= ts + dur),
+    .map((task) => ({
+      at: (task.ts - mark.ts) / 1000,
+      ms: task.dur / 1000,
+      cpuMs: (task.tdur ?? 0) / 1000,
+      isOurs: calls.some((call) => isIn(task, call)),
+      ourCpuMs: outermost.reduce((sum, call) => sum + (isIn(task, call) ? (call.tdur ?? 0) / 1000 : 0), 0),
+      isFrame: commits.some((commit) => isIn(task, commit)),
     }));
 }

@@ -21,7 +21,7 @@ export const sidesOf = (over: number[], under: number[], unit: string) =>
   `${figure(median(over))} ÷ ${figure(median(under))} ${unit}`;
 
 function cellsOf({ measure, samples, unit, atMost, isStrict, note = '' }: Line): string[] {
-  const withUnit = (value: number) => [figure(value), unit].filter(Boolean).join(' ');
+  const withUnit = (value: number) => (unit ? `${figure(value)} ${unit}` : `${Number(value.toFixed(3))}`);
   const spread = `${figure(quantile(samples, 0.25))} to ${figure(quantile(samples, 0.75))} (${samples.length})`;
   const judged = isStrict ? Math.max(...samples) : median(samples);
   const verdict = atMost === undefined ? ['', ''] : [`≤ ${withUnit(atMost)}`, judged <= atMost ? 'met' : '**missed**'];

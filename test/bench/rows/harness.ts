@@ -7,13 +7,13 @@ import { startHarness, type Harness } from '../../harnesses/rig/harness.ts';
 import type { Running } from '../../support/browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { overlayNow } from '../../support/overlay.ts';
-import { cpuMeter } from '../rig/meters.ts';
+import { cpuMeter, tasksDuring } from '../rig/meters.ts';
 import { ratios } from '../rig/samples.ts';
 import { openTab, type Sides } from '../rig/sides.ts';
-import { sidesOf, type Line } from '../rig/table.ts';
+import { figure, sidesOf, type Line } from '../rig/table.ts';
 
 const DRIVERS = { 'DeepSeek Harness': dsh, opencode };
-const ROUNDS = 11;
+const ROUNDS = 9;
 /** Long enough after the last token for the tool's card to leave. */
 const TAIL_MS = 2000;
 
@@ -27,17 +27,21 @@ export async function harness({ plain, extended, own }: Sides): Promise<Line[]> 
     const rounds: number[][] = [];
     while (rounds.length <= ROUNDS) rounds.push(await Promise.all([withIt.play(), without.play()]));
     const [over, under] = [rounds.slice(1).map(([ms]) => ms!), rounds.slice(1).map(([, ms]) => ms!)];
+    // A busy machine drops frames, and a side that draws fewer looks cheaper. One traced run shows whether it did.
+    const traces = await Promise.all([withIt.trace(), without.trace()]);
+    const frames = traces.map((tasks) => tasks.filter(({ isFrame }) => isFrame).length).join(' ÷ ');
+    const ourMs = figure(traces[0].reduce((sum, { ourCpuMs }) => sum + ourCpuMs, 0));
 
     const runs = (await storedSessions(extended, ours.place.origin)).flatMap((session) => session.runs);
     const whole = runs.filter(({ outcome, spans }) => outcome === 'completed' && spans.some(({ tool }) => tool));
-    assert.equal(whole.length, ROUNDS + 1, 'Every run is stored');
+    assert.equal(whole.length, ROUNDS + 2, 'Every run is stored');
     assert.deepEqual([await overlayNow(withIt.page), await overlayNow(without.page)], ['idle', 'none']);
     await Promise.all([withIt.page, without.page, ours, theirs].map((each) => each.close()));
     lines.push({
       measure: `Main thread of ${name} during a run, with ÷ without`,
       samples: ratios(over, under),
       atMost: 1.05,
-      note: sidesOf(over, under, 'ms'),
+      note: `${sidesOf(over, under, 'ms')}; a traced run had ${frames} frames, and ${ourMs} ms in our scripts`,
     });
   }
   return lines;
@@ -51,5 +55,5 @@ async function playerOf(running: Running, harness: Harness) {
     await (await harness.play(page, 'tool')).reached('last-step-end');
     await sleep(TAIL_MS);
   }
-  return { page, play: () => cpuOf(run) };
+  return { page, play: () => cpuOf(run), trace: () => tasksDuring(page, run) };
 }
