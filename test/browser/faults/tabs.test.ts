@@ -95,7 +95,7 @@ inEachBrowser((running) => {
     await restore();
   });
 
-  /** Moves the background's wall clock, until the test ends or the result is called. */
+  /** Moves the background's wall clock, and returns the way to put it back. */
   async function jumpBackground(ms: number) {
     const jump = `globalThis.trueNow ??= Date.now; Date.now = () => trueNow() + ${ms}`;
     if (isChromium) {

@@ -66,6 +66,23 @@ export const DISRUPTIONS = {
     await checkDurations(bench, play, (await bench.runsOf(play))[0]!);
   },
 
+  /** A run whose tab was left is shown by another tab that opens its session, and completed from there. */
+  async reopening(bench) {
+    const play = await holdTool(bench);
+    const address = bench.page.url();
+    await bench.page.goto('about:blank');
+    await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'unknown' }]);
+    const other = await bench.running.browser.newPage();
+    await other.goto(address);
+    await expect.poll(() => overlayNow(other)).toMatch(/^tool/);
+    await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'running' }]);
+    await play.release();
+    await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
+    await checkDurations(bench, play, (await bench.runsOf(play))[0]!);
+    await other.close();
+    await bench.page.goto(address);
+  },
+
   /** A second tab on the same server shows its own session, and adds no second copy of a run. */
   async tabs(bench) {
     const play = await holdTool(bench);
