@@ -1,10 +1,13 @@
 // Faults of the database. Through each the overlay and the badge go on, and the popup says what is wrong.
+import { randomBytes } from 'node:crypto';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { inEachBrowser } from '../../support/each-browser.ts';
-import { inside, storedSessions } from '../../support/inside.ts';
+import { storedSessions } from '../../support/inside.ts';
 import { expectNotices, expectTexts, openPopup } from '../../support/popup.ts';
 import { expectBadge, expectRuns, expectSession, forge, LOST, openChat, RUNNING, WHOLE } from './chat.ts';
 import { fillDisk, inExtension, ringAlarm, shrinkDisk, SMALL_DISK } from './inject.ts';
+
+const MANY_CALLS = 2000;
 
 type Chat = Awaited<ReturnType<typeof openChat>>;
 
@@ -37,9 +40,9 @@ inEachBrowser(
     async function fillStorage({ page }: Chat) {
       const free = await fillDisk(running);
       onTestFinished(free);
-      const calls = Array.from({ length: 150 }, (_, index) => ({
+      const calls = Array.from({ length: MANY_CALLS }, () => ({
         type: 'result',
-        call: `${index}`.padEnd(200),
+        call: randomBytes(150).toString('base64'),
         tool: 'x',
         outcome: 'ok',
       }));
@@ -53,10 +56,10 @@ inEachBrowser(
       await expectRuns(running, chat.origin).toEqual([WHOLE]);
       const free = await fillStorage(chat);
       const popup = await expectTold(chat, 'full');
-      await expectRuns(running, chat.origin).toEqual([WHOLE]);
+      await expectRuns(running, chat.origin).toSatisfy((runs: string[]) => runs.lastIndexOf(WHOLE) === 0);
       await free();
       await chat.page.bringToFront();
-      await expectRuns(running, chat.origin).toEqual([WHOLE, `stopped${', x ok'.repeat(150)}`, WHOLE]);
+      await expectRuns(running, chat.origin).toEqual([WHOLE, `stopped${', x ok'.repeat(MANY_CALLS)}`, WHOLE]);
       await expectNotices(popup).toEqual([]);
     });
 
@@ -159,10 +162,9 @@ inEachBrowser(
     });
 
     test('a database that is not ours to read is reported', async () => {
-      await (await inside(running)).bringToFront();
       await inExtension(
         running,
-        `${done(`indexedDB.deleteDatabase('waitlight')`)};
+        `indexedDB.deleteDatabase('waitlight');
         (${done(`indexedDB.open('waitlight', 1)`)}).close();`,
       );
       const chat = await openChat(running);

@@ -89,21 +89,24 @@ export async function shrinkDisk(running: Running): Promise<void> {
 
 /** Fills a small disk, and returns the way to empty it. */
 export async function fillDisk(running: Running): Promise<() => Promise<void>> {
-  await (
-    await inside(running)
-  ).evaluate(async () => {
-    const opening = indexedDB.open('ballast');
-    opening.onupgradeneeded = () => opening.result.createObjectStore('ballast', { autoIncrement: true });
-    await new Promise((resolve) => (opening.onsuccess = opening.onerror = resolve));
-    for (let size = 65_536; size >= 256;) {
-      const tx = opening.result.transaction('ballast', 'readwrite');
-      if ((tx.mode as string) === 'cleanup') continue;
-      tx.objectStore('ballast').add(crypto.getRandomValues(new Uint8Array(size)));
-      await new Promise((resolve) => (tx.oncomplete = tx.onabort = resolve));
-      if (tx.error) size /= 4;
-    }
-    opening.result.close();
-  });
+  const home = await inside(running);
+  // Closing a database gives the room of its journal back.
+  for (let round = 0; round < 3; round++) await home.evaluate(addBallast);
   return () =>
     inExtension(running, `await new Promise((done) => (indexedDB.deleteDatabase('ballast').onsuccess = done))`);
+}
+
+async function addBallast(): Promise<void> {
+  const opening = indexedDB.open('ballast');
+  opening.onupgradeneeded = () => opening.result.createObjectStore('ballast', { autoIncrement: true });
+  await new Promise((resolve) => (opening.onsuccess = opening.onerror = resolve));
+  if (opening.error) return;
+  for (let size = 65_536; size >= 4096;) {
+    const tx = opening.result.transaction('ballast', 'readwrite');
+    if ((tx.mode as string) === 'cleanup') continue;
+    tx.objectStore('ballast').add(crypto.getRandomValues(new Uint8Array(size)));
+    await new Promise((resolve) => (tx.oncomplete = tx.onabort = resolve));
+    if (tx.error) size /= 4;
+  }
+  opening.result.close();
 }

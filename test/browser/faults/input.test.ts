@@ -181,6 +181,7 @@ inEachBrowser((running) => {
     await charge(chat.origin, 0, LIMITS.siteBytes);
     run.succeed('bash');
     run.finish();
+    await expectOverlay(chat.page).toBe('idle');
     await chat.play();
     await expectTold(chat.page, 'siteBytes');
     await other.play();
