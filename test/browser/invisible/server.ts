@@ -12,8 +12,10 @@ const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
 const BEGINNING = event({ type: 'start' }) + event({ type: 'tool-input-available', toolCallId: 'a', toolName: 'bash' });
 const ENDING = event({ type: 'tool-output-available', toolCallId: 'a', output: '推理🙂' }) + event({ type: 'finish' });
 const STREAM = { 'content-type': 'text/event-stream', 'x-content-type-options': 'nosniff' };
-const STRICT =
-  "default-src 'none'; script-src 'self'; connect-src 'self'; require-trusted-types-for 'script'; trusted-types 'none'";
+/** Firefox asks for a favicon when it likes, and reports a refusal to the page. No other image is allowed. */
+const strictPolicy = (host?: string) =>
+  `default-src 'none'; script-src 'self'; connect-src 'self'; img-src ${host}/favicon.ico; ` +
+  "require-trusted-types-for 'script'; trusted-types 'none'";
 const PAGE =
   '<!doctype html><title>Probes</title><button aria-haspopup="listbox">gpt-5</button><script src="/probes.js"></script>';
 
@@ -31,8 +33,10 @@ export async function startServer() {
   const served = await serve({
     '/': PAGE,
     '/elsewhere': '<p>Elsewhere',
-    '/strict': (_, response) =>
-      response.writeHead(200, { 'content-type': 'text/html', 'content-security-policy': STRICT }).end(PAGE),
+    '/strict': ({ headers }, response) =>
+      response
+        .writeHead(200, { 'content-type': 'text/html', 'content-security-policy': strictPolicy(headers.host) })
+        .end(PAGE),
     '/probes.js': await bundle(`import './test/browser/invisible/probes';`),
     '/react': `<!doctype html>${renderToString(createElement(App))}`,
     '/react.js': await bundle(
