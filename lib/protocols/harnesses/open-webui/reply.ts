@@ -46,7 +46,8 @@ export class Reply {
       yield { type: 'usage', id, input, output: written };
     }
     if (output || item) yield* this.#readItems(output ?? [item!], Boolean(output) && !done);
-    else if (type.endsWith('.delta')) yield /reasoning/.test(type) ? REASONING : /text/.test(type) ? OUTPUT : BEAT;
+    else if (type.endsWith('.delta'))
+      yield type.includes('reasoning') ? REASONING : type.includes('text') ? OUTPUT : BEAT;
     else if (done || !(content || choices?.length)) yield BEAT;
     else yield content?.includes('<details type="reasoning" done="false"') ? REASONING : OUTPUT;
   }
