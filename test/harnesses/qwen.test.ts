@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { holdTool } from './checks/disruptions.ts';
-import { spansOf, TOLERANCE_MS } from './checks/durations.ts';
+import { checkBounds, spansOf } from './checks/durations.ts';
 import { checkHarness } from './checks/suite.ts';
 import { qwen } from './drivers/qwen.ts';
 
@@ -35,13 +35,10 @@ async function leaveSession(bench: Bench): Promise<void> {
   await play.reached('last-step-end');
   await bench.page.goto(address);
   await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
-  const spans = spansOf((await bench.runsOf(play))[0]!, 'tool');
-  expect(spans).toMatchObject([{ outcome: 'ok', timing: 'reported' }]);
-  // The server has dropped its journal by now, so the tool's and the model's clocks bound the duration.
-  const [start, end] = [await play.reached('tool-start'), await play.reached('tool-end')];
-  const nextRequest = (await play.truth()).findLast(({ what }) => what === 'request')!;
-  expect(spans[0]!.durationMs).toBeGreaterThan(end.at - start.at - TOLERANCE_MS);
-  expect(spans[0]!.durationMs).toBeLessThan(nextRequest.at - (await play.reached('step-end')).at);
+  const [run] = await bench.runsOf(play);
+  // The server has dropped its journal by now.
+  await checkBounds(play, run!);
+  expect([run!.inputTokens, run!.outputTokens]).toEqual([240, 60]);
 }
 
 checkHarness(qwen, {

@@ -19,18 +19,15 @@ interface Event {
   type: string;
   promptId: string;
   _meta: { serverTimestamp: number };
-  data: Permission &
-    ToolCall &
-    Meta & {
-      timestamp: number;
-      update: Update & Meta & { rawOutput: { exitCode: number | null } };
-      toolCall: ToolCall & Meta;
-      requestId: string;
-      outcome: { optionId: string };
-      stopReason: string;
-      reason: string;
-      modelId: string;
-    };
+  data: Permission & {
+    update: Update & Meta & { timestamp: number; rawOutput: { exitCode: number | null } };
+    toolCall: ToolCall & Meta;
+    requestId: string;
+    outcome: { optionId: string };
+    stopReason: string;
+    reason: string;
+    modelId: string;
+  };
 }
 
 interface Snapshot {
@@ -42,6 +39,10 @@ interface Snapshot {
 }
 
 const CALL = /\/session\/([^/]+)\/(prompt|events|load|context)$/;
+
+/** A command that exits with an error is still `completed`. */
+const statusOf = ({ rawOutput, status }: Loose<Event['data']['update']>): string | undefined =>
+  rawOutput?.exitCode ? 'failed' : status;
 
 export const qwen: Protocol = {
   id: 'qwen',
@@ -94,7 +95,7 @@ function follow(session: string): (link: Link, call: string) => Listener {
       if (usage) return emit({ type: 'usage', id: `${id}`, input: usage.inputTokens, output: usage.outputTokens });
       calls.add(update.toolCallId);
       hasSubagent ||= toolName === 'agent';
-      const status = update.rawOutput?.exitCode ? 'failed' : update.status;
+      const status = statusOf(update);
       turn.update({ ...update, status, name: status && toolName });
     } else if (type === 'permission_request') {
       // A subagent asks under its parent's session, where the end of its call is never told.
@@ -118,7 +119,9 @@ function follow(session: string): (link: Link, call: string) => Listener {
     for (const event of compactedReplay) {
       read(event, true, true);
       // An idle session is rebuilt from its transcript, which tells only when things ended.
-      const { _meta, timestamp, toolCallId, status } = event.data ?? {};
+      const update = event.data?.update ?? {};
+      const { _meta, timestamp, toolCallId } = update;
+      const status = statusOf(update);
       prompt = _meta?.promptId ?? prompt;
       evidence = { run: prompt, reportedAt: timestamp, replayed: true };
       if (!prompt || !timestamp) continue;

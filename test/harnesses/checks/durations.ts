@@ -8,6 +8,16 @@ export const TOLERANCE_MS = 50;
 export const spansOf = (run: Run, kind: string) => run.spans.filter((span) => span.kind === kind);
 const ascending = (values: number[]) => values.toSorted((a, b) => a - b);
 
+/** For a harness whose history does not time an execution: the tool's and the model's clocks bound it. */
+export async function checkBounds(play: Play, run: Run): Promise<void> {
+  const spans = spansOf(run, 'tool');
+  expect(spans).toMatchObject([{ outcome: 'ok', timing: 'reported' }]);
+  const [start, end] = [await play.reached('tool-start'), await play.reached('tool-end')];
+  const nextRequest = (await play.truth()).findLast(({ what }) => what === 'request')!;
+  expect(spans[0]!.durationMs).toBeGreaterThan(end.at - start.at - TOLERANCE_MS);
+  expect(spans[0]!.durationMs).toBeLessThan(nextRequest.at - (await play.reached('step-end')).at);
+}
+
 /** Holds each stored tool span against the harness's own record of that execution, or else the tool's own clock. */
 export async function checkDurations({ driver, harness, figures }: Bench, play: Play, run: Run): Promise<void> {
   const truth = await play.truth();
