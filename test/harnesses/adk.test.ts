@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
+import { holdTool } from './checks/disruptions.ts';
 import { checkDurations, spansOf } from './checks/durations.ts';
 import { batch, cutOff } from './checks/limits.ts';
 import { placement } from './checks/placement.ts';
@@ -38,6 +39,19 @@ async function question(bench: Bench) {
   expect(spansOf(run, 'tool')).toMatchObject([{ outcome: 'ok', durationMs: 0 }]);
 }
 
+/** A new session takes no prompt until the old one's run is over. That run is recorded, and is not shown. */
+async function sessions(bench: Bench) {
+  const first = await holdTool(bench);
+  await adk.newSession!(bench.page);
+  await bench.shows('idle');
+  const since = bench.shown.length;
+  await first.release();
+  const one = await bench.ended(first);
+  expect([one.outcome, bench.shown.slice(since)]).toEqual(['completed', []]);
+  await checkDurations(bench, first, one);
+  expect((await bench.completed(await bench.play('plain'))).session.id).not.toBe(one.session.id);
+}
+
 checkHarness(adk, {
   protocol: 'adk',
   tokens: ['input', 'output'],
@@ -53,8 +67,7 @@ checkHarness(adk, {
     'stop',
     'interruption',
     'reloadAsking',
-    'sessions',
     'death',
   ],
-  more: { placement, batch, cutOff, subagentAsTool, streamingOff, question },
+  more: { placement, batch, cutOff, subagentAsTool, streamingOff, question, sessions },
 });

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
-import { spansOf } from './checks/durations.ts';
+import { endWhileAway } from './checks/disruptions.ts';
+import { checkBounds, spansOf } from './checks/durations.ts';
 import { checkHarness } from './checks/suite.ts';
 import { openclaw } from './drivers/openclaw.ts';
 
@@ -16,6 +17,12 @@ async function backgroundSubagent(bench: Bench): Promise<void> {
   expect(children).toMatchObject([{ runs: [{ outcome: 'completed' }] }]);
   expect(spansOf(children[0]!.runs[0]!, 'tool')).toMatchObject([{ tool: 'exec', outcome: 'ok' }]);
   await bench.harness.open(bench.page);
+}
+
+/** History leaves out a command's own duration, so the checks before it are counted too. */
+async function absence(bench: Bench): Promise<void> {
+  const play = await endWhileAway(bench);
+  await checkBounds(play, (await bench.runsOf(play))[0]!);
 }
 
 checkHarness(openclaw, {
@@ -39,11 +46,11 @@ checkHarness(openclaw, {
     'interruption',
     'reload',
     'reloadAsking',
-    'absence',
     'sessions',
     'death',
   ],
   more: {
     'a subagent is a session of its own': backgroundSubagent,
+    absence,
   },
 });

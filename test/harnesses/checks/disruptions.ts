@@ -11,6 +11,29 @@ export async function holdTool(bench: Bench) {
   return play;
 }
 
+/** Lets a run end while its page is closed, and opens the page again. */
+export async function endWhileAway(bench: Bench) {
+  const play = await holdTool(bench);
+  const address = bench.page.url();
+  await bench.page.goto('about:blank');
+  // Well before the background's next look for frames that have gone without a word.
+  await expect.poll(() => bench.runsOf(play), { timeout: 10_000 }).toMatchObject([{ outcome: 'unknown' }]);
+  await play.release();
+  await play.reached('last-step-end');
+  await bench.page.goto(address);
+  await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
+  return play;
+}
+
+/** Resolves once a page's timers have run on time for half a second. A page that is still loading reads its stream late. */
+const CALM = `(async () => {
+  for (let onTime = 0; onTime < 10; ) {
+    const from = performance.now();
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    onTime = performance.now() - from < 80 ? onTime + 1 : 0;
+  }
+})()`;
+
 /** The scenarios in which something gets in a run's way. */
 export const DISRUPTIONS = {
   async stop(bench) {
@@ -34,6 +57,7 @@ export const DISRUPTIONS = {
     const play = await holdTool(bench);
     await bench.page.reload();
     await bench.shows('tool');
+    await bench.page.evaluate(CALM);
     await play.release();
     await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
     await checkDurations(bench, play, await bench.ended(play));
@@ -54,15 +78,7 @@ export const DISRUPTIONS = {
 
   /** A run that ends while its page is closed is completed from the harness's history. */
   async absence(bench) {
-    const play = await holdTool(bench);
-    const address = bench.page.url();
-    await bench.page.goto('about:blank');
-    // Well before the background's next look for frames that have gone without a word.
-    await expect.poll(() => bench.runsOf(play), { timeout: 10_000 }).toMatchObject([{ outcome: 'unknown' }]);
-    await play.release();
-    await play.reached('last-step-end');
-    await bench.page.goto(address);
-    await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
+    const play = await endWhileAway(bench);
     await checkDurations(bench, play, (await bench.runsOf(play))[0]!);
   },
 

@@ -47,6 +47,8 @@ export const adk: Driver = {
   async prompt(page, text) {
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);
+    // The page empties the box only if it has drawn the text first.
+    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))');
     await page.keyboard.press('Enter');
   },
   async approve(page) {
