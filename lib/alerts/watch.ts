@@ -1,7 +1,7 @@
 // Carries out what `decide` says, whenever presences, settings or the time change.
 import browser from 'webextension-polyfill';
 import { keepAlarm, onAlarm } from '../background/alarms';
-import { dropDeadFrames } from '../background/frames';
+import { dropDeadFrames, dropLeftFrames } from '../background/frames';
 import { createQueue, inTurn } from '../background/turns';
 import { readPresences, type Presence } from '../live/presence';
 import { goToTab } from '../live/tabs';
@@ -82,6 +82,7 @@ async function review(): Promise<void> {
   const hasSleeper = presences.some(({ isAsleep, tabId }) => isAsleep && standing.some((each) => each.tabId === tabId));
   browser.tabs.onActivated[hasSleeper ? 'addListener' : 'removeListener'](dropDeadFrames);
   const needsPulse = wakeAt !== undefined || hasSleeper || presences.some(isRunning);
+  browser.tabs.onUpdated[needsPulse ? 'addListener' : 'removeListener'](dropLeftFrames);
   await (needsPulse ? keepAlarm(PULSE, PULSE_MINUTES) : browser.alarms.clear(PULSE));
   followTitles(settings.rememberTitles && presences.length > 0);
 

@@ -31,9 +31,20 @@ export function moveTab(tabId: number, formerId: number): Promise<void> {
   });
 }
 
+/** Chrome sometimes loses a page's goodbye, so its tab is asked once the next page has loaded. */
+export async function dropLeftFrames(tabId: number, { status }: { status?: string }): Promise<void> {
+  if (status !== 'complete') return;
+  const frames = (await readPresences()).filter((presence) => presence.tabId === tabId);
+  if (frames.length > 0) await dropDead(frames);
+}
+
 /** Asks each frame that we know of whether it is still there. */
 export async function dropDeadFrames(): Promise<void> {
-  const asking = (await readPresences()).map(async (each) => [each.source, await conditionOf(each)] as const);
+  await dropDead(await readPresences());
+}
+
+async function dropDead(asked: Presence[]): Promise<void> {
+  const asking = asked.map(async (each) => [each.source, await conditionOf(each)] as const);
   const conditions = new Map(await Promise.all(asking));
   await inTurn(async () => {
     const frames = Map.groupBy(await readPresences(), ({ source }) => conditions.get(source));

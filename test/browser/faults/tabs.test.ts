@@ -55,6 +55,18 @@ inEachBrowser((running) => {
     await expectBadge(running).toBe('');
   });
 
+  test('a page whose goodbye is lost ends its run as soon as the next has loaded', async () => {
+    const { origin, page, begin } = await openChat(running);
+    await page.evaluate(`for (const name of ['pagehide', 'freeze'])
+      addEventListener(name, (event) => event.stopImmediatePropagation(), true)`);
+    await begin();
+    await expectRuns(running, origin).toEqual([RUNNING]);
+    await inExtension(running, `await chrome.alarms.create('pulse', { periodInMinutes: 60 })`);
+    await page.goto('about:blank');
+    await expectRuns(running, origin).toEqual([LOST]);
+    await expectBadge(running).toBe('');
+  });
+
   test('a crashed tab keeps its run as far as it got, with no popup opened', async () => {
     const { origin, page, begin } = await openChat(running);
     await begin();
