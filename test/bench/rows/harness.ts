@@ -14,7 +14,7 @@ import { openTab, type Sides } from '../rig/sides.ts';
 import { figure, sidesOf, type Line } from '../rig/table.ts';
 
 const DRIVERS = { 'DeepSeek Harness': dsh, opencode };
-/** The same steps at two paces, since most of our cost comes with each change of state and not with time. */
+/** Two paces, since part of our cost comes with each change of state and not with time. */
 const PACES = [
   { name: 'a 6 s run', script: 'tool', count: 9 },
   { name: 'a 15 s run', script: 'unhurried', count: 5 },
