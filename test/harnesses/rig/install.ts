@@ -34,7 +34,7 @@ export async function install(name: string, version: string, packages: Packages)
   const wanted = JSON.stringify(packages);
   if (existsSync(receipt) && (await readFile(receipt, 'utf8')) === wanted) return folder;
 
-  console.log(`Installing ${name} ${version} in ${folder}`);
+  console.error(`Installing ${name} ${version} in ${folder}`);
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   if (packages.npm) {
