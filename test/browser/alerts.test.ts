@@ -6,6 +6,7 @@ import { BROWSERS } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions } from '../support/inside.ts';
 import { launchNotifying } from '../support/notifications.ts';
 import { startPuppet, type Puppet } from '../support/puppet.ts';
+import { crashTab, stopBackground } from './faults/inject.ts';
 
 declare const chrome: any;
 
@@ -54,19 +55,6 @@ describe.each(BROWSERS)('in %s', (name) => {
 
   async function worker() {
     return running.browser.waitForTarget((target) => target.type() === 'service_worker');
-  }
-
-  async function stopWorker() {
-    const cdp = await home.createCDPSession();
-    const stopped = new Promise<void>((resolve) =>
-      cdp.on('ServiceWorker.workerVersionUpdated', ({ versions }) => {
-        if (versions.some(({ runningStatus }) => runningStatus === 'stopped')) resolve();
-      }),
-    );
-    await cdp.send('ServiceWorker.enable');
-    await cdp.send('ServiceWorker.stopAllWorkers');
-    await stopped;
-    await cdp.detach();
   }
 
   test('the toolbar shows the most urgent state of all tabs, until each is seen', async () => {
@@ -133,19 +121,19 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect.poll(notified).toEqual([]);
   });
 
-  // Only Chromium's driver can stop the background or crash a tab.
+  // Only Chromium's driver can reach the worker to click a notification. `faults/tabs.test.ts` has both faults in Firefox.
   describe.runIf(name === 'chromium')('with faults', () => {
     test('a stopped service worker still tells, tells once, and leads to the tab', async () => {
       await changeSettings(running, { notifyNeedsYou: true, notifyFailed: true });
       const run = await begin('asleep');
       const key = `${puppet.origin} asleep`;
-      await stopWorker();
+      await stopBackground(running);
       run.call('bash');
       run.ask('bash');
       await expect.poll(notified).toEqual([key]);
 
       await home.evaluate((key) => chrome.notifications.clear(key), key);
-      await stopWorker();
+      await stopBackground(running);
       (await begin('other')).finish('error');
       await expect.poll(notified).toEqual([`${puppet.origin} other`]);
 
@@ -156,9 +144,7 @@ describe.each(BROWSERS)('in %s', (name) => {
     test("the alarm ends a crashed tab's run and badge, and then stops", async () => {
       const { page } = await begin('crash');
       await shows('…');
-      const crashed = new Promise((resolve) => page.once('error', resolve));
-      (await page.createCDPSession()).send('Page.crash').catch(() => {});
-      await crashed;
+      await crashTab(running, page);
       const { periodInMinutes } = await home.evaluate(() => chrome.alarms.get('pulse'));
       expect(periodInMinutes).toBe(0.5);
       await home.evaluate(() => chrome.alarms.create('pulse', { when: Date.now(), periodInMinutes: 0.5 }));

@@ -7,6 +7,7 @@ import { expectNotices, expectTexts, openPopup, openToolbarPopup, press, textsOf
 import { startPuppet } from '../support/puppet.ts';
 import { call, run, sampleSessions } from '../support/sample-sessions.ts';
 import { serve } from '../support/server.ts';
+import { crashTab } from './faults/inject.ts';
 
 const ORIGIN = 'http://localhost:3080';
 
@@ -304,9 +305,7 @@ inEachBrowser((running) => {
     await expect
       .poll(() => storedSessions(running))
       .toMatchObject([{ runs: [{ spans: expect.arrayContaining([expect.objectContaining({ kind: 'tool' })]) }] }]);
-    const crashed = new Promise((resolve) => page.once('error', resolve));
-    (await page.createCDPSession()).send('Page.crash').catch(() => {});
-    await crashed;
+    await crashTab(running, page);
     await expectTexts(await openPopup(running), '.state, .outcome').toEqual(['End not seen', 'End not seen']);
   });
 });
