@@ -9,6 +9,10 @@ const ANSWER_MS = 1500;
 
 type Condition = 'there' | 'asleep' | 'gone';
 
+async function framesOf(tabId: number): Promise<Presence[]> {
+  return (await readPresences()).filter((presence) => presence.tabId === tabId);
+}
+
 export async function dropFrames(frames: Frame[], leftAt?: number): Promise<void> {
   await removePresences(frames);
   await settle(leftAt);
@@ -16,7 +20,7 @@ export async function dropFrames(frames: Frame[], leftAt?: number): Promise<void
 
 export function dropTab(tabId: number): Promise<void> {
   return inTabsTurn(tabId, async () => {
-    const frames = (await readPresences()).filter((presence) => presence.tabId === tabId);
+    const frames = await framesOf(tabId);
     if (frames.length > 0) await dropFrames(frames);
   });
 }
@@ -24,7 +28,7 @@ export function dropTab(tabId: number): Promise<void> {
 /** Chrome gives a tab a new id as it discards it. */
 export function moveTab(tabId: number, formerId: number): Promise<void> {
   return inTabsTurn(formerId, async () => {
-    const frames = (await readPresences()).filter((presence) => presence.tabId === formerId);
+    const frames = await framesOf(formerId);
     if (frames.length === 0) return;
     if (await isAsleep(tabId)) await Promise.all(frames.map((frame) => writePresence(asleep({ ...frame, tabId }))));
     await dropFrames(frames);
@@ -34,7 +38,7 @@ export function moveTab(tabId: number, formerId: number): Promise<void> {
 /** Chrome sometimes loses a page's goodbye, so its tab is asked once the next page has loaded. */
 export async function dropLeftFrames(tabId: number, { status }: { status?: string }): Promise<void> {
   if (status !== 'complete') return;
-  const frames = (await readPresences()).filter((presence) => presence.tabId === tabId);
+  const frames = await framesOf(tabId);
   if (frames.length > 0) await dropDead(frames);
 }
 

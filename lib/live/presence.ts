@@ -51,10 +51,6 @@ export async function readPresences(): Promise<Presence[]> {
   return items.filter(([key]) => key.startsWith(PREFIX)).map(([, presence]) => presence as Presence);
 }
 
-export async function readPresence(frame: Frame): Promise<Presence | undefined> {
-  return (await browser.storage.session.get(frameKey(frame)))[frameKey(frame)] as Presence | undefined;
-}
-
 export function writePresence(presence: Presence): Promise<void> {
   return browser.storage.session.set({ [frameKey(presence)]: presence });
 }
