@@ -2,9 +2,10 @@ import preact from '@preact/preset-vite';
 import { defineConfig } from 'wxt';
 import { CATALOGUES } from './assets/locales';
 import { LOCALES, type Catalogue } from './assets/locales/catalogue';
-import { iconFiles, LOOK_NAMES } from './lib/alerts/looks';
-import { LOCAL_HOSTS } from './lib/hosts';
+import { iconFiles, LOOK_NAMES } from './lib/background/alerts/looks';
+import { LOCAL_HOSTS } from './lib/model/hosts';
 import { licences } from './scripts/licences';
+import { precompute } from './scripts/precompute';
 import { textOnly } from './scripts/text-only';
 import { viewer } from './scripts/viewer';
 
@@ -15,7 +16,10 @@ export default defineConfig({
   manifestVersion: 3,
   imports: false,
   // For older browsers the build would rewrite `light-dark()`, which would then ignore the scheme that a page sets.
-  vite: () => ({ plugins: [preact(), textOnly(), viewer()], build: { cssTarget: ['chrome128', 'firefox142'] } }),
+  vite: () => ({
+    plugins: [preact(), precompute(), textOnly(), viewer()],
+    build: { cssTarget: ['chrome128', 'firefox142'] },
+  }),
   manifest: ({ browser }) => ({
     name: 'Waitlight',
     description: '__MSG_description__',

@@ -1,12 +1,12 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
-import { startAlerts } from '../lib/alerts/watch';
+import { startAlerts } from '../lib/background/alerts/watch';
 import { dropDeadFrames, dropTab, moveTab } from '../lib/background/frames';
 import { keepScriptsInStep } from '../lib/background/scripts';
 import { startRetention } from '../lib/background/retention';
 import { serve } from '../lib/background/serve';
 import { retrySettling } from '../lib/background/settle';
-import { forgetTellers } from '../lib/history/states';
+import { forgetTellers } from '../lib/storage/history/states';
 
 export default defineBackground(() => {
   browser.runtime.onMessage.addListener(serve);

@@ -1,5 +1,5 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
-import { createInference } from '../lib/inference/follow';
+import { createInference } from '../lib/content/inference/follow';
 
 // The background injects this into a frame where the user has sent what may be a prompt, and no decoder has the page.
 export default defineUnlistedScript(() => {

@@ -1,6 +1,6 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
 import { mountOverlay } from '../components/overlay/mount';
-import { startTab } from '../lib/tab/tab';
+import { startTab } from '../lib/content/sessions/tab';
 
 // The background injects this into a frame when its relay asks.
 export default defineUnlistedScript(() => {

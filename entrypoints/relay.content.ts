@@ -1,7 +1,7 @@
 import { defineContentScript } from 'wxt/utils/define-content-script';
-import { runRelay } from '../lib/bridge/relay';
-import { LOCAL_HOSTS } from '../lib/hosts';
-import { armInference } from '../lib/inference/arm';
+import { runRelay } from '../lib/content/relay';
+import { LOCAL_HOSTS } from '../lib/model/hosts';
+import { armInference } from '../lib/content/inference/arm';
 
 export default defineContentScript({
   matches: LOCAL_HOSTS,

@@ -1,6 +1,6 @@
 import { defineContentScript } from 'wxt/utils/define-content-script';
-import { LOCAL_HOSTS } from '../lib/hosts';
-import { installTap } from '../lib/tap/install';
+import { LOCAL_HOSTS } from '../lib/model/hosts';
+import { installTap } from '../lib/page/network/install';
 
 export default defineContentScript({
   matches: LOCAL_HOSTS,

@@ -1,6 +1,6 @@
 // Draws the PNGs in assets/icons from icon.svg.
 import { readFile } from 'node:fs/promises';
-import { iconFiles, LOOKS, LOOK_NAMES } from '../lib/alerts/looks.ts';
+import { iconFiles, LOOKS, LOOK_NAMES } from '../lib/background/alerts/looks.ts';
 import { launch } from '../test/support/browser.ts';
 
 const svg = await readFile('assets/icons/icon.svg', 'utf8');

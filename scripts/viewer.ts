@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { build } from 'esbuild';
 import type { Plugin } from 'vite';
+import { precomputed } from './precompute';
 
 const ID = 'virtual:viewer';
 const FOLDER = path.resolve(import.meta.dirname, '../components/viewer');
@@ -17,6 +18,12 @@ export function viewer(): Plugin {
         entryPoints: [`${FOLDER}/main.tsx`],
         alias: { 'webextension-polyfill': `${FOLDER}/browser.ts` },
         loader: { '.png': 'dataurl' },
+        plugins: [
+          {
+            name: 'precompute',
+            setup: ({ onLoad }) => onLoad({ filter: /protocols/ }, (file) => ({ contents: precomputed(file.path) })),
+          },
+        ],
         bundle: true,
         minify: true,
         charset: 'utf8',

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { t } from '../../lib/i18n';
-import { liveSessions } from '../../lib/live/sessions';
+import { t } from '../../lib/text/i18n';
+import { liveSessions } from '../../lib/background/live/sessions';
 import { useNow, usePresences } from '../shared/hooks';
 import { useTabTitles } from '../shared/tab-titles';
 import './board.css';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { t } from '../../lib/i18n';
+import { t } from '../../lib/text/i18n';
 
 /** Stands where there is nothing to show, and says why. */
 export function Notice({ title, children }: { title: string; children?: ComponentChildren }): JSX.Element {

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { t } from '../../lib/i18n';
-import type { ToolOutcome } from '../../lib/run/signal';
-import type { RunOutcome } from '../../lib/run/timeline';
+import { t } from '../../lib/text/i18n';
+import type { ToolOutcome } from '../../lib/model/signal';
+import type { RunOutcome } from '../../lib/model/timeline';
 
 export function Outcome({ of }: { of: RunOutcome | ToolOutcome }): JSX.Element {
   return (

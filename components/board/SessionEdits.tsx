@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { command } from '../../lib/bridge/command';
-import { sessionFacts } from '../../lib/describe';
-import type { SessionRecord } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
-import { LIMITS } from '../../lib/run/limits';
+import { command } from '../../lib/messaging/command';
+import { sessionFacts } from '../../lib/text/session';
+import type { SessionRecord } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
+import { LIMITS } from '../../lib/model/limits';
 import { IconButton } from './Icon';
 
 interface Props {

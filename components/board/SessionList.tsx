@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { sessionName, sourceName } from '../../lib/describe';
-import { database, sessionKey, type SessionRecord } from '../../lib/history/database';
-import { listSessions } from '../../lib/history/read';
-import { t } from '../../lib/i18n';
+import { sessionName, sourceName } from '../../lib/text/session';
+import { database, sessionKey, type SessionRecord } from '../../lib/storage/history/database';
+import { listSessions } from '../../lib/storage/history/read';
+import { t } from '../../lib/text/i18n';
 import { useHistory } from '../shared/hooks';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';

@@ -1,7 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { hostText, momentText } from '../../lib/describe';
-import type { SessionRecord } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
+import { hostText } from '../../lib/text/session';
+import { momentText } from '../../lib/text/time';
+import type { SessionRecord } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
 import { countText, NONE } from './format';
 import { Outcome } from './Outcome';
 import { sessionHref } from './route';

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { sessionName } from '../../lib/describe';
-import { sessionKey as keyOf } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
-import { goToTab } from '../../lib/live/tabs';
-import { statusText } from '../../lib/words';
+import { sessionName } from '../../lib/text/session';
+import { sessionKey as keyOf } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
+import { goToTab } from '../../lib/background/live/tabs';
+import { statusText } from '../../lib/text/status';
 import { useHistory } from '../shared/hooks';
 import { useMarkSeen } from '../shared/unseen';
 import { ExportMenu } from '../transfer/ExportMenu';

@@ -1,6 +1,6 @@
-import { hostText, sessionFacts, type Nameable } from '../../lib/describe';
-import { t } from '../../lib/i18n';
-import { durationText } from '../../lib/words';
+import { hostText, sessionFacts, type Nameable } from '../../lib/text/session';
+import { t } from '../../lib/text/i18n';
+import { durationText } from '../../lib/text/time';
 
 const NUMBER = new Intl.NumberFormat();
 const CLOCK = new Intl.DateTimeFormat(navigator.language, {

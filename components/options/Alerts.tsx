@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
-import { iconFiles } from '../../lib/alerts/looks';
-import { t } from '../../lib/i18n';
-import { writeSettings } from '../../lib/settings';
+import { iconFiles } from '../../lib/background/alerts/looks';
+import { t } from '../../lib/text/i18n';
+import { writeSettings } from '../../lib/storage/settings';
 import { NumberField, Switch } from './Fields';
 import { usePermission } from './hooks';
 import type { SectionProps } from './section';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { t } from '../../lib/i18n';
-import { writeSettings } from '../../lib/settings';
+import { t } from '../../lib/text/i18n';
+import { writeSettings } from '../../lib/storage/settings';
 import { NumberField, Switch } from './Fields';
 import type { SectionProps } from './section';
 import { HeatRamp } from './Samples';

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { command } from '../../lib/bridge/command';
-import { expiredRuns } from '../../lib/history/retention';
-import { holdingOf } from '../../lib/history/survey';
-import { t } from '../../lib/i18n';
-import { writeSettings, type Settings } from '../../lib/settings';
+import { command } from '../../lib/messaging/command';
+import { expiredRuns } from '../../lib/storage/history/retention';
+import { holdingOf } from '../../lib/storage/history/survey';
+import { t } from '../../lib/text/i18n';
+import { writeSettings, type Settings } from '../../lib/storage/settings';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
 import { confirmed } from './confirm';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { iconFiles } from '../../lib/alerts/looks';
-import { listSessions } from '../../lib/history/read';
-import { t } from '../../lib/i18n';
+import { iconFiles } from '../../lib/background/alerts/looks';
+import { listSessions } from '../../lib/storage/history/read';
+import { t } from '../../lib/text/i18n';
 import { useSettings } from '../shared/hooks';
 import { Alerts } from './Alerts';
 import { Appearance } from './Appearance';

@@ -1,11 +1,12 @@
 // Samples drawn by the overlay's own styles and the toolbar's own icons, so they cannot drift from the real thing.
 import type { JSX } from 'preact';
 import '../../assets/styles/heat.css';
-import { iconFiles, LOOK_NAMES, LOOKS } from '../../lib/alerts/looks';
-import { t } from '../../lib/i18n';
-import type { Status } from '../../lib/run/status';
-import type { Settings } from '../../lib/settings';
-import { durationText, stateText } from '../../lib/words';
+import { iconFiles, LOOK_NAMES, LOOKS } from '../../lib/background/alerts/looks';
+import { t } from '../../lib/text/i18n';
+import type { Status } from '../../lib/model/status';
+import type { Settings } from '../../lib/storage/settings';
+import { durationText } from '../../lib/text/time';
+import { stateText } from '../../lib/text/status';
 import './samples.css';
 
 /** Where each of the ramp's four colours is pure, as a share of the time to full heat. */

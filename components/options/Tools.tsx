@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { createQueue } from '../../lib/background/turns';
-import { recentTools } from '../../lib/history/survey';
-import { t } from '../../lib/i18n';
-import { LIMITS } from '../../lib/run/limits';
-import { compact } from '../../lib/run/spans';
+import { createQueue } from '../../lib/background/queue';
+import { recentTools } from '../../lib/storage/history/survey';
+import { t } from '../../lib/text/i18n';
+import { LIMITS } from '../../lib/model/limits';
+import { compact } from '../../lib/model/spans';
 import {
   DEFAULT_WAIT_DELAY_SECONDS,
   readSettings,
   toolSettings,
   writeSettings,
   type ToolSettings,
-} from '../../lib/settings';
+} from '../../lib/storage/settings';
 import { confirmed } from './confirm';
 import { AddForm, NumberField, Switch, TextField } from './Fields';
 import { useLocalVoices, useSurvey } from './hooks';

@@ -1,5 +1,5 @@
 import { render } from 'preact';
-import { t } from '../../lib/i18n';
+import { t } from '../../lib/text/i18n';
 
 interface Question {
   title: string;

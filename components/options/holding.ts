@@ -1,5 +1,5 @@
-import type { Holding } from '../../lib/history/survey';
-import { t } from '../../lib/i18n';
+import type { Holding } from '../../lib/storage/history/survey';
+import { t } from '../../lib/text/i18n';
 
 /** "3 sessions · 12 runs · 48 kB". */
 export function holdingText({ sessions, runs, bytes }: Holding): string {

@@ -1,5 +1,5 @@
 // What people type into the options, read as they mean it.
-import { isLocal } from '../../lib/hosts';
+import { isLocal } from '../../lib/model/hosts';
 
 export interface Range {
   least: number;

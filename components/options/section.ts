@@ -1,5 +1,5 @@
-import type { SessionRecord } from '../../lib/history/database';
-import type { Settings } from '../../lib/settings';
+import type { SessionRecord } from '../../lib/storage/history/database';
+import type { Settings } from '../../lib/storage/settings';
 import type { Reading } from '../shared/hooks';
 
 /** What each section of the options is given. */

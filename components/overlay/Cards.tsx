@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
-import type { Card } from '../../lib/cards/deck';
-import { labelOf, messageOf } from '../../lib/cards/messages';
-import { t } from '../../lib/i18n';
-import { clockText, durationText } from '../../lib/words';
+import type { Card } from '../../lib/content/cards/cards';
+import { labelOf, messageOf } from '../../lib/content/cards/messages';
+import { t } from '../../lib/text/i18n';
+import { clockText, durationText } from '../../lib/text/time';
 import { Icon } from './Icon';
-import { handOf, type Scene } from './scene';
+import { shownCards, type Scene } from './scene';
 
 interface Props {
   scene: Scene;
@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function Cards({ scene, abreast, onDismiss }: Props): JSX.Element | null {
-  const { cards, folded } = handOf(scene, abreast);
+  const { cards, folded } = shownCards(scene, abreast);
   if (cards.length === 0) return null;
   return (
     <ul class={abreast ? 'cards abreast' : 'cards'} aria-label={t('card_list')}>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { isWait } from '../../lib/run/state';
+import { isWait } from '../../lib/model/state';
 import type { Scene } from './scene';
 
 const MOST_DRIFT_MS = 120;

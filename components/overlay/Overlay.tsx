@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
-import { labelOf } from '../../lib/cards/messages';
-import { t } from '../../lib/i18n';
-import type { Box } from '../../lib/layout/place';
-import type { Theme } from '../../lib/layout/theme';
-import { isWait } from '../../lib/run/state';
-import { stateText, statusText } from '../../lib/words';
+import { labelOf } from '../../lib/content/cards/messages';
+import { t } from '../../lib/text/i18n';
+import type { Box } from '../../lib/content/placement/place';
+import type { Theme } from '../../lib/content/placement/theme';
+import { isWait } from '../../lib/model/state';
+import { stateText, statusText } from '../../lib/text/status';
 import { Cards } from './Cards';
 import { Heat } from './Heat';
 import { Icon, type IconName } from './Icon';
 import type { PillHandlers } from './pill';
-import { handOf, type Scene } from './scene';
+import { shownCards, type Scene } from './scene';
 
 /** What the page is like. */
 export interface Setting {
@@ -33,7 +33,7 @@ interface Props {
 export function Overlay({ scene: plain, setting }: { scene: Scene; setting?: Setting }): JSX.Element {
   const { settings, status } = plain;
   const scene = { ...plain, status: { ...status, tool: status.tool && labelOf(settings, status.tool) } };
-  const failure = handOf(scene).cards.findLast(({ state }) => state === 'failed');
+  const failure = shownCards(scene).cards.findLast(({ state }) => state === 'failed');
   const isActive = status.state !== 'idle';
   const style = setting && {
     colorScheme: setting.theme.scheme,

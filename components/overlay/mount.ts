@@ -1,21 +1,21 @@
 import heatCss from '../../assets/styles/heat.css?inline';
 import overlayCss from '../../assets/styles/overlay.css?inline';
-import { Decks } from '../../lib/cards/decks';
-import { createSpeaker } from '../../lib/cards/speech';
-import { statusAt, statusOf } from '../../lib/run/status';
-import { DEFAULTS, watchSettings } from '../../lib/settings';
-import { siteOf } from '../../lib/sites';
-import { sessionOnScreen } from '../../lib/tab/on-screen';
-import type { Tab } from '../../lib/tab/tab';
+import { CardStore } from '../../lib/content/cards/store';
+import { createSpeaker } from '../../lib/content/cards/speech';
+import { statusAt, statusOf } from '../../lib/model/status';
+import { DEFAULTS, watchSettings } from '../../lib/storage/settings';
+import { DESCRIPTORS } from '../../lib/page/protocols/descriptors';
+import { sessionOnScreen } from '../../lib/content/sessions/on-screen';
+import type { Tab } from '../../lib/content/sessions/tab';
 import { createHost } from './host';
 import { createPacer } from './pacer';
-import { handOf, nextChange, nextMessage, type Scene } from './scene';
+import { shownCards, nextChange, nextMessage, type Scene } from './scene';
 import { createStage } from './stage';
 
 /** Shows the session on screen, until the relay's lifetime ends. */
 export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   const { host, root, attach } = createHost('waitlight-overlay', heatCss + overlayCss);
-  const decks = new Decks(tracker);
+  const cardStore = new CardStore(tracker);
   const speak = createSpeaker();
   const pacer = createPacer(draw, relay.lifetime);
   const stage = createStage(root, {
@@ -25,10 +25,10 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
       refresh(isFound);
       if (!isFound) pacer.settle();
     },
-    onDismiss: (key) => decks.dismiss(sessionOnScreen(tracker), key),
+    onDismiss: (key) => cardStore.dismiss(sessionOnScreen(tracker), key),
   });
   let settings = DEFAULTS;
-  let published = { id: undefined as string | undefined, gist: '', deck: [] as unknown };
+  let published = { id: undefined as string | undefined, gist: '', cardList: [] as unknown };
   let wasShown = false;
   let hasButton = false;
 
@@ -37,7 +37,7 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
     const [id, now] = [sessionOnScreen(tracker), relay.now()];
     const status = statusAt(statusOf(tracker.sessions.get(id ?? ''), tracker.sessions.values()), now);
     const { state, tool, since, more, attempt } = status;
-    const deck = decks.of(id);
+    const cardList = cardStore.of(id);
     const gist = [id, state, tool, since, more, attempt].join();
     if (id !== published.id) refresh();
     if (gist !== published.gist) {
@@ -47,13 +47,13 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
       // A page that takes its button away for a question brings it back a moment after the answer.
       if (hasButton && id === published.id) pacer.redraw();
       else pacer.settle();
-    } else if (deck !== published.deck) pacer.redraw();
-    published = { id, gist, deck };
+    } else if (cardList !== published.cardList) pacer.redraw();
+    published = { id, gist, cardList };
 
-    const scene = { now, settings, status, deck: deck ?? [] };
-    wasShown ||= state !== 'idle' || handOf(scene).cards.length > 0;
+    const scene = { now, settings, status, cardList: cardList ?? [] };
+    wasShown ||= state !== 'idle' || shownCards(scene).cards.length > 0;
     if (wasShown) attach();
-    speak(settings, scene.deck, now);
+    speak(settings, scene.cardList, now);
     return scene;
   }
 
@@ -65,7 +65,11 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
     const session = tracker.sessions.get(published.id ?? '');
     const picked = settings.sites[location.origin]?.button;
     if (host.isConnected) {
-      stage.draw(scene, { picked, selector: siteOf(session?.protocol)?.modelButton, model: session?.model }, mustLook);
+      stage.draw(
+        scene,
+        { picked, selector: DESCRIPTORS[session?.protocol ?? '']?.modelButton, model: session?.model },
+        mustLook,
+      );
     }
     // A run elsewhere on the page can come on screen with no signal to say so.
     const isBusy = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);

@@ -1,16 +1,16 @@
 // Measures the page, renders the scene, and puts each part in its place.
 import { render } from 'preact';
-import { findButton, type Leads } from '../../lib/button/find';
-import { followButton } from '../../lib/button/follow';
-import { layerOf, sightOf } from '../../lib/button/sight';
-import { isShown, nearbyElements } from '../../lib/layout/dom';
-import type { Box, Room } from '../../lib/layout/place';
-import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/layout/survey';
-import { themeOf } from '../../lib/layout/theme';
+import { findButton, type Leads } from '../../lib/content/button/find';
+import { followButton } from '../../lib/content/button/follow';
+import { layerOf, sightOf } from '../../lib/content/button/sight';
+import { isShown, nearbyElements } from '../../lib/content/placement/dom';
+import type { Box, Room } from '../../lib/content/placement/place';
+import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/content/placement/survey';
+import { themeOf } from '../../lib/content/placement/theme';
 import { createArranger, type Site } from './arrange';
 import { Overlay, type Setting } from './Overlay';
 import { createPill } from './pill';
-import { handOf, type Scene } from './scene';
+import { shownCards, type Scene } from './scene';
 
 /** The widths of a card with its gap, and of the count of folded ones. */
 const CARD_PX = 228;
@@ -89,7 +89,7 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
   }
 
   function draw(scene: Scene, leads: Leads, mustLook: boolean): void {
-    if (scene.status.state === 'idle' && handOf(scene).cards.length === 0) {
+    if (scene.status.state === 'idle' && shownCards(scene).cards.length === 0) {
       // A button that was missing may be back, or have been picked, since the run ended.
       if (!isFound) locateButton(nearbyElements(), leads);
       view = undefined;

@@ -1,11 +1,11 @@
 // "Pick the button". While it lasts, the page gets neither the user's clicks nor the keys that pick.
 import css from '../../assets/styles/picker.css?inline';
-import { announcePickEnded, onPickEnded } from '../../lib/bridge/pick';
-import { guessButton } from '../../lib/button/guess';
-import { describeButton } from '../../lib/button/picked';
-import { t } from '../../lib/i18n';
-import { CONTROLS, lineOf, OURS, nearbyElements, shownIn } from '../../lib/layout/dom';
-import { writeSiteSettings } from '../../lib/settings';
+import { announcePickEnded, onPickEnded } from '../../lib/messaging/pick';
+import { guessButton } from '../../lib/content/button/guess';
+import { describeButton } from '../../lib/content/button/picked';
+import { t } from '../../lib/text/i18n';
+import { CONTROLS, ancestorsOf, OURS, nearbyElements, shownIn } from '../../lib/content/placement/dom';
+import { writeSiteSettings } from '../../lib/storage/settings';
 import { createHost } from '../overlay/host';
 
 declare global {
@@ -104,7 +104,7 @@ export function startPicker(lifetime: AbortSignal): void {
 /** The control that an event is in, or else the element itself if it is small enough to be a button. */
 function controlOf(event: Event): Element | undefined {
   const [first] = event.composedPath();
-  const line = first instanceof Element ? lineOf(first) : [];
+  const line = first instanceof Element ? ancestorsOf(first) : [];
   if (line.some((element) => element.matches(OURS))) return undefined;
   const small = line.filter((element) => element.getBoundingClientRect().height <= 100);
   return (

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../lib/i18n';
-import type { Span } from '../../lib/run/timeline';
-import { durationText } from '../../lib/words';
+import { t } from '../../lib/text/i18n';
+import type { Span } from '../../lib/model/timeline';
+import { durationText } from '../../lib/text/time';
 import type { RunDetail } from './detail';
 import { Icon } from './Icon';
 import { Outcome } from './Outcome';

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/i18n';
-import { SPAN_KINDS, type Span } from '../../lib/run/timeline';
-import { clockText, durationText } from '../../lib/words';
+import { t } from '../../lib/text/i18n';
+import { SPAN_KINDS, type Span } from '../../lib/model/timeline';
+import { clockText, durationText } from '../../lib/text/time';
 import type { RunDetail } from './detail';
 import { ticksOf, tracksOf } from './layout';
 

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/i18n';
+import { t } from '../../lib/text/i18n';
 
 /** With `hasNextStep`, a notice above already says what to do. */
 export function Empty({ hasNextStep }: { hasNextStep: boolean }): VNode {

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { hostText } from '../../lib/describe';
-import { t } from '../../lib/i18n';
-import type { TabFacts } from '../../lib/live/inspect';
-import { turnOff } from '../../lib/sites/access';
+import { hostText } from '../../lib/text/session';
+import { t } from '../../lib/text/i18n';
+import type { TabFacts } from '../../lib/background/live/inspect';
+import { turnOff } from '../../lib/background/site-access';
 
 export function Footer({ sites, retentionDays }: { sites: TabFacts['sites']; retentionDays?: number }): VNode {
   return (

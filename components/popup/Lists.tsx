@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { hostText, sessionFacts, sessionName } from '../../lib/describe';
-import { listSessions, readSession } from '../../lib/history/read';
-import { t } from '../../lib/i18n';
-import type { LiveSession } from '../../lib/live/sessions';
-import { goToTab } from '../../lib/live/tabs';
+import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
+import { listSessions, readSession } from '../../lib/storage/history/read';
+import { t } from '../../lib/text/i18n';
+import type { LiveSession } from '../../lib/background/live/sessions';
+import { goToTab } from '../../lib/background/live/tabs';
 import { useHistory } from '../shared/hooks';
 import { useUnseen } from '../shared/unseen';
 import { isRoot } from './choose';

@@ -1,16 +1,16 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
-import { hostText } from '../../lib/describe';
-import { shortageOf, type Shortage } from '../../lib/history/usage';
-import { t } from '../../lib/i18n';
-import type { Findings } from '../../lib/live/diagnosis';
-import type { TabFacts } from '../../lib/live/inspect';
-import type { SavingFault } from '../../lib/live/saving';
-import type { Presence } from '../../lib/live/presence';
-import { LIMITS, type PageLimit } from '../../lib/run/limits';
-import { writeSettings } from '../../lib/settings';
-import { turnOn } from '../../lib/sites/access';
+import { hostText } from '../../lib/text/session';
+import { shortageOf, type Shortage } from '../../lib/storage/history/usage';
+import { t } from '../../lib/text/i18n';
+import type { Findings } from '../../lib/background/live/diagnosis';
+import type { TabFacts } from '../../lib/background/live/inspect';
+import type { SavingFault } from '../../lib/storage/saving-fault';
+import type { Presence } from '../../lib/model/presence';
+import { LIMITS, type PageLimit } from '../../lib/model/limits';
+import { writeSettings } from '../../lib/storage/settings';
+import { turnOn } from '../../lib/background/site-access';
 import { useHistory } from '../shared/hooks';
 import { openOptions, startPicking } from './leave';
 

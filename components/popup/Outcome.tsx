@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/i18n';
-import type { ToolOutcome } from '../../lib/run/signal';
-import type { RunOutcome } from '../../lib/run/timeline';
+import { t } from '../../lib/text/i18n';
+import type { ToolOutcome } from '../../lib/model/signal';
+import type { RunOutcome } from '../../lib/model/timeline';
 import { Icon } from './Icon';
 
 /** How a run or a call ended, in a shape and a word as well as a colour. */

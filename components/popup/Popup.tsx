@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Tabs } from 'webextension-polyfill';
-import { t } from '../../lib/i18n';
-import { diagnose } from '../../lib/live/diagnosis';
-import { webOrigin } from '../../lib/live/inspect';
-import { faultOf } from '../../lib/live/saving';
-import { liveSessions } from '../../lib/live/sessions';
+import { t } from '../../lib/text/i18n';
+import { diagnose } from '../../lib/background/live/diagnosis';
+import { webOrigin } from '../../lib/background/live/inspect';
+import { faultOf } from '../../lib/storage/saving-fault';
+import { liveSessions } from '../../lib/background/live/sessions';
 import { useHistory, useNow, usePresences, useSettings } from '../shared/hooks';
 import { useTabTitles } from '../shared/tab-titles';
 import { chooseSession, keysInTab } from './choose';

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { momentText, timeSentence } from '../../lib/describe';
-import type { RunRecord, SessionRecord } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
-import { durationText } from '../../lib/words';
+import { timeSentence } from '../../lib/text/time-sentence';
+import { momentText } from '../../lib/text/time';
+import type { RunRecord, SessionRecord } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
+import { durationText } from '../../lib/text/time';
 import { useHistory } from '../shared/hooks';
 import { Calls } from './Calls';
 import { Chart } from './Chart';

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { command } from '../../lib/bridge/command';
-import { hostText, sessionFacts, sessionName } from '../../lib/describe';
-import { sessionKey, type SessionRecord } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
-import type { LiveSession } from '../../lib/live/sessions';
-import { LIMITS } from '../../lib/run/limits';
+import { command } from '../../lib/messaging/command';
+import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
+import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
+import type { LiveSession } from '../../lib/background/live/sessions';
+import { LIMITS } from '../../lib/model/limits';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { takeFocus } from './hooks';
 import { Icon, IconButton } from './Icon';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/i18n';
-import type { LiveSession, Urgency } from '../../lib/live/sessions';
-import { durationText, statusText } from '../../lib/words';
+import { t } from '../../lib/text/i18n';
+import type { LiveSession, Urgency } from '../../lib/background/live/sessions';
+import { durationText } from '../../lib/text/time';
+import { statusText } from '../../lib/text/status';
 import { Icon, type IconName } from './Icon';
 
 const ICONS: Partial<Record<Urgency, IconName>> = {

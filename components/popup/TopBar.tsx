@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/i18n';
+import { t } from '../../lib/text/i18n';
 import { Icon, IconButton } from './Icon';
 import { openBoard, openOptions } from './leave';
 

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import browser, { type Tabs } from 'webextension-polyfill';
-import { findTab, inspectTab, type TabFacts } from '../../lib/live/inspect';
-import { readSavingFault, type SavingFault } from '../../lib/live/saving';
+import { findTab, inspectTab, type TabFacts } from '../../lib/background/live/inspect';
+import { readSavingFault, type SavingFault } from '../../lib/storage/saving-fault';
 
 /** A page does not announce what its tap has noticed, so the popup looks again while it is in view. */
 const INSPECT_EVERY_MS = 1000;

@@ -1,6 +1,6 @@
 // Where things go on a run's timeline.
-import { lanesOf } from '../../lib/run/lanes';
-import type { Span } from '../../lib/run/timeline';
+import { lanesOf } from '../../lib/model/lanes';
+import type { Span } from '../../lib/model/timeline';
 import type { RunDetail } from './detail';
 
 export interface Track {

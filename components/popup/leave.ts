@@ -1,7 +1,7 @@
 // The ways out of the popup.
 import browser from 'webextension-polyfill';
-import { pickButton } from '../../lib/bridge/pick';
-import { goToTab } from '../../lib/live/tabs';
+import { pickButton } from '../../lib/messaging/pick';
+import { goToTab } from '../../lib/background/live/tabs';
 
 /** Firefox leaves the toolbar's popup open over whatever it opened. */
 export async function leave(going: Promise<unknown>): Promise<void> {

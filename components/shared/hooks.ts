@@ -1,7 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
-import { watchHistory } from '../../lib/history/changes';
-import { watchPresences, type Presence } from '../../lib/live/presence';
-import { watchSettings, type Settings } from '../../lib/settings';
+import { watchHistory } from '../../lib/storage/history/changes';
+import { watchPresences } from '../../lib/storage/presences';
+import type { Presence } from '../../lib/model/presence';
+import { watchSettings, type Settings } from '../../lib/storage/settings';
 
 export function useSettings(): Settings | undefined {
   const [settings, setSettings] = useState<Settings>();

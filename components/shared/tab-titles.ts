@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
-import type { LiveSession } from '../../lib/live/sessions';
-import { readTabTitles } from '../../lib/live/tabs';
+import type { LiveSession } from '../../lib/background/live/sessions';
+import { readTabTitles } from '../../lib/background/live/tabs';
 
 /** Gives the title of the tab that has a session on screen. Titles are read from the browser and never stored. */
 export function useTabTitles(): (session: LiveSession | undefined) => string | undefined {

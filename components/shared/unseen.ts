@@ -1,8 +1,8 @@
 // Endings that the user has yet to look at. The toolbar's badge counts the same ones.
 import { useEffect, useState } from 'preact/hooks';
-import { watchUnseen } from '../../lib/alerts/memory';
-import { command } from '../../lib/bridge/command';
-import type { LiveSession } from '../../lib/live/sessions';
+import { watchUnseen } from '../../lib/background/alerts/memory';
+import { command } from '../../lib/messaging/command';
+import type { LiveSession } from '../../lib/background/live/sessions';
 
 function useUnseenKeys(): Set<string> {
   const [keys, setKeys] = useState(new Set<string>());

@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useId, useRef, useState } from 'preact/hooks';
-import { exportFile } from '../../lib/export/file';
-import { FORMATS, type FormatName } from '../../lib/export/formats';
-import { save } from '../../lib/export/save';
-import type { SessionRecord } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
-import { LIMITS } from '../../lib/run/limits';
+import { exportFile } from '../../lib/reports/export/file';
+import { FORMATS, type FormatName } from '../../lib/reports/export/formats';
+import { save } from '../../lib/reports/export/save';
+import type { SessionRecord } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
+import { LIMITS } from '../../lib/model/limits';
 import './transfer.css';
 
 interface Props {

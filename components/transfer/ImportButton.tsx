@@ -1,11 +1,11 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { command } from '../../lib/bridge/command';
-import { isExpired } from '../../lib/history/retention';
-import { t } from '../../lib/i18n';
-import { ImportFault, parseTimeline } from '../../lib/import/parse';
-import type { Session } from '../../lib/run/timeline';
-import { readSettings, writeSettings } from '../../lib/settings';
+import { command } from '../../lib/messaging/command';
+import { isExpired } from '../../lib/storage/history/retention';
+import { t } from '../../lib/text/i18n';
+import { ImportFault, parseTimeline } from '../../lib/reports/import/parse';
+import type { Session } from '../../lib/model/timeline';
+import { readSettings, writeSettings } from '../../lib/storage/settings';
 import './transfer.css';
 
 interface Stage {

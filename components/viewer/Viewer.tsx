@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
 import icon from '../../assets/icons/icon-48.png';
-import { sessionName } from '../../lib/describe';
-import { familiesOf } from '../../lib/export/nest';
-import { save } from '../../lib/export/save';
-import { sessionKey, type SessionRecord } from '../../lib/history/database';
-import { t } from '../../lib/i18n';
-import type { Session, Timeline as Data } from '../../lib/run/timeline';
+import { sessionName } from '../../lib/text/session';
+import { familiesOf } from '../../lib/reports/export/nest';
+import { save } from '../../lib/reports/export/save';
+import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
+import { t } from '../../lib/text/i18n';
+import type { Session, Timeline as Data } from '../../lib/model/timeline';
 import '../board/board.css';
 import { placeText } from '../board/format';
 import { Notice } from '../board/Notice';

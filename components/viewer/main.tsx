@@ -1,8 +1,8 @@
 // The script of an exported HTML file.
 import { render } from 'preact';
 import '../../assets/styles/page.css';
-import { t } from '../../lib/i18n';
-import type { Timeline } from '../../lib/run/timeline';
+import { t } from '../../lib/text/i18n';
+import type { Timeline } from '../../lib/model/timeline';
 import { Viewer } from './Viewer';
 
 const { textContent, dataset } = document.getElementById('timeline')!;

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { iconFiles } from '../../lib/alerts/looks';
-import { t } from '../../lib/i18n';
+import { iconFiles } from '../../lib/background/alerts/looks';
+import { t } from '../../lib/text/i18n';
 import { PauseSwitch } from '../options/Data';
 import { HeatRamp, StateSample, ToolbarLegend } from '../options/Samples';
 import { useSettings } from '../shared/hooks';

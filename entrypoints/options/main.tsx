@@ -1,5 +1,5 @@
 import { showPage } from '../../components/shared/page';
 import { Options } from '../../components/options/Options';
-import { t } from '../../lib/i18n';
+import { t } from '../../lib/text/i18n';
 
 showPage(<Options />, t('options_title'));

@@ -1,8 +1,8 @@
 import browser from 'webextension-polyfill';
 import { Popup } from '../../components/popup/Popup';
 import { showPage } from '../../components/shared/page';
-import { command } from '../../lib/bridge/command';
-import { findTab } from '../../lib/live/inspect';
+import { command } from '../../lib/messaging/command';
+import { findTab } from '../../lib/background/live/inspect';
 
 // A crashed tab says no goodbye, and its run must not read as running.
 void command('dropDeadFrames');

@@ -1,12 +1,12 @@
-import { forgetSessions, markSeen } from '../alerts/watch';
-import { deleteEverything, deleteSession, deleteSite, labelSession } from '../history/edit';
-import { mergeSessions } from '../history/merge';
-import { clearSavingFault } from '../live/saving';
+import { forgetSessions, markSeen } from './alerts/watch';
+import { deleteEverything, deleteSession, deleteSite, labelSession } from '../storage/history/edit';
+import { mergeSessions } from '../storage/history/merge';
+import { clearSavingFault } from '../storage/saving-fault';
+import type { Commands } from '../messaging/command';
 import { dropDeadFrames } from './frames';
 import { settleSoon } from './settle';
 
-/** What the extension's own pages may ask of the background. A web page's frame may not. */
-export const COMMANDS = {
+export const COMMANDS: Commands = {
   deleteSession: (key: string) => deleteSession(key).then(() => tidyUp((each) => each === key)),
   deleteSite: (origin: string) => deleteSite(origin).then(() => tidyUp((key) => key.startsWith(`${origin} `))),
   deleteEverything: () => deleteEverything().then(() => tidyUp(() => true)),
@@ -15,8 +15,6 @@ export const COMMANDS = {
   markSeen,
   dropDeadFrames,
 };
-
-export type Commands = typeof COMMANDS;
 
 async function tidyUp(isDeleted: (key: string) => boolean): Promise<void> {
   await forgetSessions(isDeleted);

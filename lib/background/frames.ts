@@ -1,8 +1,9 @@
 // Keeps the presences true to the frames that are really there. A crash sends no goodbye, and nor does a discard.
 import browser from 'webextension-polyfill';
-import { asleep, readPresences, removePresences, writePresence, type Frame, type Presence } from '../live/presence';
+import { readPresences, removePresences, writePresence } from '../storage/presences';
+import { asleep, type FrameAddress, type Presence } from '../model/presence';
 import { settle } from './settle';
-import { inTabsTurn, inTurn } from './turns';
+import { inTabsTurn, inTurn } from './queue';
 
 /** A tab that is frozen or busy answers nothing, and is still there. */
 const ANSWER_MS = 1500;
@@ -13,7 +14,7 @@ async function framesOf(tabId: number): Promise<Presence[]> {
   return (await readPresences()).filter((presence) => presence.tabId === tabId);
 }
 
-export async function dropFrames(frames: Frame[], leftAt?: number): Promise<void> {
+export async function dropFrames(frames: FrameAddress[], leftAt?: number): Promise<void> {
   await removePresences(frames);
   await settle(leftAt);
 }

@@ -1,17 +1,18 @@
 // What the background does for a frame that has an agent.
-import { NOTHING_OPEN, type OpenRuns, type Receipt, type Update } from '../bridge/messages';
-import { record } from '../history/record';
-import { openStates } from '../history/states';
-import { asleep, frameKey, readPresences, removePresences, tabKey, writePresence, type Frame } from '../live/presence';
-import { fit } from '../live/room';
-import { usingHistory } from '../live/saving';
-import { LIMITS } from '../run/limits';
-import { readSettings } from '../settings';
+import { NOTHING_OPEN, type OpenRuns, type Receipt, type Update } from '../messaging/messages';
+import { record } from '../storage/history/record';
+import { openStates } from '../storage/history/states';
+import { frameKey, readPresences, removePresences, tabKey, writePresence } from '../storage/presences';
+import { asleep, type FrameAddress } from '../model/presence';
+import { fit } from './live/room';
+import { usingHistory } from '../storage/saving-fault';
+import { LIMITS } from '../model/limits';
+import { readSettings } from '../storage/settings';
 import { dropFrames, isAsleep } from './frames';
 import { settleSoon } from './settle';
 
 /** A page can read the overlay, so a tab is handed back only what it told us itself. */
-export async function resume({ origin, tabId }: Frame): Promise<OpenRuns> {
+export async function resume({ origin, tabId }: FrameAddress): Promise<OpenRuns> {
   const open = (await usingHistory('upkeep', () => openStates(origin, LIMITS.sessionsInTab)))?.value;
   if (!open) return NOTHING_OPEN;
   const own = open.filter(({ teller }) => teller?.startsWith(tabKey(tabId)));
@@ -19,7 +20,7 @@ export async function resume({ origin, tabId }: Frame): Promise<OpenRuns> {
   return { own: own.map(({ state }) => state), others: others.map(({ state }) => state.id) };
 }
 
-export async function update(sender: Frame, { signals, source, report }: Update): Promise<Receipt> {
+export async function update(sender: FrameAddress, { signals, source, report }: Update): Promise<Receipt> {
   const [{ paused }, presences] = await Promise.all([readSettings(), readPresences()]);
   const before = presences.find((each) => each.tabId === sender.tabId && each.source === source);
   // A page that leaves for the back-forward cache has another frame id by the time its goodbye arrives.

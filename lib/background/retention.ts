@@ -1,7 +1,7 @@
 import browser from 'webextension-polyfill';
 import { keepAlarm, onAlarm } from './alarms';
-import { applyRetention } from '../history/retention';
-import { readSettings } from '../settings';
+import { applyRetention } from '../storage/history/retention';
+import { readSettings } from '../storage/settings';
 
 const DAILY = 'retention';
 

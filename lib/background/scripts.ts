@@ -1,8 +1,8 @@
 // The manifest puts the tap and the relay into local pages as they load. This does the same for the sites that the
 // user turned on, and for pages that were open already.
 import browser from 'webextension-polyfill';
-import { isSiteOn, readSettings, writeSiteSettings, type Settings } from '../settings';
-import { addedOrigins, finishTurningOn, isGranted, patternOf } from '../sites/access';
+import { isSiteOn, readSettings, writeSiteSettings, type Settings } from '../storage/settings';
+import { addedOrigins, finishTurningOn, isGranted, patternOf } from './site-access';
 
 const SCRIPTS = [
   { id: 'relay', file: 'content-scripts/relay.js', world: 'ISOLATED' },

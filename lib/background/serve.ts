@@ -1,10 +1,10 @@
 import browser, { type Runtime } from 'webextension-polyfill';
-import type { CommandMessage } from '../bridge/command';
-import { NOTHING_OPEN, type TabMessage, type Update } from '../bridge/messages';
-import type { Frame } from '../live/presence';
+import type { CommandMessage } from '../messaging/command';
+import { NOTHING_OPEN, type TabMessage, type Update } from '../messaging/messages';
+import type { FrameAddress } from '../model/presence';
 import { COMMANDS } from './commands';
 import { resume, update } from './reports';
-import { inTabsTurn } from './turns';
+import { inTabsTurn } from './queue';
 
 /** The overlay is drawn only while the browser keeps this. See `overlay.css`. */
 const SIGN_OF_LIFE = 'waitlight-overlay { --waitlight-display: contents }';
@@ -29,7 +29,7 @@ export function serve(message: unknown, sender: Runtime.MessageSender): Promise<
   return inTabsTurn<unknown>(tab.id, () => (request === 'resume' ? resume(frame) : update(frame, argument as Update)));
 }
 
-async function inject({ tabId, frameId }: Frame): Promise<void> {
+async function inject({ tabId, frameId }: FrameAddress): Promise<void> {
   const target = { tabId, frameIds: [frameId] };
   const { executeScript, insertCSS } = browser.scripting;
   await Promise.all([
@@ -39,7 +39,7 @@ async function inject({ tabId, frameId }: Frame): Promise<void> {
   ]);
 }
 
-async function injectInference({ tabId, frameId }: Frame): Promise<void> {
+async function injectInference({ tabId, frameId }: FrameAddress): Promise<void> {
   const target = { tabId, frameIds: [frameId] };
   await browser.scripting.executeScript({ target, files: ['/inference.js'], injectImmediately: true });
 }

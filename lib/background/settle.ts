@@ -1,13 +1,14 @@
 // Keeps history in step with what the open frames hear, so that no run stays "running" for ever.
 import browser from 'webextension-polyfill';
-import { sessionKey } from '../history/database';
-import { amend, CUT_OFF } from '../history/record';
-import { disown, liveStates, readState } from '../history/states';
-import { frameKey, isGoing, readPresences } from '../live/presence';
-import { readSavingFault, usingHistory } from '../live/saving';
-import { readSettings } from '../settings';
+import { sessionKey } from '../storage/history/database';
+import { amend, CUT_OFF } from '../storage/history/record';
+import { disown, liveStates, readState } from '../storage/history/states';
+import { frameKey, readPresences } from '../storage/presences';
+import { isGoing } from '../model/presence';
+import { readSavingFault, usingHistory } from '../storage/saving-fault';
+import { readSettings } from '../storage/settings';
 import { onAlarm } from './alarms';
-import { inTurn } from './turns';
+import { inTurn } from './queue';
 
 const SOON_MS = 1000;
 const RETRY = 'settle';

@@ -1,12 +1,12 @@
-import { validSignal } from '../bridge/validate';
-import { Frame } from '../framing/frame';
-import { PROTOCOLS } from '../protocols';
-import { fold } from '../run/fold';
-import type { Stamped } from '../run/signal';
-import { timelineOf, type Timeline } from '../run/timeline';
-import type { Connection } from '../tap/connection';
-import { createLobby } from '../tap/lobby';
-import { createRouter } from '../tap/router';
+import { validSignal } from '../content/sessions/validate';
+import { Frame } from '../page/framing/frame';
+import { PROTOCOLS } from '../page/protocols';
+import { fold } from '../model/fold';
+import type { Stamped } from '../model/signal';
+import { timelineOf, type Timeline } from '../model/timeline';
+import type { Connection } from '../page/network/connection';
+import { createDeferredRouter } from '../page/network/deferred-router';
+import { createRouter } from '../page/run-writer/router';
 import { TraceError, type Trace, type TraceLine } from './trace';
 
 type Line<Event> = TraceLine & { event: Event };
@@ -27,11 +27,11 @@ function originOf({ lines }: Trace): string {
 export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamped[] {
   const signals: Stamped[] = [];
   let at = trace.startedAt;
-  let isScented = false;
-  const { route, admit } = createLobby({
+  let hasMatch = false;
+  const { route, attach } = createDeferredRouter({
     pageSession: 'page',
     now: () => at,
-    notice: ({ notice }) => void (isScented ||= notice === 'scent'),
+    notice: ({ notice }) => void (hasMatch ||= notice === 'match'),
     fault,
     signal(message) {
       const signal = validSignal(JSON.parse(JSON.stringify(message)));
@@ -43,11 +43,11 @@ export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamp
   const byConnection = Map.groupBy(trace.lines, (line) => ('conn' in line ? line.conn : undefined));
   const open = new Map<string | number, { connection?: Connection; isRequest: boolean; hasHead?: boolean }>();
 
-  // As in a page, nothing is decoded until the traffic has had the scent of an agent.
-  const admitIfScented = (): void => void (isScented && admit((host) => createRouter(PROTOCOLS, host)));
+  // As in a page, nothing is decoded until the traffic has had the match of an agent.
+  const attachIfMatched = (): void => void (hasMatch && attach((host) => createRouter(PROTOCOLS, host)));
 
   for (const line of trace.lines) {
-    admitIfScented();
+    attachIfMatched();
     at = Math.max(at, Math.round(trace.startedAt + line.t));
     if (!('conn' in line)) continue;
     const own = byConnection.get(line.conn) ?? [];
@@ -81,7 +81,7 @@ export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamp
     } else if (line.event === 'close') connection?.close('ended');
     else connection?.close(line.name === 'AbortError' ? 'aborted' : 'failed');
   }
-  admitIfScented();
+  attachIfMatched();
   // The page made no more requests, so a run that was paused with an outcome has that outcome.
   for (const last of new Map(signals.map((signal) => [signal.session, signal])).values()) {
     const { session, protocol, source } = last;

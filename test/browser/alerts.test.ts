@@ -86,7 +86,7 @@ describe.each(BROWSERS)('in %s', (name) => {
 
   test("the extension's pages can follow what is unseen, and mark it seen", async () => {
     const key = `${puppet.origin} unseen`;
-    const follow = `import { watchUnseen } from './lib/alerts/memory'; watchUnseen((keys) => (self.unseen = [...keys]));`;
+    const follow = `import { watchUnseen } from './lib/background/alerts/memory'; watchUnseen((keys) => (self.unseen = [...keys]));`;
     await home.evaluate(await bundle(follow));
     (await begin('unseen')).finish();
     await expect.poll(() => home.evaluate('self.unseen')).toContain(key);

@@ -1,6 +1,6 @@
 import type { Page } from 'puppeteer-core';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
-import type { Session } from '../../lib/run/timeline.ts';
+import type { Session } from '../../lib/model/timeline.ts';
 import { violations } from '../support/axe.ts';
 import { built, welcomeTab } from '../support/browser.ts';
 import { inEachBrowser } from '../support/each-browser.ts';

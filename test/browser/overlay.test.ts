@@ -1,6 +1,6 @@
 import type { Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
-import type { Signal } from '../../lib/run/signal.ts';
+import type { Signal } from '../../lib/model/signal.ts';
 import { violations } from '../support/axe.ts';
 import {
   beginPicking,

@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import type { Page } from 'puppeteer-core';
 import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { timelineOf, type Session } from '../../lib/run/timeline.ts';
+import { timelineOf, type Session } from '../../lib/model/timeline.ts';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
 import { everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';

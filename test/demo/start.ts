@@ -1,5 +1,5 @@
 // `npm start`: the demo agent in a browser with the extension; with no display, one run and what it gave.
-import { timelineOf } from '../../lib/run/timeline.ts';
+import { timelineOf } from '../../lib/model/timeline.ts';
 import { until } from '../harnesses/rig/until.ts';
 import { launch, type Running } from '../support/browser.ts';
 import { inside, storedSessions } from '../support/inside.ts';

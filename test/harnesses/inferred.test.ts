@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { INFERRED } from '../../lib/run/signal.ts';
+import { INFERRED } from '../../lib/model/signal.ts';
 import { built } from '../support/browser.ts';
 import { everythingStored } from '../support/inside.ts';
 import { statesOf } from '../support/overlay.ts';

@@ -2,8 +2,8 @@
 import { PNG } from 'pngjs';
 import type { Frame, Page } from 'puppeteer-core';
 import { expect, onTestFinished } from 'vitest';
-import { overlaps, type Box } from '../../lib/layout/place.ts';
-import type { Settings } from '../../lib/settings.ts';
+import { overlaps, type Box } from '../../lib/content/placement/place.ts';
+import type { Settings } from '../../lib/storage/settings.ts';
 import type { Running } from './browser.ts';
 import { bundle } from './bundle.ts';
 import { changeSettings, inside } from './inside.ts';
@@ -97,7 +97,7 @@ export async function contrastOf(page: Page, selector: string): Promise<number> 
 
 /** Calls `pickButton` for the tab that shows `page`, as the popup does. */
 export async function beginPicking(running: Running, page: Page): Promise<void> {
-  const script = await bundle(`export * from './lib/bridge/pick';`, 'pick');
+  const script = await bundle(`export * from './lib/messaging/pick';`, 'pick');
   await (
     await inside(running)
   ).evaluate(`${script}; chrome.tabs.query({}).then((tabs) =>

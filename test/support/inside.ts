@@ -1,6 +1,6 @@
 import type { Page } from 'puppeteer-core';
-import type { Settings } from '../../lib/settings.ts';
-import type { Session } from '../../lib/run/timeline.ts';
+import type { Settings } from '../../lib/storage/settings.ts';
+import type { Session } from '../../lib/model/timeline.ts';
 import type { Running } from './browser.ts';
 import { bundle } from './bundle.ts';
 
@@ -17,7 +17,7 @@ export function inside(running: Running): Promise<Page> {
 
 async function openInside(running: Running): Promise<Page> {
   const modules = ['read', 'database', 'runs', 'changes', 'usage'].map(
-    (name) => `export * from './lib/history/${name}';`,
+    (name) => `export * from './lib/storage/history/${name}';`,
   );
   const page = await running.open('overlay.js');
   await page.evaluate(`${await bundle(modules.join('\n'), 'store')}; globalThis.store = store; undefined`);

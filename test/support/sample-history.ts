@@ -1,5 +1,5 @@
 // Made-up sessions with the shapes that real ones have, for the tests and pictures of the views.
-import { inOrder, type Run, type Session, type Span, type SpanKind } from '../../lib/run/timeline.ts';
+import { inOrder, type Run, type Session, type Span, type SpanKind } from '../../lib/model/timeline.ts';
 
 export const ORIGIN = 'http://localhost:3080';
 

@@ -1,4 +1,4 @@
-import type { Run, Session, Span } from '../../lib/run/timeline.ts';
+import type { Run, Session, Span } from '../../lib/model/timeline.ts';
 
 export const span = (kind: Span['kind'], startMs: number, durationMs: number): Span => ({ kind, startMs, durationMs });
 

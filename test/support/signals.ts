@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
-import { validSignal } from '../../lib/bridge/validate.ts';
-import type { Signal, Stamped } from '../../lib/run/signal.ts';
+import { validSignal } from '../../lib/content/sessions/validate.ts';
+import type { Signal, Stamped } from '../../lib/model/signal.ts';
 
 export const T0 = 1_800_000_000_000;
 

@@ -1,4 +1,4 @@
-import type { Run } from '../../lib/run/timeline.ts';
+import type { Run } from '../../lib/model/timeline.ts';
 
 /** A run's calls and approvals in order, as `tool bash ok` and `approval bash`. */
 export const callsOf = (run: Run) =>

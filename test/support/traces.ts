@@ -2,8 +2,8 @@ import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { replay } from '../../lib/replay/replay.ts';
 import { parseTrace, type Trace, type TraceLine } from '../../lib/replay/trace.ts';
-import type { Run, Session, Span } from '../../lib/run/timeline.ts';
-import { isStreamType } from '../../lib/tap/connection.ts';
+import type { Run, Session, Span } from '../../lib/model/timeline.ts';
+import { isStreamType } from '../../lib/page/network/connection.ts';
 
 export const TRACES = path.resolve(import.meta.dirname, '../traces');
 

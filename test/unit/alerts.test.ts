@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { decide, MOST_ABSENT, NEWS_MS, SETTLE_MS, type Decision } from '../../lib/alerts/decide.ts';
-import type { Presence } from '../../lib/live/presence.ts';
-import { reduce } from '../../lib/run/reduce.ts';
-import type { Signal } from '../../lib/run/signal.ts';
-import type { SessionState } from '../../lib/run/state.ts';
-import { statusOf } from '../../lib/run/status.ts';
-import { DEFAULTS, type Settings } from '../../lib/settings.ts';
+import { decide, MOST_ABSENT, NEWS_MS, SETTLE_MS, type Decision } from '../../lib/background/alerts/decide.ts';
+import type { Presence } from '../../lib/model/presence.ts';
+import { reduce } from '../../lib/model/reduce.ts';
+import type { Signal } from '../../lib/model/signal.ts';
+import type { SessionState } from '../../lib/model/state.ts';
+import { statusOf } from '../../lib/model/status.ts';
+import { DEFAULTS, type Settings } from '../../lib/storage/settings.ts';
 
 vi.mock('webextension-polyfill', () => ({ default: {} }));
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { fold } from '../../lib/run/fold.ts';
-import type { Signal } from '../../lib/run/signal.ts';
+import { fold } from '../../lib/model/fold.ts';
+import type { Signal } from '../../lib/model/signal.ts';
 
 function toolSpan(result: Partial<Signal & { type: 'result' }>) {
   const signals: Signal[] = [

@@ -5,9 +5,9 @@ import { axisOf, fractionOf, ticksOf, within, zoomed } from '../../components/bo
 import { causesOf } from '../../components/board/timeline/causes.ts';
 import { familyReader } from '../../components/board/timeline/family.ts';
 import { listed, treeOf, type Row } from '../../components/board/timeline/rows.ts';
-import { write } from '../../lib/history/database.ts';
-import { deleteRuns, putRun } from '../../lib/history/runs.ts';
-import { SPAN_KINDS, type Session } from '../../lib/run/timeline.ts';
+import { write } from '../../lib/storage/history/database.ts';
+import { deleteRuns, putRun } from '../../lib/storage/history/runs.ts';
+import { SPAN_KINDS, type Session } from '../../lib/model/timeline.ts';
 import { call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
 
 const tree = (sessions: Session[]) =>

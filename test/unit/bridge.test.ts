@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { createClock } from '../../lib/bridge/clock.ts';
-import { validSignal } from '../../lib/bridge/validate.ts';
-import { LIMITS } from '../../lib/run/limits.ts';
+import { createClock } from '../../lib/content/clock.ts';
+import { validSignal } from '../../lib/content/sessions/validate.ts';
+import { LIMITS } from '../../lib/model/limits.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
 import { anyFields } from '../support/signals.ts';
 

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ENOUGH, score, type Cues } from '../../lib/button/guess.ts';
-import { grant, nearest, overlaps, within } from '../../lib/layout/place.ts';
+import { ENOUGH, score, type Cues } from '../../lib/content/button/guess.ts';
+import { firstClear, nearest, overlaps, within } from '../../lib/content/placement/place.ts';
 
 const PLAIN: Cues = { name: '', text: '', opensList: false, isByPrompt: false };
 
@@ -40,8 +40,9 @@ test('a place is in the window and clear of every obstacle', () => {
   expect(placed).toBeGreaterThan(250);
 });
 
-test('a wish slides past controls, but no further than its reach', () => {
+test('a candidate slides past controls, but no further than its reach', () => {
   const room = { window: { width: 800, height: 600 }, obstacles: [{ x: 100, y: 90, width: 50, height: 30 }] };
-  const slid = (reach: number) => grant({ x: 90, y: 100, slide: 'right', reach }, { width: 80, height: 20 }, room)?.x;
+  const slid = (reach: number) =>
+    firstClear({ x: 90, y: 100, slide: 'right', reach }, { width: 80, height: 20 }, room)?.x;
   expect([slid(66), slid(65)]).toEqual([156, undefined]);
 });

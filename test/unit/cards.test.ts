@@ -1,27 +1,27 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { handAt } from '../../lib/cards/deck.ts';
-import { Decks } from '../../lib/cards/decks.ts';
-import { createSpeaker } from '../../lib/cards/speech.ts';
-import type { Signal, ToolOutcome } from '../../lib/run/signal.ts';
-import { DEFAULTS } from '../../lib/settings.ts';
-import { Tracker } from '../../lib/tab/tracker.ts';
+import { cardsAt } from '../../lib/content/cards/cards.ts';
+import { CardStore } from '../../lib/content/cards/store.ts';
+import { createSpeaker } from '../../lib/content/cards/speech.ts';
+import type { Signal, ToolOutcome } from '../../lib/model/signal.ts';
+import { DEFAULTS } from '../../lib/storage/settings.ts';
+import { Tracker } from '../../lib/content/sessions/tracker.ts';
 
 vi.mock('webextension-polyfill', () => ({ default: {} }));
 
 function table(isResumed = true) {
   const tracker = new Tracker('page', () => {});
-  const decks = new Decks(tracker);
+  const cardStore = new CardStore(tracker);
   if (isResumed) tracker.resume([]);
   const say = (at: number, signal: Signal) => tracker.take({ ...signal, protocol: 'test', session: 's' }, at);
   say(0, { type: 'prompt' });
   return {
     tracker,
     say,
-    deck: () => decks.of('s')!,
+    cardList: () => cardStore.of('s')!,
     start: (at: number, tool: string, call = tool) => say(at, { type: 'tool', tool, call }),
     end: (at: number, call: string, outcome: ToolOutcome = 'ok') => say(at, { type: 'result', call, outcome }),
     at(now: number) {
-      const { cards, folded } = handAt(decks.of('s')!, now);
+      const { cards, folded } = cardsAt(cardStore.of('s')!, now);
       const texts = cards.map(({ tool, count, state, durationMs }) =>
         [tool, count > 1 && `×${count}`, state, durationMs].filter(Boolean).join(' '),
       );
@@ -140,15 +140,15 @@ describe('speech', () => {
       },
     );
     const settings = { ...DEFAULTS, ...changes, tools: { bash: { waitMessage: 'Hold on', errorMessage: 'Sorry' } } };
-    const { start, end, deck } = table();
+    const { start, end, cardList } = table();
     const speaker = createSpeaker();
     start(0, 'bash', 'a');
     start(200, 'bash', 'b');
-    speaker(settings, deck(), 2999);
+    speaker(settings, cardList(), 2999);
     said.push('3 s');
-    for (const now of [3000, 3200, 4000]) speaker(settings, deck(), now);
+    for (const now of [3000, 3200, 4000]) speaker(settings, cardList(), now);
     end(5000, 'a', 'failed');
-    for (const now of [5000, 5001]) speaker(settings, deck(), now);
+    for (const now of [5000, 5001]) speaker(settings, cardList(), now);
     return said;
   }
 

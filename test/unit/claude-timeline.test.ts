@@ -2,7 +2,7 @@
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createConnectReader } from '../../lib/framing/connect.ts';
+import { createConnectReader } from '../../lib/page/framing/connect.ts';
 import { signalsOf } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';

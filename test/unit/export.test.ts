@@ -1,10 +1,10 @@
 // What the files must say. test/harnesses/readers.test.ts opens the OTLP and trace files in real readers.
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
-import { chromeTraceOf } from '../../lib/export/chrome-trace.ts';
-import { csvOf } from '../../lib/export/csv.ts';
-import { familiesOf } from '../../lib/export/nest.ts';
-import { otlpOf } from '../../lib/export/otlp.ts';
+import { chromeTraceOf } from '../../lib/reports/export/chrome-trace.ts';
+import { csvOf } from '../../lib/reports/export/csv.ts';
+import { familiesOf } from '../../lib/reports/export/nest.ts';
+import { otlpOf } from '../../lib/reports/export/otlp.ts';
 import { busyRun, richSession, sessionOf } from '../support/sample-history.ts';
 import { HOSTILE, hostileSession } from '../support/transfer.ts';
 

@@ -1,9 +1,9 @@
 import 'fake-indexeddb/auto';
 import { expect, test } from 'vitest';
-import { database } from '../../lib/history/database.ts';
-import { record } from '../../lib/history/record.ts';
-import type { Signal, Stamped } from '../../lib/run/signal.ts';
-import { Tracker } from '../../lib/tab/tracker.ts';
+import { database } from '../../lib/storage/history/database.ts';
+import { record } from '../../lib/storage/history/record.ts';
+import type { Signal, Stamped } from '../../lib/model/signal.ts';
+import { Tracker } from '../../lib/content/sessions/tracker.ts';
 
 test('a model and a parent named before the first run reach history', async () => {
   const forwarded: Stamped[] = [];

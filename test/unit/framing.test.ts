@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createFramer, type Framing } from '../../lib/framing/framer.ts';
-import { Protobuf } from '../../lib/framing/protobuf.ts';
+import { createFramer, type Framing } from '../../lib/page/framing/framer.ts';
+import { Protobuf } from '../../lib/page/framing/protobuf.ts';
 
 function framesOf(framing: Framing, chunks: (string | Uint8Array)[], limit = 1000, deltas?: string[]) {
   const seen: string[] = [];

@@ -1,12 +1,12 @@
 import 'fake-indexeddb/auto';
 import * as fc from 'fast-check';
 import { beforeEach, expect, test } from 'vitest';
-import { deleteEverything, deleteSession } from '../../lib/history/edit.ts';
-import { listSessions, readWhole } from '../../lib/history/read.ts';
-import { record } from '../../lib/history/record.ts';
-import { fold } from '../../lib/run/fold.ts';
-import type { Signal } from '../../lib/run/signal.ts';
-import type { Session } from '../../lib/run/timeline.ts';
+import { deleteEverything, deleteSession } from '../../lib/storage/history/edit.ts';
+import { listSessions, readWhole } from '../../lib/storage/history/read.ts';
+import { record } from '../../lib/storage/history/record.ts';
+import { fold } from '../../lib/model/fold.ts';
+import type { Signal } from '../../lib/model/signal.ts';
+import type { Session } from '../../lib/model/timeline.ts';
 import { anySignals, stamp } from '../support/signals.ts';
 
 const ORIGIN = 'http://localhost:3000';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { createGrowthMeter } from '../../lib/inference/growth.ts';
-import { Narrator } from '../../lib/inference/narrator.ts';
-import type { Sight } from '../../lib/inference/reader.ts';
+import { createGrowthMeter } from '../../lib/content/inference/growth.ts';
+import { Narrator } from '../../lib/content/inference/narrator.ts';
+import type { Sight } from '../../lib/content/inference/reader.ts';
 
 describe('growth', () => {
   /** The last of some texts, each `rewritten` in one element, in a `rebuilt` one, or `added` beside the others. */

@@ -1,7 +1,7 @@
 // Which requests are runs, and which run each belongs to. The wire formats are checked against real clients in the browser.
 import { describe, expect, test } from 'vitest';
-import { decisionOf } from '../../lib/protocols/decision.ts';
-import { thinkTags } from '../../lib/protocols/model-apis/loop/think-tags.ts';
+import { decisionOf } from '../../lib/page/protocols/decision.ts';
+import { thinkTags } from '../../lib/page/protocols/model-apis/loop/think-tags.ts';
 import { replay } from '../../lib/replay/replay.ts';
 import { parseTrace } from '../../lib/replay/trace.ts';
 

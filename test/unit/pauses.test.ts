@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { fold } from '../../lib/run/fold.ts';
-import type { Signal, Stamped } from '../../lib/run/signal.ts';
-import { statusOf } from '../../lib/run/status.ts';
-import { expirePauses } from '../../lib/tab/pauses.ts';
-import { Tracker } from '../../lib/tab/tracker.ts';
+import { fold } from '../../lib/model/fold.ts';
+import type { Signal, Stamped } from '../../lib/model/signal.ts';
+import { statusOf } from '../../lib/model/status.ts';
+import { expirePauses } from '../../lib/content/sessions/pauses.ts';
+import { Tracker } from '../../lib/content/sessions/tracker.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 1_000_000 }));
 afterEach(() => void vi.useRealTimers());

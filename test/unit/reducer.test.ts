@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { breakdown } from '../../lib/run/breakdown.ts';
-import { fold } from '../../lib/run/fold.ts';
-import { LIMITS } from '../../lib/run/limits.ts';
-import { reduce } from '../../lib/run/reduce.ts';
-import type { Signal } from '../../lib/run/signal.ts';
-import type { SessionState } from '../../lib/run/state.ts';
-import { quietFor, statusAt, statusOf } from '../../lib/run/status.ts';
+import { breakdown } from '../../lib/model/breakdown.ts';
+import { fold } from '../../lib/model/fold.ts';
+import { LIMITS } from '../../lib/model/limits.ts';
+import { reduce } from '../../lib/model/reduce.ts';
+import type { Signal } from '../../lib/model/signal.ts';
+import type { SessionState } from '../../lib/model/state.ts';
+import { quietFor, statusAt, statusOf } from '../../lib/model/status.ts';
 import { anySignals, stamp, T0 } from '../support/signals.ts';
 
 type Timed = [number, Signal][];

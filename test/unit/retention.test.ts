@@ -1,12 +1,12 @@
 import 'fake-indexeddb/auto';
 import { beforeEach, expect, test } from 'vitest';
-import { database, STORES, write } from '../../lib/history/database.ts';
-import { deleteEverything } from '../../lib/history/edit.ts';
-import { listSessions, readRuns } from '../../lib/history/read.ts';
-import { record } from '../../lib/history/record.ts';
-import { applyRetention } from '../../lib/history/retention.ts';
-import { putRun } from '../../lib/history/runs.ts';
-import type { RunOutcome } from '../../lib/run/timeline.ts';
+import { database, STORES, write } from '../../lib/storage/history/database.ts';
+import { deleteEverything } from '../../lib/storage/history/edit.ts';
+import { listSessions, readRuns } from '../../lib/storage/history/read.ts';
+import { record } from '../../lib/storage/history/record.ts';
+import { applyRetention } from '../../lib/storage/history/retention.ts';
+import { putRun } from '../../lib/storage/history/runs.ts';
+import type { RunOutcome } from '../../lib/model/timeline.ts';
 
 const DAY = 24 * 3600_000;
 const NOW = 1000 * DAY;

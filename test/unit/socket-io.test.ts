@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { Frame } from '../../lib/framing/frame';
-import { socketIo, type Packet } from '../../lib/framing/socket-io';
-import type { Link, Via } from '../../lib/protocols/protocol';
+import { Frame } from '../../lib/page/framing/frame';
+import { socketIo, type Packet } from '../../lib/page/framing/socket-io';
+import type { Link, Via } from '../../lib/page/protocols/protocol';
 
 function connect(via: Via, query = 'EIO=4') {
   const heard: unknown[] = [];

@@ -1,14 +1,14 @@
 import 'fake-indexeddb/auto';
 import * as fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { write } from '../../lib/history/database.ts';
-import { deleteSession } from '../../lib/history/edit.ts';
-import { putRun } from '../../lib/history/runs.ts';
-import type { Run } from '../../lib/run/timeline.ts';
-import { factOf } from '../../lib/stats/facts.ts';
-import { figuresOf, type Filter } from '../../lib/stats/figures.ts';
-import { periodsOf } from '../../lib/stats/periods.ts';
-import { factReader } from '../../lib/stats/read.ts';
+import { write } from '../../lib/storage/history/database.ts';
+import { deleteSession } from '../../lib/storage/history/edit.ts';
+import { putRun } from '../../lib/storage/history/runs.ts';
+import type { Run } from '../../lib/model/timeline.ts';
+import { factOf } from '../../lib/reports/stats/facts.ts';
+import { figuresOf, type Filter } from '../../lib/reports/stats/figures.ts';
+import { periodsOf } from '../../lib/reports/stats/periods.ts';
+import { factReader } from '../../lib/reports/stats/read.ts';
 import { call, ORIGIN, phase, runOf } from '../support/sample-history.ts';
 
 const AT = +new Date(2026, 2, 2, 12);

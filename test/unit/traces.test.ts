@@ -3,7 +3,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { replay, signalsOf } from '../../lib/replay/replay.ts';
-import { fold } from '../../lib/run/fold.ts';
+import { fold } from '../../lib/model/fold.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
 import { describeSessions, readTrace, restyleBodies, splitBodies, traceNames, TRACES } from '../support/traces.ts';
 

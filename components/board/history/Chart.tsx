@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../../lib/i18n';
-import type { Figure } from '../../../lib/stats/figures';
-import type { Periods, Unit } from '../../../lib/stats/periods';
+import { t } from '../../../lib/text/i18n';
+import type { Figure } from '../../../lib/reports/stats/figures';
+import type { Periods, Unit } from '../../../lib/reports/stats/periods';
 import { countText, share, tickText, timeText } from '../format';
 import { roundStep } from '../timeline/axis';
 

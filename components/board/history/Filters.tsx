@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { hostText } from '../../../lib/describe';
-import { t, type MessageKey } from '../../../lib/i18n';
-import type { ToolOutcome } from '../../../lib/run/signal';
-import type { RunOutcome } from '../../../lib/run/timeline';
-import type { Figures, Filter } from '../../../lib/stats/figures';
+import { hostText } from '../../../lib/text/session';
+import { t, type MessageKey } from '../../../lib/text/i18n';
+import type { ToolOutcome } from '../../../lib/model/signal';
+import type { RunOutcome } from '../../../lib/model/timeline';
+import type { Figures, Filter } from '../../../lib/reports/stats/figures';
 
 /** What the controls hold. An empty one filters nothing. Days are as a date field gives them. */
 export const NOTHING_CHOSEN = { origin: '', model: '', tool: '', outcome: '', firstDay: '', lastDay: '' };

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../../lib/i18n';
-import { askFigures } from '../../../lib/stats/ask';
-import type { Figures } from '../../../lib/stats/figures';
+import { t } from '../../../lib/text/i18n';
+import { askFigures } from '../../../lib/reports/stats/ask';
+import type { Figures } from '../../../lib/reports/stats/figures';
 import { useHistory } from '../../shared/hooks';
 import { countText } from '../format';
 import { Notice, Unreadable } from '../Notice';

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../../lib/i18n';
-import type { Figure, Series } from '../../../lib/stats/figures';
-import type { Periods } from '../../../lib/stats/periods';
+import { t } from '../../../lib/text/i18n';
+import type { Figure, Series } from '../../../lib/reports/stats/figures';
+import type { Periods } from '../../../lib/reports/stats/periods';
 import { countText, timeText } from '../format';
 import { Notice } from '../Notice';
 import { Chart, Sparkline } from './Chart';

@@ -1,5 +1,5 @@
 import type { ComponentChild, JSX } from 'preact';
-import { t, type MessageKey } from '../../../lib/i18n';
+import { t, type MessageKey } from '../../../lib/text/i18n';
 import { countText, instantText } from '../format';
 import { Outcome } from '../Outcome';
 import { sessionHref } from '../route';

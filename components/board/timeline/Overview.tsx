@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { t } from '../../../lib/i18n';
+import { t } from '../../../lib/text/i18n';
 import { share } from '../format';
 import { fractionOf, panned, type Range } from './axis';
 import type { Browser } from './browse';

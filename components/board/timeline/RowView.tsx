@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { momentText } from '../../../lib/describe';
-import { t } from '../../../lib/i18n';
+import { momentText } from '../../../lib/text/time';
+import { t } from '../../../lib/text/i18n';
 import { share } from '../format';
 import { Icon } from '../Icon';
 import { Outcome } from '../Outcome';

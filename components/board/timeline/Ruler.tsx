@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { t } from '../../../lib/i18n';
-import { clockText } from '../../../lib/words';
+import { t } from '../../../lib/text/i18n';
+import { clockText } from '../../../lib/text/time';
 import { share, tickText } from '../format';
 import { fractionOf, ticksOf, type Fold, type Range, type Tick } from './axis';
 

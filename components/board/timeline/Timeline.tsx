@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { t } from '../../../lib/i18n';
-import { SPAN_KINDS } from '../../../lib/run/timeline';
+import { t } from '../../../lib/text/i18n';
+import { SPAN_KINDS } from '../../../lib/model/timeline';
 import { IconButton } from '../Icon';
 import { zoomed } from './axis';
 import { useBrowser, type Browser } from './browse';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { t } from '../../../lib/i18n';
+import { t } from '../../../lib/text/i18n';
 import { exactText } from '../format';
 import { panned } from './axis';
 import type { Browser } from './browse';

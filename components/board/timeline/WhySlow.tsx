@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { timeSentence } from '../../../lib/describe';
-import { t } from '../../../lib/i18n';
-import { runAt } from '../../../lib/run/timeline';
+import { timeSentence } from '../../../lib/text/time-sentence';
+import { t } from '../../../lib/text/i18n';
+import { runAt } from '../../../lib/model/timeline';
 import { exactText, share } from '../format';
 import { IconButton } from '../Icon';
 import type { Browser } from './browse';

@@ -1,5 +1,5 @@
 // The timeline's axis. A position on it, `x`, is milliseconds from the session's start with long gaps taken out.
-import type { RunSummary } from '../../../lib/run/timeline';
+import type { RunSummary } from '../../../lib/model/timeline';
 
 export interface Range {
   from: number;

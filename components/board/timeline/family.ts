@@ -1,6 +1,6 @@
-import type { SessionRecord } from '../../../lib/history/database';
-import { readRuns, readSession, readSubagents } from '../../../lib/history/read';
-import type { Run } from '../../../lib/run/timeline';
+import type { SessionRecord } from '../../../lib/storage/history/database';
+import { readRuns, readSession, readSubagents } from '../../../lib/storage/history/read';
+import type { Run } from '../../../lib/model/timeline';
 
 export interface Member {
   session: SessionRecord;

@@ -1,6 +1,6 @@
-import { t } from '../../../lib/i18n';
-import type { ToolOutcome } from '../../../lib/run/signal';
-import type { RunOutcome } from '../../../lib/run/timeline';
+import { t } from '../../../lib/text/i18n';
+import type { ToolOutcome } from '../../../lib/model/signal';
+import type { RunOutcome } from '../../../lib/model/timeline';
 import { exactText, NONE } from '../format';
 import { lengthOf, topOf, type Row } from './rows';
 

@@ -1,7 +1,7 @@
 // Panning and zooming a very long session.
 import assert from 'node:assert/strict';
 import type { Page } from 'puppeteer-core';
-import { sessionKey } from '../../../lib/history/database.ts';
+import { sessionKey } from '../../../lib/storage/history/database.ts';
 import { storeSessions } from '../../support/inside.ts';
 import { busyRun, sessionOf } from '../../support/sample-history.ts';
 import { tasksDuring, type Task } from '../rig/meters.ts';

@@ -1,8 +1,8 @@
 // What a page can send: too much, too large, or made up.
 import type { Page } from 'puppeteer-core';
 import { expect, onTestFinished, test } from 'vitest';
-import { EVENTS } from '../../../lib/bridge/channel.ts';
-import { LIMITS } from '../../../lib/run/limits.ts';
+import { EVENTS } from '../../../lib/model/page-events.ts';
+import { LIMITS } from '../../../lib/model/limits.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { expectNotices, expectTexts, openPopup } from '../../support/popup.ts';

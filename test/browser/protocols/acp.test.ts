@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import type { Run } from '../../../lib/run/timeline.ts';
+import type { Run } from '../../../lib/model/timeline.ts';
 import type { Running } from '../../support/browser.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { everythingStored, storedSessions } from '../../support/inside.ts';

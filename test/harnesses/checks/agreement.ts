@@ -1,4 +1,4 @@
-import type { State } from '../../../lib/run/status.ts';
+import type { State } from '../../../lib/model/status.ts';
 import type { Truth } from '../rig/truth.ts';
 
 /** Left out on each side of a change, for frames on their way. */

@@ -2,7 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'vitest';
-import type { Run, Session } from '../../../lib/run/timeline.ts';
+import type { Run, Session } from '../../../lib/model/timeline.ts';
 import { launch } from '../../support/browser.ts';
 import { inside, storedSessions } from '../../support/inside.ts';
 import { overlayNow, watchOverlay } from '../../support/overlay.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import type { Run } from '../../../lib/run/timeline.ts';
+import type { Run } from '../../../lib/model/timeline.ts';
 import type { Play } from '../rig/harness.ts';
 import type { Bench } from './bench.ts';
 

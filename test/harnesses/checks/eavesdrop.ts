@@ -1,5 +1,5 @@
 import type { CDPSession, Page } from 'puppeteer-core';
-import { EVENTS } from '../../../lib/bridge/channel.ts';
+import { EVENTS } from '../../../lib/model/page-events.ts';
 import type { Running } from '../../support/browser.ts';
 import { inside } from '../../support/inside.ts';
 

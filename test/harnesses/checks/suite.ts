@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFailed, test } from 'vitest';
-import { harnessName } from '../../../lib/sites/index.ts';
+import { harnessName } from '../../../lib/text/session.ts';
 import { everythingStored } from '../../support/inside.ts';
 import { statesOf } from '../../support/overlay.ts';
 import type { Driver } from '../rig/driver.ts';

@@ -2,13 +2,13 @@
 // Run it once for each new version. The sample of a released version never changes.
 import 'fake-indexeddb/auto';
 import { writeFileSync } from 'node:fs';
-import { DATABASE, database, STORES } from '../../../lib/history/database.ts';
-import { labelSession } from '../../../lib/history/edit.ts';
-import { mergeSessions } from '../../../lib/history/merge.ts';
-import { listSessions, readWhole } from '../../../lib/history/read.ts';
-import { amend, record } from '../../../lib/history/record.ts';
+import { DATABASE, database, STORES } from '../../../lib/storage/history/database.ts';
+import { labelSession } from '../../../lib/storage/history/edit.ts';
+import { mergeSessions } from '../../../lib/storage/history/merge.ts';
+import { listSessions, readWhole } from '../../../lib/storage/history/read.ts';
+import { amend, record } from '../../../lib/storage/history/record.ts';
 import { signalsOf } from '../../../lib/replay/replay.ts';
-import type { Settings } from '../../../lib/settings.ts';
+import type { Settings } from '../../../lib/storage/settings.ts';
 import { busyRun, sessionOf } from '../../support/sample-history.ts';
 import { stamp, T0 } from '../../support/signals.ts';
 import { readTrace } from '../../support/traces.ts';

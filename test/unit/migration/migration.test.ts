@@ -3,12 +3,12 @@ import 'fake-indexeddb/auto';
 import { readFileSync } from 'node:fs';
 import { deleteDB, openDB } from 'idb';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { DATABASE, database, STORES } from '../../../lib/history/database.ts';
-import { deleteSite } from '../../../lib/history/edit.ts';
-import { listSessions, readSubagents, readWhole } from '../../../lib/history/read.ts';
-import { record } from '../../../lib/history/record.ts';
-import { liveStates, openStates } from '../../../lib/history/states.ts';
-import { DEFAULTS, isSiteOn, readSettings, toolSettings } from '../../../lib/settings.ts';
+import { DATABASE, database, STORES } from '../../../lib/storage/history/database.ts';
+import { deleteSite } from '../../../lib/storage/history/edit.ts';
+import { listSessions, readSubagents, readWhole } from '../../../lib/storage/history/read.ts';
+import { record } from '../../../lib/storage/history/record.ts';
+import { liveStates, openStates } from '../../../lib/storage/history/states.ts';
+import { DEFAULTS, isSiteOn, readSettings, toolSettings } from '../../../lib/storage/settings.ts';
 import { stamp } from '../../support/signals.ts';
 import { SCHEMAS } from './schemas.ts';
 

@@ -1,0 +1,34 @@
+// A session has at most one notification, whose id is the session's key. The API exists only once the user allows it.
+import browser from 'webextension-polyfill';
+import { sourceName } from '../../text/session';
+import { readSession } from '../../storage/history/read';
+import { t } from '../../text/i18n';
+import { clockText, durationText } from '../../text/time';
+import { stateText } from '../../text/status';
+import type { Notice } from './decide';
+import { iconFiles } from './looks';
+
+export async function notify(notice: Notice, quietSeconds: number): Promise<void> {
+  const { reason, session } = notice;
+  const { key, protocol, model, origin } = session;
+  // The tab's own title can echo a prompt, and the system keeps notifications: use only what the user chose to keep.
+  const stored = await readSession(key).catch(() => undefined);
+  const place = [sourceName(protocol), model, new URL(origin).host].filter(Boolean).join(' · ');
+  await withdraw(key);
+  await browser.notifications?.create(key, {
+    type: 'basic',
+    iconUrl: browser.runtime.getURL(iconFiles(reason === 'quiet' ? 'working' : reason)[128]!),
+    title: headline(notice, quietSeconds),
+    message: [stored?.name ?? stored?.title, place].filter(Boolean).join('\n'),
+  });
+}
+
+export async function withdraw(key: string): Promise<void> {
+  await browser.notifications?.clear(key);
+}
+
+function headline({ reason, session: { status, last } }: Notice, quietSeconds: number): string {
+  if (reason === 'needsYou') return stateText(status);
+  if (reason === 'quiet') return `${t('notification_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
+  return t(`notification_${reason}`, durationText(last!.durationMs));
+}

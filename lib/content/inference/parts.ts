@@ -1,0 +1,145 @@
+// Tells the parts of a reply apart by their markup: the answer, the thoughts, a tool, a request for approval.
+import { ancestorsOf } from '../placement/dom';
+import type { ToolOutcome } from '../../model/signal';
+import { isButton, labelOf, markupOf, within } from './markup';
+
+const ASSISTANT = / (assistant|bot|ai) /;
+const THOUGHTS = / (think|thinking|thoughts?|reasoning) |思考|推理/;
+const TOOL = / tool (?!btn|button|bar|tip)| function call /;
+const ASIDE = 'button, [role=button], [role=status], [role=alert], [role=tooltip], [contenteditable], textarea, nav';
+const DISCLOSURE = 'summary, [aria-expanded], [role=button]';
+/** How many levels above its text a part is marked, at most. */
+const REACH = 8;
+
+const RUNNING_STATES = ['running', 'pending', 'in_progress', 'in-progress', 'executing', 'input-available'];
+const RUNNING = [
+  '[aria-busy=true], [data-active=true]',
+  ...RUNNING_STATES.flatMap((state) => [`[data-state=${state}]`, `[data-status=${state}]`]),
+].join();
+/** The first is only a quick way to rule most elements out. */
+const RUNNING_CLASS = /running|pending|spinner|loading|active/i;
+const RUNNING_WORD = / (running|pending|spinner|loading|text active) /;
+
+/** A whole title that says only which tool it is, as Gradio's guide writes it: "🛠️ Used tool search". */
+const TOOL_TITLE = /^\P{L}*(?:us(?:ed|ing)|call(?:ed|ing)|running) tool:? ['"`]?([\w.-]+?)['"`]?[.…\s]*$/iu;
+const IDENTIFIER = /^[a-z_][\w.:-]{0,63}$/i;
+
+/** Markup that is there to hold a tool's name and nothing else: in an attribute, or else as its text. */
+const NAME_HOLDERS: { selector: string; attribute?: string; prefix?: string }[] = [
+  { selector: '[data-tool-name]', attribute: 'data-tool-name' },
+  { selector: '[data-tool]', attribute: 'data-tool' },
+  { selector: '.tool-name, .toolName, .tool_name, [data-slot=tool-name], [data-testid=tool-name]' },
+  // DeepSeek Harness 0.1.0-rc.8
+  { selector: '[data-slot="tool.call.toolview"] [data-sample]', attribute: 'data-sample' },
+  // opencode 1.19.5
+  { selector: '[data-slot=basic-tool-tool-title] > [aria-label]', attribute: 'aria-label' },
+  // Chainlit 2.10.0
+  { selector: '[data-step-type=tool] .loading-shimmer', attribute: 'id', prefix: 'step-' },
+];
+
+export interface Tool {
+  element: Element;
+  name?: string;
+}
+
+/** Whether an element is what a page puts on, or in, something that is under way. */
+export function isRunningMark(element: Element): boolean {
+  return (
+    element.matches(RUNNING) || (RUNNING_CLASS.test(element.classList.value) && RUNNING_WORD.test(markupOf(element)))
+  );
+}
+
+/** What a passage of text belongs to. An `aside` is the page's own wording. The nearest markup decides. */
+export function partOf(passage: Element): 'answer' | 'thoughts' | 'tool' | 'aside' | 'unmarked' {
+  const isAside = passage.closest(ASIDE) !== null;
+  for (const element of ancestorsOf(passage).slice(0, REACH)) {
+    const [markup, before] = [markupOf(element), element.previousElementSibling];
+    if (isTool(element)) return 'tool';
+    if (THOUGHTS.test(markup) || (before && unfolds(before, element) && namesThoughts(before))) return 'thoughts';
+    if (ASSISTANT.test(markup)) return isAside ? 'aside' : 'answer';
+  }
+  return isAside ? 'aside' : 'unmarked';
+}
+
+/** Whether a passage that came whole reads as an answer. */
+export function isProse(passage: Element): boolean {
+  const [part, markup] = [partOf(passage), ancestorsOf(passage).slice(0, 4).map(markupOf).join('')];
+  const isAnswer = part === 'answer' || (part === 'unmarked' && /^ p | (markdown|prose) /.test(markup));
+  return isAnswer && !/ (error|failed|warning|danger) /.test(markup);
+}
+
+const unfolds = (heading: Element, { id }: Element): boolean =>
+  heading.localName === 'summary' || heading.getAttribute('aria-controls') === id;
+const namesThoughts = (heading: Element): boolean => THOUGHTS.test(labelOf(heading).slice(0, 24));
+
+function isTool(element: Element): boolean {
+  return element.matches('[data-tool], [data-tool-name]') || TOOL.test(markupOf(element));
+}
+
+/** The tool that a running mark belongs to. */
+export function toolAt(mark: Element): Tool | undefined {
+  const heading = mark.closest(DISCLOSURE);
+  const titled = heading && TOOL_TITLE.exec(heading.textContent.slice(0, 200))?.[1];
+  if (titled) return { element: heading, name: titled };
+  const line = ancestorsOf(mark).slice(0, REACH).filter(isTool);
+  // A list of tools holds other calls' names too, so the search goes outwards only through the call's own wrappers.
+  const name = line.map((element, level) => nameIn(element, level > 0)).find(Boolean);
+  return line[0] && { element: line[0], name };
+}
+
+function nameIn(tool: Element, mustBeAlone: boolean): string | undefined {
+  for (const { selector, attribute, prefix = '' } of NAME_HOLDERS) {
+    const [holder, another] = tool.matches(selector) ? [tool] : tool.querySelectorAll(selector);
+    if (!holder || (another && mustBeAlone)) continue;
+    const name = (attribute ? holder.getAttribute(attribute)! : holder.textContent).trim().slice(prefix.length);
+    if (IDENTIFIER.test(name)) return name;
+  }
+  return undefined;
+}
+
+/** Most pages only take the running mark away. A call that stays on the page with no error is taken to have succeeded. */
+export function outcomeOf({ element }: Tool): ToolOutcome {
+  if (!element.isConnected) return 'unknown';
+  return within(element).take(100).some(isMarkedFailed) ? 'failed' : 'ok';
+}
+
+function isMarkedFailed(element: Element): boolean {
+  const state = ['class', 'data-state', 'data-status', 'data-variant'].map((name) => element.getAttribute(name));
+  return (
+    /error|failed/i.test(`${state}`) && / (error|failed) /.test(markupOf(element)) && !element.closest('pre, code')
+  );
+}
+
+/** An error of the run's own, and not a tool's. */
+export function isError(element: Element): boolean {
+  const saysSo = !element.firstElementChild && /^\s*(Error|错误)\s*([:：]|$)/.test(element.textContent);
+  return (saysSo ? !element.closest('pre, code') : isMarkedFailed(element)) && partOf(element) !== 'tool';
+}
+
+/** Gradio 6.8.0 leaves its stop button up after this error. */
+export const isFatal = (error: Element): boolean => error.matches('[data-testid=status-tracker] > .error');
+
+/** Thoughts that can be unfolded, and are under way. A bare "Thinking…" is shown through silence too. */
+export function isThinking(mark: Element): boolean {
+  const heading = mark.closest(DISCLOSURE);
+  return heading !== null && namesThoughts(heading);
+}
+
+/** A running mark that stands for an answer to come, and not for just anything that loads. */
+export function awaitsAnswer(mark: Element): boolean {
+  const around = ancestorsOf(mark).slice(0, 3);
+  if (mark.ariaBusy !== 'true') return around.some(isAssistants);
+  return around.some(isAssistants) || isAssistants(mark.lastElementChild) || Boolean(around[1]?.closest('[role=log]'));
+}
+
+const isAssistants = (element: Element | null): boolean => element !== null && ASSISTANT.test(markupOf(element));
+
+export const isThinkingElement = (element: Element): boolean => /\b(thinking|reasoning)/.test(element.classList.value);
+
+/** What pressing a button says to a request for approval. */
+export function verdictOf(element: Element): 'granted' | 'denied' | undefined {
+  if (!isButton(element) && !element.matches('[role=option], [role=radio]')) return undefined;
+  const label = labelOf(element);
+  if (/^[ \d]+((yes )?(allow|approve) |允许|批准)/.test(label)) return 'granted';
+  return /^[ \d]+((deny|reject|decline|cancel) |拒绝)/.test(label) ? 'denied' : undefined;
+}

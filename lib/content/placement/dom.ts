@@ -1,0 +1,63 @@
+// Ways about a page that see through open shadow roots.
+
+export const OURS = 'waitlight-overlay, waitlight-picker';
+
+const ROLES = 'button link combobox textbox searchbox checkbox radio switch slider tab menuitem option'.split(' ');
+export const CONTROLS = [
+  'a[href], button, input, select, textarea, summary, iframe, [controls], [aria-haspopup], [onclick]',
+  '[contenteditable]:not([contenteditable=false])',
+  ...ROLES.map((role) => `[role=${role}]`),
+].join();
+
+/** More children than this make a list, such as a chat's messages. */
+const LONG_LIST = 8;
+
+/**
+ * The page's elements, open shadow roots included. Items of a list that lie outside the window are skipped whole, so a
+ * long conversation costs little more than a short one.
+ */
+export function nearbyElements(): Element[] {
+  const found: Element[] = [];
+  const height = innerHeight;
+  function visit(parent: ParentNode): void {
+    const isList = parent !== document.body && parent.childElementCount > LONG_LIST;
+    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
+      const box = isList && child.getBoundingClientRect();
+      if (box && box.height > 0 && (box.bottom < 0 || box.top > height)) continue;
+      found.push(child);
+      if (child.shadowRoot) visit(child.shadowRoot);
+      if (child.localName !== 'svg') visit(child);
+    }
+  }
+  visit(document.body);
+  return found;
+}
+
+export function shownIn(elements: Element[], selector: string): Element[] {
+  return elements.filter((element) => element.matches(selector) && isShown(element));
+}
+
+export function isShown(element: Element): boolean {
+  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return width > 2 && height > 2;
+}
+
+/** An element and all that it is drawn inside, innermost first. */
+export function ancestorsOf(element: Element): Element[] {
+  const parent = element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  return [element, ...(parent ? ancestorsOf(parent) : [])];
+}
+
+/** The first of `stackAt`, which costs far less to find. */
+export function topAt(x: number, y: number, from: Node = document): Element | undefined {
+  const top = (from.getRootNode() as Document | ShadowRoot).elementFromPoint(x, y);
+  return top?.matches(OURS) ? stackAt(x, y, from)[0] : (top ?? undefined);
+}
+
+/** The page's elements at a point, topmost first, as seen from the tree that `from` is in. */
+export function stackAt(x: number, y: number, from: Node = document): Element[] {
+  return (from.getRootNode() as Document | ShadowRoot)
+    .elementsFromPoint(x, y)
+    .filter((element) => !element.matches(OURS));
+}

@@ -1,0 +1,103 @@
+import { ask } from '../../messaging/messages';
+import type { Relay } from '../relay';
+import { isNameClipped, validSignal } from './validate';
+import { asleep, type Report, type SessionReport } from '../../model/presence';
+import { statusOf } from '../../model/status';
+import { noteForeignWrite, sessionOnScreen } from './on-screen';
+import { expirePauses } from './pauses';
+import { Tracker } from './tracker';
+import { createUplink } from './uplink';
+
+/** One frame's side of Waitlight: its sessions, kept from validated signals and reported to the background. */
+export interface Tab {
+  relay: Relay;
+  tracker: Tracker;
+  /** For the overlay to call when the session on screen may have changed, or it found or lost the model button. */
+  refresh(hasButton?: boolean): void;
+}
+
+export function startTab(relay: Relay): Tab {
+  const tracker = new Tracker(
+    relay.source,
+    (signal) => uplink.send(signal),
+    (limit) => (relay.notices[limit] = true),
+  );
+  let hasButton: boolean | undefined;
+  let isAway = false;
+
+  function report(): Report {
+    const aheadMs = relay.aheadMs();
+    const all = [...tracker.sessions.values()];
+    const sessions = all
+      .filter(({ run, last }) => run ?? last)
+      .map((state): SessionReport => {
+        const { id, protocol, parentId, model, last, run } = state;
+        const status = statusOf(state, all);
+        return onWallClock({ id, protocol, parentId, model, last, startedAt: run?.startedAt, status }, aheadMs);
+      });
+    const isInView = document.visibilityState === 'visible' && (window !== top || document.hasFocus());
+    const isTouched = navigator.userActivation.hasBeenActive;
+    return { source: relay.source, sessions, onScreen: sessionOnScreen(tracker), isInView, hasButton, isTouched };
+  }
+  const uplink = createUplink(relay, report);
+  const refresh = (): void => void (isAway || uplink.refresh());
+  const setAway = (away: boolean) => (): void => {
+    isAway = away;
+    if (away) uplink.leave();
+    else uplink.refresh();
+  };
+  function fallAsleep(): void {
+    // A page is also frozen on its way into the back-forward cache, after its goodbye.
+    if (!isAway) uplink.leave(asleep(report()));
+    isAway = true;
+  }
+
+  const options = { signal: relay.lifetime };
+  // Some libraries send such events themselves, and the page has then gone nowhere.
+  const ifTrue = (listener: () => void) => (event: Event) => event.isTrusted && listener();
+  for (const name of ['visibilitychange', 'focus', 'blur']) addEventListener(name, refresh, options);
+  addEventListener('storage', noteForeignWrite, options);
+  addEventListener('pagehide', ifTrue(setAway(true)), options);
+  addEventListener('pageshow', ifTrue(setAway(false)), options);
+  document.addEventListener('freeze', ifTrue(fallAsleep), options);
+  document.addEventListener('resume', ifTrue(setAway(false)), options);
+  relay.lifetime.addEventListener('abort', setAway(true));
+
+  tracker.listen(refresh);
+  expirePauses(tracker, relay.now);
+  ask('resume').then(
+    ({ own, others }) => tracker.resume(own, others),
+    () => tracker.resume([]),
+  );
+  // After the caller has had the chance to listen.
+  queueMicrotask(() =>
+    relay.subscribe({
+      signal(message, at) {
+        const signal = validSignal(message);
+        if (signal) tracker.take(signal, at);
+        if (signal && isNameClipped(message as object)) relay.notices.name = true;
+      },
+      gap: (at) => tracker.loseAll(at),
+    }),
+  );
+
+  return {
+    relay,
+    tracker,
+    refresh(found) {
+      hasButton = found ?? hasButton;
+      refresh();
+    },
+  };
+}
+
+/** Alerts and the popup go by the wall clock. A page's own clock is ahead of that once it has been set back. */
+function onWallClock({ status, last, startedAt, ...session }: SessionReport, aheadMs: number): SessionReport {
+  const wall = (at: number | undefined): number | undefined => at && at - aheadMs;
+  return {
+    ...session,
+    startedAt: wall(startedAt),
+    last: last && { ...last, startedAt: last.startedAt - aheadMs },
+    status: { ...status, since: wall(status.since), activeAt: wall(status.activeAt), lostAt: wall(status.lostAt) },
+  };
+}

@@ -1,0 +1,50 @@
+import browser from 'webextension-polyfill';
+import type { Report } from '../model/presence';
+import type { Stamped } from '../model/signal';
+import type { SessionState } from '../model/state';
+
+/** New signals, and the frame as it now stands. With no `report`, the page is going away. */
+export interface Update {
+  source: string;
+  signals: Stamped[];
+  report?: Report;
+}
+
+export interface Receipt {
+  /** False if history failed, and the signals should be sent again. */
+  isSaved: boolean;
+  /** The report had more open runs than there is room for. */
+  isCut?: boolean;
+}
+
+/** The runs of an origin that have not been seen to end. */
+export interface OpenRuns {
+  /** Those that this tab was telling, before it was reloaded. */
+  own: SessionState[];
+  /** Of the rest, only their sessions' ids. */
+  others: string[];
+}
+
+export const NOTHING_OPEN: OpenRuns = { own: [], others: [] };
+
+/** What a frame may ask of the background, and the answers. Its origin is never a field: the sender has it. */
+export interface TabRequests {
+  /** Inject the decoders and the overlay script into this frame. */
+  load(): void;
+  /** Inject the script that infers runs from the DOM. */
+  loadInference(): void;
+  resume(): OpenRuns;
+  update(update: Update): Receipt;
+}
+
+export interface TabMessage {
+  request: keyof TabRequests;
+  argument?: unknown;
+}
+
+export function ask<Name extends keyof TabRequests>(
+  request: Name,
+  ...[argument]: Parameters<TabRequests[Name]>
+): Promise<ReturnType<TabRequests[Name]>> {
+  return browser.runtime.sendMessage({ request, argument } satisfies TabMessage);
+}

@@ -1,0 +1,56 @@
+// What an open frame with an agent is showing now.
+import type { PageLimit } from './limits';
+import type { SessionState } from './state';
+import { statusAt, type Status } from './status';
+
+/** A session as one frame sees it. */
+export interface SessionReport extends Pick<SessionState, 'id' | 'protocol' | 'parentId' | 'model' | 'last'> {
+  status: Status;
+  /** The start of its open run. */
+  startedAt?: number;
+}
+
+export interface Report {
+  /** Names this page load. */
+  source: string;
+  sessions: SessionReport[];
+  /** The id of the session on screen. */
+  onScreen?: string;
+  /** The tab is shown and its window has the focus. */
+  isInView: boolean;
+  /** False while the pill stands in for a model button that was not found. */
+  hasButton?: boolean;
+  /** The user has clicked or typed in it. */
+  isTouched?: boolean;
+  /** The browser has frozen or discarded it, so it hears nothing. */
+  isAsleep?: boolean;
+}
+
+/** What the tap has noticed on a page. */
+export interface Notices extends Partial<Record<PageLimit, boolean>> {
+  protocol?: string;
+  unrecognised?: boolean;
+}
+
+export interface FrameAddress {
+  tabId: number;
+  frameId: number;
+  origin: string;
+}
+
+export type Presence = Report & FrameAddress;
+
+/** A run that is open, and in contact. */
+export function isGoing({ startedAt, status }: SessionReport, now: number): boolean {
+  const { state } = statusAt(status, now);
+  return startedAt !== undefined && state !== 'disconnected' && state !== 'idle';
+}
+
+/** What stays true of a frame that hears nothing: its endings, and its questions, which wait for the user. */
+export function asleep<T extends Report>(report: T): T {
+  const sessions = report.sessions.map(({ status, ...session }): SessionReport => {
+    const isTrue = status.state === 'approval' || status.state === 'idle';
+    return { ...session, status: isTrue ? { ...status, lostAt: undefined } : { state: 'disconnected' } };
+  });
+  return { ...report, sessions, isInView: false, isAsleep: true };
+}

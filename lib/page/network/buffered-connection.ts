@@ -1,0 +1,130 @@
+import { Frame } from '../framing/frame';
+import type { Closing, Head } from '../protocols/protocol';
+import { AGENT_PATH, AGENT_TEXT } from '../protocols/patterns';
+import { isStreamType, TRIAL, type Connection, type Opening, type Router } from './connection';
+
+/** What the connections that wait for the decoders share. */
+export interface SharedBuffer {
+  hasMatch: boolean;
+  hasPosted: boolean;
+  /** How many more characters may be kept after the match, in case the decoders never come. */
+  room: number;
+  stamp(): { at: number; order: number };
+  match(): void;
+  drop(connection: BufferedConnection): void;
+  /** A finished POST was kept. */
+  trim(): void;
+}
+
+interface Step {
+  at: number;
+  order: number;
+  play(route: Router): void;
+}
+
+/** A long text is searched only at its two ends. */
+const SEARCHED = 16_000;
+/** Longer than any pattern, so that one is found across two chunks. */
+const OVERLAP = 40;
+const utf8 = new TextDecoder();
+
+/** Records its traffic and searches it for an agent's patterns. Once it has been played, it passes everything on. */
+export class BufferedConnection implements Connection {
+  steps: Step[] = [];
+  readonly isRequest: boolean;
+  readonly #isPost: boolean;
+  #isWaiting = true;
+  #decoded: Connection | undefined;
+  #size = 0;
+  #tail = '';
+
+  constructor(
+    private readonly buffer: SharedBuffer,
+    private readonly opening: Opening,
+  ) {
+    const { via, method, url } = opening;
+    this.isRequest = via === 'fetch' || via === 'xhr';
+    this.#isPost = this.isRequest && method === 'POST';
+    buffer.hasPosted ||= this.#isPost;
+    const play = (route: Router): void => {
+      this.clear();
+      this.#decoded = route(opening);
+    };
+    this.steps.push({ ...buffer.stamp(), play });
+    if (via === 'event' || AGENT_PATH.test(url.pathname)) buffer.match();
+  }
+
+  get isWanted(): boolean {
+    return this.#decoded?.isWanted ?? this.#isWaiting;
+  }
+
+  get wantsSent(): boolean {
+    return this.#decoded?.wantsSent ?? this.#isWaiting;
+  }
+
+  sent(frame: Frame): void {
+    this.#frame('sent', frame);
+  }
+
+  received(frame: Frame): void {
+    this.#frame('received', frame);
+  }
+
+  head(head: Head): void {
+    this.#record((connection) => connection.head(head));
+    if (!this.#isWaiting) return;
+    const isStream = isStreamType(head.type);
+    if (isStream && this.#isPost) this.buffer.match();
+    // Nothing is an agent's reply on a page that has asked nothing.
+    const mayBeReply = /json|text\/plain/.test(head.type) && (this.buffer.hasPosted || this.buffer.hasMatch);
+    if (!isStream && !mayBeReply && !(this.#isPost && this.buffer.hasMatch)) this.buffer.drop(this);
+  }
+
+  chunk(chunk: string | Uint8Array): void {
+    if (!this.#isWaiting) return this.#decoded?.chunk(chunk);
+    // The page may reuse or transfer its buffer.
+    const copy = chunk.slice();
+    this.#record((connection) => connection.chunk(copy));
+    this.#search(chunk.length, () => (typeof chunk === 'string' ? chunk : utf8.decode(chunk)));
+  }
+
+  close(how: Closing): void {
+    this.#record((connection) => connection.close(how));
+    if (!this.#isWaiting) return;
+    this.#isWaiting = false;
+    if (this.#isPost) this.buffer.trim();
+    else if (!this.buffer.hasMatch) this.buffer.drop(this);
+  }
+
+  clear(): void {
+    this.#isWaiting = false;
+    this.steps = [];
+  }
+
+  #frame(way: 'sent' | 'received', frame: Frame): void {
+    if (!this.#isWaiting) return this.#decoded?.[way](frame);
+    const copy = frame.bytes ? new Frame(frame.bytes.slice(), frame.name) : frame;
+    this.#record((connection) => connection[way](copy));
+    this.#search(frame.bytes?.length ?? frame.outline.length, () => `${frame.name ?? ''} ${frame.outline}`);
+  }
+
+  #record(step: (connection: Connection) => void): void {
+    const play = (): void => this.#decoded && step(this.#decoded);
+    if (this.#isWaiting) this.steps.push({ ...this.buffer.stamp(), play });
+    else play();
+  }
+
+  #search(size: number, read: () => string): void {
+    const { buffer } = this;
+    if (!buffer.hasMatch) {
+      const text = this.#tail + read();
+      const ends = text.length > 2 * SEARCHED ? text.slice(0, SEARCHED) + text.slice(-SEARCHED) : text;
+      this.#tail = ends.slice(-OVERLAP);
+      if (AGENT_TEXT.test(ends)) buffer.match();
+    }
+    if (buffer.hasMatch) return (buffer.room -= size) < 0 ? buffer.drop(this) : undefined;
+    // A data channel has no end to its trial, and each of its messages stands alone.
+    if (this.opening.via === 'datachannel') this.steps.length = 1;
+    else if ((this.#size += size) > TRIAL.size || this.steps.length > TRIAL.frames) buffer.drop(this);
+  }
+}

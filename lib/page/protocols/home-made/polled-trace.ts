@@ -1,0 +1,89 @@
+// An agent that never streams. Its finished reply, to the prompt or to a poll after it, lists the tools that it ran.
+import type { Signal } from '../../../model/signal';
+import { isPost, type Link, type Protocol } from '../protocol';
+import { FAILED, field, msOf, outcomeOf, sessionOf, toolOf, word, type Fields } from './fields';
+
+/** A POST, which may turn out to have been a prompt. */
+interface Post {
+  link: Link;
+  session?: string;
+  /** The id that its answer gave, which polls have in their address. */
+  job?: string;
+  isShown?: boolean;
+}
+
+const UNFINISHED = /^(pending|queued|running|processing|working|thinking|started|in.?progress)$/i;
+const REMEMBERED_POSTS = 8;
+
+export const polledTrace: Protocol = {
+  id: 'polled-trace',
+  name: 'Polling agent',
+  patterns: { text: /"trace":/ },
+  watch(pageSession) {
+    let posts: Post[] = [];
+    /** Nothing marks the first prompt as one. Once its reply has, later prompts show while they wait. */
+    let promptPath: string | undefined;
+    let isPolled = false;
+
+    return (link) => {
+      const isPoll = link.method === 'GET' && (link.via === 'fetch' || link.via === 'xhr') && posts.length > 0;
+      if (!isPoll && !isPost(link)) return undefined;
+      const polled = posts.findLast(({ job }) => job && link.url.href.split(/[/?&=]/).includes(job));
+      const own: Post | undefined = isPoll || polled ? undefined : { link };
+      if (own) posts = [...posts.slice(1 - REMEMBERED_POSTS), own];
+      const post = own ?? polled ?? posts.findLast(({ isShown }) => isShown) ?? posts.at(-1)!;
+      const emit = (signal: Signal): void => link.emit(post.session ?? pageSession, signal);
+
+      function show(): void {
+        if (!post.isShown) emit({ type: 'prompt', agoMs: post.link.age() });
+        post.isShown = true;
+      }
+      function end(outcome: 'completed' | 'failed' | 'stopped'): void {
+        if (post.isShown) emit({ type: 'end', outcome });
+        // Polls can go on after the reply, and must not be taken for another POST's.
+        posts = posts.filter((other) => other !== post && (other.isShown ?? other.job));
+      }
+
+      return {
+        sent(frame) {
+          if (own && frame.text.length < 1e6) own.session = sessionOf(frame.json());
+          if (own && link.url.pathname === promptPath) show();
+        },
+        head({ status, type }) {
+          if (own && status >= 400) end('failed');
+          if (status >= 400 || !/\bjson/.test(type)) link.release();
+        },
+        closed(how) {
+          if (own && how !== 'ended') end(how === 'failed' ? 'failed' : 'stopped');
+          else if (polled?.isShown && how === 'failed') emit({ type: 'lost' });
+        },
+        received(frame) {
+          const reply = frame.json<Fields>();
+          if (!posts.includes(post)) return;
+          if (own) own.job = word(reply, 'jobid taskid runid requestid id job');
+          const status = word(reply, 'status state') ?? '';
+          const trace = reply?.trace ?? (reply?.result as Fields | undefined)?.trace;
+          const isKnown = post.isShown && (own ?? polled);
+          const isTrace = Array.isArray(trace) && (trace.length > 0 ? trace.every(isEntry) : isKnown);
+          if (UNFINISHED.test(status) || field(reply, 'done finished') === false) {
+            return isKnown ? emit({ type: 'start' }) : undefined;
+          }
+          if (!isTrace && !(isKnown && (polled || !isPolled))) return;
+
+          [promptPath, isPolled] = [post.link.url.pathname, !own];
+          show();
+          for (const [index, entry] of (isTrace ? (trace as Fields[]) : []).entries()) {
+            const outcome = outcomeOf(entry) ?? 'ok';
+            emit({ type: 'result', call: `${index}`, tool: toolOf(entry), outcome, durationMs: msOf(entry) });
+          }
+          end(FAILED.test(status) ? 'failed' : 'completed');
+        },
+      };
+    };
+  },
+};
+
+/** Stack traces and request timings are called `trace` too. They do not say how a step went. */
+function isEntry(entry: unknown): boolean {
+  return msOf(entry) !== undefined && Boolean(word(entry, 'tool toolname') ?? (toolOf(entry) && outcomeOf(entry)));
+}

@@ -1,0 +1,71 @@
+import { adk } from './harnesses/adk';
+import { chainlit } from './harnesses/chainlit';
+import { chatGpt } from './harnesses/chatgpt';
+import { claude } from './harnesses/claude';
+import { deepSeekChat } from './harnesses/deepseek-chat';
+import { dsh } from './harnesses/dsh';
+import { libreChat } from './harnesses/librechat';
+import { mastra } from './harnesses/mastra';
+import { openWebUi } from './harnesses/open-webui';
+import { openclaw } from './harnesses/openclaw';
+import { opencode } from './harnesses/opencode';
+import { openHands } from './harnesses/openhands';
+import { qwen } from './harnesses/qwen';
+import { announce } from './home-made/announce';
+import { polledTrace } from './home-made/polled-trace';
+import { statusBoard } from './home-made/status-board';
+import { stepStream } from './home-made/step-stream';
+import { voice } from './home-made/voice';
+import { anthropic } from './model-apis/anthropic';
+import { gemini } from './model-apis/gemini';
+import { ollama } from './model-apis/ollama';
+import { openAiChat } from './model-apis/openai-chat';
+import { openAiResponses } from './model-apis/openai-responses';
+import { acp } from './open/acp';
+import { agUi } from './open/ag-ui';
+import { aiSdk } from './open/ai-sdk';
+import { aiSdk4 } from './open/ai-sdk-4';
+import { langGraph } from './open/langgraph';
+import type { Protocol } from './protocol';
+
+/**
+ * Where two could claim one connection, the earlier wins: named harnesses first, loose shapes last. A page loads these
+ * only once its traffic has matched one's `patterns`.
+ */
+export const PROTOCOLS: Protocol[] = [
+  // Named harnesses
+  openclaw,
+  qwen,
+  dsh,
+  opencode,
+  mastra,
+  adk,
+  chainlit,
+  openWebUi,
+  libreChat,
+  openHands,
+  claude,
+  chatGpt,
+  deepSeekChat,
+
+  // Open protocols
+  aiSdk,
+  aiSdk4,
+  agUi,
+  langGraph,
+  acp,
+
+  // Model APIs called from the page
+  openAiChat,
+  openAiResponses,
+  anthropic,
+  gemini,
+  ollama,
+
+  // Home-made agents
+  announce,
+  statusBoard,
+  voice,
+  stepStream,
+  polledTrace,
+];

@@ -1,0 +1,78 @@
+// The Trace Event Format, which Perfetto and Chrome's profiler read. A session is a process, and a track is a thread.
+import { lanesOf } from '../../model/lanes';
+import type { Session, Span } from '../../model/timeline';
+import { familiesOf } from './nest';
+
+const TRACKS = ['Runs', 'Model', 'You', 'Tools', 'Start not seen'] as const;
+
+interface Slice {
+  track: (typeof TRACKS)[number];
+  name: string;
+  category: string;
+  /** From the start of the trace. */
+  startMs: number;
+  durationMs: number;
+  args: object;
+}
+
+export function chromeTraceOf(sessions: Session[]): string {
+  const zero = sessions.reduce((first, { runs }) => Math.min(first, runs[0]?.startedAt ?? first), Infinity);
+  const microseconds = (ms: number): number => Math.round(ms * 1000);
+  let lastId = 0;
+  const traceEvents = familiesOf(sessions)
+    .flat()
+    .flatMap((session) => {
+      const pid = ++lastId;
+      const slices = slicesOf(session, zero).sort((a, b) => a.startMs - b.startMs);
+      // Slices on one thread must nest, so those that overlap get a thread each.
+      const threads = TRACKS.flatMap((track) =>
+        lanesOf(slices.filter((slice) => slice.track === track)).flatMap((lane, index) => {
+          const tid = ++lastId;
+          return [
+            ...labels('thread', { pid, tid }, index ? `${track} ${index + 1}` : track),
+            ...lane.map(({ name, category: cat, startMs, durationMs, args }) => {
+              const ts = microseconds(startMs);
+              return { ph: 'X', name, cat, pid, tid, ts, dur: microseconds(startMs + durationMs) - ts, args };
+            }),
+          ];
+        }),
+      );
+      return [...labels('process', { pid, tid: pid }, nameOf(session)), ...threads];
+    });
+  return `${JSON.stringify({ traceEvents, displayTimeUnit: 'ms' })}\n`;
+}
+
+function labels(of: 'process' | 'thread', place: { pid: number; tid: number }, name: string): object[] {
+  const common = { ph: 'M', cat: '__metadata', ts: 0, ...place };
+  return [
+    { ...common, name: `${of}_name`, args: { name } },
+    { ...common, name: `${of}_sort_index`, args: { sort_index: place.tid } },
+  ];
+}
+
+function nameOf({ id, origin, parentId, name, title }: Session): string {
+  return `${name ?? title ?? id} (${parentId ? `subagent of ${parentId}` : origin})`;
+}
+
+function slicesOf({ id, runs }: Session, zero: number): Slice[] {
+  return runs.flatMap(({ spans, startedAt, durationMs, ...facts }, index): Slice[] => [
+    {
+      track: 'Runs',
+      name: `Run ${index + 1}`,
+      category: 'run',
+      startMs: startedAt - zero,
+      durationMs,
+      args: { session: id, startedAt: new Date(startedAt).toISOString(), ...facts },
+    },
+    ...spans.map((span) => stepSlice(span, startedAt - zero)),
+  ]);
+}
+
+function stepSlice({ kind, startMs, durationMs, ...args }: Span, runMs: number): Slice {
+  const name = kind === 'tool' ? (args.tool ?? kind) : [kind, args.tool].filter(Boolean).join(' ');
+  const slice = { name, category: kind, startMs: runMs + (startMs ?? 0), durationMs, args };
+  if (startMs !== undefined)
+    return { ...slice, track: kind === 'tool' ? 'Tools' : kind === 'approval' ? 'You' : 'Model' };
+  // A slice must start somewhere, so it borrows its run's start and says so.
+  return { ...slice, track: 'Start not seen', name: `${name} (start not seen)`, args: { ...args, startNotSeen: true } };
+}

@@ -1,0 +1,49 @@
+import Papa from 'papaparse';
+import type { Session, Span } from '../../model/timeline';
+import { nestedRuns, type NestedRun } from './nest';
+
+type Cell = string | number | boolean | undefined;
+
+/** With no span, the row is the run's own. */
+const COLUMNS: Record<string, (row: NestedRun & { span?: Span }) => Cell> = {
+  origin: ({ session }) => session.origin,
+  protocol: ({ session }) => session.protocol,
+  session_id: ({ session }) => session.id,
+  parent_id: ({ session }) => session.parentId,
+  session_name: ({ session }) => session.name,
+  session_title: ({ session }) => session.title,
+  run: ({ number }) => number,
+  model: ({ run }) => run.model,
+  kind: ({ span }) => span?.kind ?? 'run',
+  tool: ({ span }) => span?.tool,
+  outcome: ({ run, span }) => (span ?? run).outcome,
+  started_at: ({ run, span: { startMs } = { startMs: 0 } }) =>
+    startMs === undefined ? undefined : new Date(run.startedAt + startMs).toISOString(),
+  start_ms: ({ span }) => (span ? span.startMs : 0),
+  duration_ms: ({ run, span }) => (span ?? run).durationMs,
+  timing: ({ span }) => span?.timing,
+  call_id: ({ span }) => span?.callId,
+  attempt: ({ span }) => span?.attempt,
+  batched: ({ span }) => span?.batched,
+  open: ({ span }) => span?.open,
+  input_tokens: ({ run, span }) => (span ? undefined : run.inputTokens),
+  output_tokens: ({ run, span }) => (span ? undefined : run.outputTokens),
+  joined: ({ run }) => run.joined,
+  inferred: ({ run }) => run.inferred,
+};
+
+/** What a spreadsheet would evaluate. Wider than the library's own pattern, which misses text with a line break. */
+const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
+
+/** One row for each run, followed by one for each of its spans. */
+export function csvOf(sessions: Session[]): string {
+  const data = nestedRuns(sessions).flatMap((nested) =>
+    [undefined, ...nested.run.spans].map((span) => {
+      const row = { ...nested, span };
+      return Object.values(COLUMNS).map((cell) => cell(row));
+    }),
+  );
+  const quotes = (cell: Cell): boolean => typeof cell === 'string';
+  // Without the byte-order mark, Excel reads the file in the system's legacy encoding.
+  return `${Papa.BYTE_ORDER_MARK}${Papa.unparse([Object.keys(COLUMNS), ...data], { quotes, escapeFormulae: FORMULA })}\r\n`;
+}

@@ -1,0 +1,113 @@
+// OTLP/JSON, by OpenTelemetry's conventions for GenAI agents. What they have no word for is under `waitlight.`.
+import { sessionKey } from '../../storage/history/database';
+import type { Run, Session, Span } from '../../model/timeline';
+import { nestedRuns, type NestedRun } from './nest';
+
+type Attributes = Record<string, string | number | boolean | undefined>;
+
+interface Ids {
+  traceId: string;
+  spanId: string;
+  parentSpanId?: string;
+}
+
+const KIND = { internal: 1, client: 3 };
+const STATUS_ERROR = 2;
+
+/** The conventions' names for the APIs that we know. A harness hides its provider, so it stands for that itself. */
+const PROVIDERS = new Map([
+  ['openai-chat', 'openai'],
+  ['openai-responses', 'openai'],
+  ['gemini', 'gcp.gen_ai'],
+]);
+
+/** One trace for each run, with its steps and its subagents' runs inside. */
+export async function otlpOf(sessions: Session[]): Promise<string> {
+  const runs = nestedRuns(sessions);
+  const digests = await Promise.all(runs.map(digestOf));
+  const idsOf = new Map<NestedRun | undefined, Ids>();
+  for (const [index, nested] of runs.entries()) {
+    const [digest, host] = [digests[index]!, idsOf.get(nested.host)];
+    const traceId = host?.traceId ?? digest.slice(0, 32);
+    idsOf.set(nested, { traceId, spanId: digest.slice(32, 48), parentSpanId: host?.spanId });
+  }
+  const resourceSpans = [...Map.groupBy(runs, ({ session }) => session.protocol)].map(([protocol, own]) => ({
+    resource: { attributes: keyValues({ 'service.name': protocol }) },
+    scopeSpans: [{ scope: { name: 'waitlight' }, spans: own.flatMap((nested) => spansOf(nested, idsOf.get(nested)!)) }],
+  }));
+  return `${JSON.stringify({ resourceSpans })}\n`;
+}
+
+/** Ids come from what identifies a run, so exporting it again gives the same ones. */
+async function digestOf({ session, run }: NestedRun): Promise<string> {
+  const identity = new TextEncoder().encode(`${sessionKey(session)} ${run.startedAt}`);
+  const bytes = new Uint8Array(await crypto.subtle.digest('SHA-256', identity));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
+  const { hostname, port, protocol } = new URL(session.origin);
+  const agent = {
+    ...ids,
+    name: 'invoke_agent',
+    kind: ids.parentSpanId ? KIND.internal : KIND.client,
+    ...body(run.startedAt, run, {
+      'gen_ai.operation.name': 'invoke_agent',
+      'gen_ai.provider.name': PROVIDERS.get(session.protocol) ?? session.protocol,
+      'gen_ai.conversation.id': session.id,
+      'gen_ai.request.model': run.model,
+      'gen_ai.usage.input_tokens': run.inputTokens,
+      'gen_ai.usage.output_tokens': run.outputTokens,
+      'server.address': hostname.replace(/^\[|\]$/g, ''),
+      'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
+      'waitlight.kind': 'run',
+      'waitlight.session.parent_id': session.parentId,
+      'waitlight.session.name': session.name,
+      'waitlight.session.title': session.title,
+      'waitlight.joined': run.joined,
+      'waitlight.inferred': run.inferred,
+    }),
+  };
+  const steps = run.spans.map((span, index) => ({
+    traceId: ids.traceId,
+    spanId: BigInt.asUintN(64, BigInt(`0x${ids.spanId}`) + BigInt(index + 1))
+      .toString(16)
+      .padStart(16, '0'),
+    parentSpanId: ids.spanId,
+    name: [span.kind === 'tool' ? 'execute_tool' : span.kind, span.tool].filter(Boolean).join(' '),
+    kind: KIND.internal,
+    ...body(run.startedAt + (span.startMs ?? 0), span, {
+      'gen_ai.operation.name': span.kind === 'tool' ? 'execute_tool' : undefined,
+      'gen_ai.tool.name': span.tool,
+      'gen_ai.tool.call.id': span.callId,
+      'waitlight.kind': span.kind,
+      'waitlight.timing': span.timing,
+      'waitlight.attempt': span.attempt,
+      'waitlight.batched': span.batched,
+      'waitlight.open': span.open,
+      // OTLP has no span without a start, so it borrows its run's and says so.
+      'waitlight.start_not_seen': span.startMs === undefined || undefined,
+    }),
+  }));
+  return [agent, ...steps];
+}
+
+function body(startedAt: number, { durationMs, outcome }: Run | Span, attributes: Attributes): object {
+  const nanoseconds = (ms: number): string => String(BigInt(Math.round(ms * 1000)) * 1000n);
+  const isError = outcome === 'failed';
+  return {
+    startTimeUnixNano: nanoseconds(startedAt),
+    endTimeUnixNano: nanoseconds(startedAt + durationMs),
+    attributes: keyValues({ ...attributes, 'waitlight.outcome': outcome, ...(isError && { 'error.type': '_OTHER' }) }),
+    ...(isError && { status: { code: STATUS_ERROR } }),
+  };
+}
+
+function keyValues(attributes: Attributes): object[] {
+  return Object.entries(attributes)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => {
+      if (typeof value === 'number') return { key, value: { intValue: String(value) } };
+      return { key, value: typeof value === 'boolean' ? { boolValue: value } : { stringValue: value } };
+    });
+}

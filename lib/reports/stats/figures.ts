@@ -1,0 +1,112 @@
+import type { ToolOutcome } from '../../model/signal';
+import type { RunOutcome } from '../../model/timeline';
+import type { RunFact } from './facts';
+import { periodsOf, type Periods } from './periods';
+
+export interface Filter {
+  origin?: string;
+  model?: string;
+  runOutcome?: RunOutcome;
+  /** These two keep the calls that match, and the runs that made one. */
+  tool?: string;
+  callOutcome?: ToolOutcome;
+  /** Keeps runs that started at `from` or later, and before `to`. */
+  from?: number;
+  to?: number;
+}
+
+/** A tool's calls and their durations, or a model's runs and their times to first token. */
+export interface Figure {
+  count: number;
+  failed: number;
+  denied: number;
+  /** How many of `count` were measured. The times below come from these alone. */
+  timed: number;
+  median?: number;
+  p95?: number;
+  total?: number;
+}
+
+export interface Series extends Figure {
+  name: string;
+  /** One for each period. */
+  points: Figure[];
+}
+
+export interface Figures {
+  periods: Periods;
+  tools: Series[];
+  models: Series[];
+  /** What no time was taken from. `partial` counts runs whose calls are in none of the other counts. */
+  leftOut: { denied: number; unseen: number; partial: number; noFirstToken: number };
+  /** What the filters can choose from. */
+  choices: { origins: string[]; models: string[]; tools: string[] };
+}
+
+interface Tally extends Pick<Figure, 'count' | 'failed' | 'denied'> {
+  times: number[];
+}
+
+export function figuresOf(facts: RunFact[], filter: Filter): Figures {
+  const { from = -Infinity, to = Infinity } = filter;
+  const dated = facts.filter(({ startedAt }) => startedAt >= from && startedAt < to);
+  const runs = dated.flatMap((run) => narrow(run, filter) ?? []).sort((a, b) => a.startedAt - b.startedAt);
+  const periods = periodsOf(runs[0]?.startedAt ?? NaN, runs.at(-1)?.startedAt ?? NaN);
+
+  const [tools, models] = [new Map<string, Tally[]>(), new Map<string, Tally[]>()];
+  const leftOut = { denied: 0, unseen: 0, partial: 0, noFirstToken: 0 };
+  let period = 0;
+  function add(tallies: Map<string, Tally[]>, name: string, outcome: string, ms: number | undefined): void {
+    if (!tallies.has(name)) tallies.set(name, Array.from(periods.starts, emptyTally));
+    const tally = tallies.get(name)![period]!;
+    tally.count++;
+    if (outcome === 'failed' || outcome === 'denied') tally[outcome]++;
+    if (ms !== undefined) tally.times.push(ms);
+  }
+  for (const run of runs) {
+    while (run.startedAt >= (periods.starts[period + 1] ?? Infinity)) period++;
+    add(models, run.model, run.outcome, run.firstTokenMs);
+    if (run.firstTokenMs === undefined) leftOut[run.isPartial ? 'partial' : 'noFirstToken']++;
+    for (const { tool, outcome, ms } of run.calls) {
+      add(tools, tool, outcome, ms);
+      if (ms === undefined && !run.isPartial) leftOut[outcome === 'denied' ? 'denied' : 'unseen']++;
+    }
+  }
+
+  const choices = {
+    origins: distinct(dated.map(({ origin }) => origin)),
+    models: distinct(dated.map(({ model }) => model)),
+    tools: distinct(dated.flatMap(({ calls }) => calls.map(({ tool }) => tool))),
+  };
+  return { periods, tools: seriesOf(tools), models: seriesOf(models), leftOut, choices };
+}
+
+function narrow(run: RunFact, { origin, model, runOutcome, tool, callOutcome }: Filter): RunFact | undefined {
+  const is = (value: string, wanted = value): boolean => value === wanted;
+  if (!is(run.origin, origin) || !is(run.model, model) || !is(run.outcome, runOutcome)) return undefined;
+  if (tool === undefined && callOutcome === undefined) return run;
+  const calls = run.calls.filter((call) => is(call.tool, tool) && is(call.outcome, callOutcome));
+  return calls.length > 0 ? { ...run, calls } : undefined;
+}
+
+const emptyTally = (): Tally => ({ count: 0, failed: 0, denied: 0, times: [] });
+const distinct = (names: string[]): string[] => [...new Set(names)].filter(Boolean).sort((a, b) => a.localeCompare(b));
+
+function seriesOf(tallies: Map<string, Tally[]>): Series[] {
+  return [...tallies].map(([name, all]) => ({ name, ...figureOf(all), points: all.map((one) => figureOf([one])) }));
+}
+
+function figureOf(tallies: Tally[]): Figure {
+  const sum = (field: 'count' | 'failed' | 'denied'): number => tallies.reduce((all, one) => all + one[field], 0);
+  const times = new Float64Array(tallies.flatMap((tally) => tally.times)).sort();
+  const timed = times.length;
+  const counts = { count: sum('count'), failed: sum('failed'), denied: sum('denied'), timed };
+  if (timed === 0) return counts;
+  return {
+    ...counts,
+    median: (times[(timed - 1) >> 1]! + times[timed >> 1]!) / 2,
+    // By nearest rank, so it is a time that really occurred.
+    p95: times[Math.ceil((timed * 95) / 100) - 1],
+    total: times.reduce((all, ms) => all + ms),
+  };
+}

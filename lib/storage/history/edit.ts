@@ -1,0 +1,62 @@
+// What the user can do to history. Pages ask the background for these, since it is the only writer.
+import { LIMITS } from '../../model/limits';
+import { compact } from '../../model/spans';
+import { announceChange } from './changes';
+import { STORES, under, write, type Writing } from './database';
+import { readSession, readSubagents } from './read';
+import { bytesOf, charge, erase } from './usage';
+
+function removeRecords(tx: Writing, key: string): Promise<unknown> {
+  return Promise.all([
+    ...(['sessions', 'states'] as const).map((name) => tx.objectStore(name).delete(key)),
+    ...(['runs', 'spans'] as const).map((name) => tx.objectStore(name).delete(under(key))),
+  ]);
+}
+
+export async function removeSession(tx: Writing, key: string): Promise<void> {
+  const [session, state] = await Promise.all([
+    tx.objectStore('sessions').get(key),
+    tx.objectStore('states').get(key),
+    removeRecords(tx, key),
+  ]);
+  const origin = (session ?? state)?.origin;
+  if (origin) await charge(tx, origin, session ? -1 : 0, -(session?.bytes ?? 0) - bytesOf(state?.state));
+}
+
+/** Deletes a session and its subagents. */
+export async function deleteSession(key: string): Promise<void> {
+  const session = await readSession(key);
+  const keys = [key, ...(session ? await readSubagents(session) : []).map((subagent) => subagent.key)];
+  await erase((tx) => Promise.all(keys.map((each) => removeSession(tx, each))));
+  announceChange(keys);
+}
+
+export async function deleteSite(origin: string): Promise<void> {
+  await erase(async (tx) => {
+    const keys = await tx.objectStore('sessions').index('origin').getAllKeys(under(origin));
+    const [usage] = await Promise.all([
+      tx.objectStore('usage').get(origin),
+      ...keys.map((key) => removeRecords(tx, key)),
+    ]);
+    if (usage) await charge(tx, origin, -usage.sessions, -usage.bytes);
+  });
+  announceChange();
+}
+
+export async function deleteEverything(): Promise<void> {
+  await erase((tx) => Promise.all(STORES.map((name) => tx.objectStore(name).clear())));
+  announceChange();
+}
+
+/** Sets a session's `name` or remembered `title`. An empty one is removed. */
+export async function labelSession(key: string, field: 'name' | 'title', text: string): Promise<void> {
+  const label = text.trim().slice(0, LIMITS.name) || undefined;
+  const isChanged = await write(async (tx) => {
+    const session = await tx.objectStore('sessions').get(key);
+    if (!session || session[field] === label) return false;
+    const isTitleImported = field === 'title' ? undefined : session.isTitleImported;
+    await tx.objectStore('sessions').put(compact({ ...session, [field]: label, isTitleImported }));
+    return true;
+  });
+  if (isChanged) announceChange([key]);
+}

@@ -1,0 +1,52 @@
+import browser from 'webextension-polyfill';
+import { inTime } from './history/database';
+
+/** Why history is not being saved. */
+export type SavingFault = 'full' | 'newer' | 'unavailable';
+
+const KEY = 'savingFault';
+
+export function faultOf(error: unknown): SavingFault {
+  const { name } = error as Partial<Error>;
+  return name === 'QuotaExceededError' ? 'full' : name === 'VersionError' ? 'newer' : 'unavailable';
+}
+
+/** Work that saves a tab's signals, or any other. */
+type Kind = 'save' | 'upkeep';
+type Noted = { fault: SavingFault; kind: Kind } | undefined;
+
+async function readNoted(): Promise<Noted> {
+  return (await browser.storage.session.get(KEY))[KEY] as Noted;
+}
+
+export async function readSavingFault(): Promise<SavingFault | undefined> {
+  return (await readNoted())?.fault;
+}
+
+export function clearSavingFault(): Promise<void> {
+  return browser.storage.session.remove(KEY);
+}
+
+async function note(kind: Kind, fault: SavingFault | undefined): Promise<void> {
+  const noted = await readNoted();
+  // Upkeep may only have read, which says nothing of whether there is room to save.
+  if ((noted?.kind === 'save' && kind !== 'save') || (noted?.fault === fault && (!noted || noted.kind === kind)))
+    return;
+  await (fault ? browser.storage.session.set({ [KEY]: { fault, kind } }) : clearSavingFault());
+}
+
+let isUnderWay = false;
+
+/**
+ * Runs work on history from the background's queue, which must go on even if the database hangs. Gives `undefined` if
+ * the work failed, and keeps the fault for the popup until later work succeeds.
+ */
+export async function usingHistory<T>(kind: Kind, work: () => Promise<T>): Promise<{ value: T } | undefined> {
+  // Earlier work is overdue, and this would only wait behind it.
+  if (isUnderWay) return undefined;
+  isUnderWay = true;
+  const attempt = work()
+    .then(async (value) => (await note(kind, undefined), { value }))
+    .finally(() => (isUnderWay = false));
+  return inTime(attempt).catch(async (error: unknown) => void (await note(kind, faultOf(error))));
+}

@@ -1,0 +1,102 @@
+import browser from 'webextension-polyfill';
+import { isLocal } from '../model/hosts';
+
+/** Stored in `storage.local`, one key for each field. Fields may be added, never changed. */
+export interface Settings {
+  /** By origin. */
+  sites: Record<string, SiteSettings>;
+  /** By tool name. */
+  tools: Record<string, ToolSettings>;
+  cards: boolean;
+  /** Speak the tools' wait and error messages, with a local voice. */
+  speak: boolean;
+  fullHeatSeconds: number;
+  ramp: 'heat' | 'colour-blind';
+  notifyNeedsYou: boolean;
+  notifyFinished: boolean;
+  /** A run that finishes is worth a notification if it took this long. */
+  longRunSeconds: number;
+  notifyFailed: boolean;
+  notifyQuiet: boolean;
+  quietSeconds: number;
+  /** While paused, the overlay goes on and history is not written. */
+  paused: boolean;
+  /** 0 keeps history for ever. */
+  retentionDays: number;
+  rememberTitles: boolean;
+}
+
+export interface SiteSettings {
+  on?: boolean;
+  /** The model button that the user picked, described without class names. */
+  button?: string;
+  /** Where the user moved the pill, as fractions of the window's width and height. */
+  pill?: { x: number; y: number };
+}
+
+export interface ToolSettings {
+  label?: string;
+  waitMessage?: string;
+  waitDelaySeconds?: number;
+  errorMessage?: string;
+}
+
+export const DEFAULT_WAIT_DELAY_SECONDS = 3;
+
+export const DEFAULTS: Settings = {
+  sites: {},
+  tools: {},
+  cards: true,
+  speak: false,
+  fullHeatSeconds: 20,
+  ramp: 'heat',
+  notifyNeedsYou: false,
+  notifyFinished: false,
+  longRunSeconds: 30,
+  notifyFailed: false,
+  notifyQuiet: false,
+  quietSeconds: 120,
+  paused: false,
+  retentionDays: 90,
+  rememberTitles: false,
+};
+
+export async function readSettings(): Promise<Settings> {
+  return (await browser.storage.local.get({ ...DEFAULTS })) as unknown as Settings;
+}
+
+export function writeSettings(changes: Partial<Settings>): Promise<void> {
+  return browser.storage.local.set(changes);
+}
+
+export async function writeSiteSettings(origin: string, changes: SiteSettings): Promise<void> {
+  const { sites } = await readSettings();
+  await writeSettings({ sites: { ...sites, [origin]: { ...sites[origin], ...changes } } });
+}
+
+/** Calls `listener` with the settings now, and after each change until `until` aborts. */
+export function watchSettings(listener: (settings: Settings) => void, until?: AbortSignal): void {
+  const refresh = (): void => {
+    readSettings().then(
+      (settings) => until?.aborted || listener(settings),
+      // Only a script that an update has cut off cannot read them, and it is about to stop.
+      () => {},
+    );
+  };
+  browser.storage.local.onChanged.addListener(refresh);
+  until?.addEventListener(
+    'abort',
+    () => browser.runtime?.id && browser.storage.local.onChanged.removeListener(refresh),
+  );
+  refresh();
+}
+
+/** Tool names come from pages, so `constructor` must not find something. */
+export function toolSettings({ tools }: Settings, tool: string): ToolSettings {
+  return Object.hasOwn(tools, tool) ? tools[tool]! : {};
+}
+
+/** Match patterns cannot name a port in Firefox, so the exact origin is checked here. */
+export function isSiteOn({ sites }: Settings, origin: string): boolean {
+  return sites[origin]?.on ?? isLocal(origin);
+}

@@ -1,0 +1,26 @@
+// What a session is doing, in words.
+import { quietFor, type Status } from '../model/status';
+import { t } from './i18n';
+import { clockText } from './time';
+
+/** A state without its clock: "Running tool: bash". */
+export function stateText({ state, tool, attempt }: Status): string {
+  if (state === 'approval' && tool) return t('status_approvalFor', tool);
+  if (state === 'retry' && attempt) return `${t('status_retry')} (${attempt})`;
+  return t(`status_${state}`, tool ?? '');
+}
+
+/** The whole label: "Running tool: bash +2 · 3s", "Reasoning · waited 50s · no activity for 45s". */
+export function statusText(status: Status, now: number): string {
+  const { state, since = now, more } = status;
+  const clock = clockText(now - since);
+  const quietMs = quietFor(status, now);
+  return [
+    stateText(status) + (more ? ` +${more}` : ''),
+    (state === 'waiting' || state === 'tool') && clock,
+    (state === 'reasoning' || state === 'retry') && t('status_waited', clock),
+    quietMs && t('status_quiet', clockText(quietMs)),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
