@@ -20,6 +20,7 @@ export const common = {
   status_approval: { en: 'Needs you', zh_CN: '需要你' },
   status_approvalFor: { en: 'Needs you: $1', zh_CN: '需要你：$1' },
   status_output: { en: 'Writing the answer', zh_CN: '正在撰写回答' },
+  status_compaction: { en: 'Compacting context', zh_CN: '正在压缩上下文' },
   status_disconnected: { en: 'Connection lost', zh_CN: '连接已断开' },
   status_idle: { en: 'Idle', zh_CN: '空闲' },
   status_unseen: { en: 'New', zh_CN: '未读' },
@@ -33,6 +34,7 @@ export const common = {
   kind_tool: { en: 'Tools', zh_CN: '工具' },
   kind_approval: { en: 'You', zh_CN: '你' },
   kind_output: { en: 'Answer', zh_CN: '回答' },
+  kind_compaction: { en: 'Compaction', zh_CN: '压缩上下文' },
   kind_unseen: { en: 'Not seen', zh_CN: '未观察到' },
 
   outcome_ok: { en: 'Done', zh_CN: '完成' },

@@ -48,6 +48,7 @@ export function advance(run: OpenRun, signal: Signal, now: Moment): Span[] {
     closed.push(batched ? batchedSpan(span) : span);
     run.calls = run.calls.filter((other) => other.id !== call.id);
     settle('call', call.id);
+    run.endedCalls++;
   }
 
   switch (signal.type) {

@@ -8,7 +8,7 @@ export interface Share {
 }
 
 /** Where spans overlap, the time goes to the first of these: the one that the run was held up by. */
-const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'tool', 'call', 'output', 'reasoning', 'waiting'];
+const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'compaction', 'tool', 'call', 'output', 'reasoning', 'waiting'];
 
 /**
  * Splits a run's length into shares that add up to it, largest first. The approvals and retries of `subagentRuns` are

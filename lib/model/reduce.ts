@@ -98,6 +98,7 @@ function begin(state: SessionState, signal: Stamped): Step {
     phase: { kind: 'waiting', since: at },
     calls: [],
     asks: [],
+    endedCalls: 0,
     settled: [],
     joined: (signal.type === 'start' && signal.joined) || undefined,
   };

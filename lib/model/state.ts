@@ -37,6 +37,8 @@ export interface OpenRun {
   phase?: OpenPhase;
   calls: OpenCall[];
   asks: OpenAsk[];
+  /** How many calls have ended. */
+  endedCalls: number;
   /** Recent calls, questions and token counts that are settled. */
   settled: string[];
   keepalive?: { at: number; everyMs?: number };
@@ -73,6 +75,8 @@ export interface OpenAsk {
   id: string;
   call?: string;
   tool?: string;
+  /** It asks a question, not for an approval. */
+  question?: boolean;
   start: Moment;
 }
 

@@ -12,6 +12,8 @@ export interface Status {
   /** How many more tools run beside `tool`. */
   more?: number;
   attempt?: number;
+  /** The id of the approval or question that is open, and which of the two it is. */
+  ask?: { id: string; question?: boolean };
   /** The latest activity. */
   activeAt?: number;
   /** When contact counts as lost, if the server's regular keepalives have not come by then. */
@@ -49,7 +51,8 @@ export function quietFor({ state, activeAt }: Status, now: number): number | und
 
 function doing(run: OpenRun): Status {
   const [ask] = run.asks;
-  if (ask) return { state: 'approval', tool: ask.tool, since: ask.start.at };
+  if (ask)
+    return { state: 'approval', tool: ask.tool, since: ask.start.at, ask: { id: ask.id, question: ask.question } };
   const [call, ...rest] = run.calls.filter(({ start }) => start);
   if (call) return { state: 'tool', tool: call.tool, since: call.start?.at, more: rest.length };
   if (run.paused?.attempt) return { state: 'retry', since: run.waitingSince, attempt: run.paused.attempt };

@@ -26,23 +26,40 @@ export interface Session extends SessionSummary {
 export type RunOutcome = RunEnding | 'running';
 
 export interface RunSummary {
+  /** The harness's own id for it, if it gave one. It is unique within the session. */
+  id?: string;
   startedAt: number;
   durationMs: number;
   outcome: RunOutcome;
   model?: string;
   inputTokens?: number;
   outputTokens?: number;
+  /** How many of `inputTokens` were read from the provider's cache. */
+  cachedTokens?: number;
+  /** In US dollars, as the harness reported it. */
+  cost?: number;
   /** It was already under way at `startedAt`. */
   joined?: boolean;
   /** It was read from the page's DOM, not from its network. */
   inferred?: boolean;
+  /** The page is known to have heard some of it late, on a wire with no timestamps. */
+  rough?: boolean;
 }
 
 export interface Run extends RunSummary {
   spans: Span[];
 }
 
-export const SPAN_KINDS = ['waiting', 'reasoning', 'retry', 'call', 'approval', 'tool', 'output'] as const;
+export const SPAN_KINDS = [
+  'waiting',
+  'reasoning',
+  'retry',
+  'call',
+  'approval',
+  'tool',
+  'output',
+  'compaction',
+] as const;
 export type SpanKind = (typeof SPAN_KINDS)[number];
 
 export interface Span {
@@ -57,6 +74,10 @@ export interface Span {
   timing?: 'reported' | 'observed';
   /** The duration is that of all the calls made with this one, so the call itself took at most as long. */
   batched?: boolean;
+  /** The call ended, on a wire that cannot report a failure. Its `ok` is in no failure rate. */
+  unchecked?: boolean;
+  /** The user was asked a question, not for an approval. */
+  question?: boolean;
   attempt?: number;
   /** Still going, in a run that is `running`. */
   open?: boolean;

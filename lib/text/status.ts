@@ -17,7 +17,7 @@ export function statusText(status: Status, now: number): string {
   const quietMs = quietFor(status, now);
   return [
     stateText(status) + (more ? ` +${more}` : ''),
-    (state === 'waiting' || state === 'tool') && clock,
+    (state === 'waiting' || state === 'tool' || state === 'compaction') && clock,
     (state === 'reasoning' || state === 'retry') && t('status_waited', clock),
     quietMs && t('status_quiet', clockText(quietMs)),
   ]

@@ -14,7 +14,8 @@ export function timeSentence(run: Run, subagentRuns: Run[] = []): string {
     const { kind, tool } = share;
     if (others.includes(share)) return (time) => t('spent_otherTools', time, others.length);
     if (kind === 'tool') return (time) => (tool ? t('spent_tool', time, tool) : t('spent_someTool', time));
-    if (kind === 'approval' || kind === 'retry' || kind === 'unseen') return (time) => t(`spent_${kind}`, time);
+    if (kind === 'approval' || kind === 'retry' || kind === 'compaction' || kind === 'unseen')
+      return (time) => t(`spent_${kind}`, time);
     // A page's looks do not tell whether its silence was the model's.
     return (time) => t(kind === 'waiting' && run.inferred ? 'spent_waiting' : 'spent_model', time);
   };

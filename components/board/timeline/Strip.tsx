@@ -5,7 +5,17 @@ import { lengthOf, type Row } from './rows';
 
 const WIDTH = 1000;
 /** Painted in this order, so that what held a run up is on top. */
-const LANES = { waiting: 0, reasoning: 0, output: 0, call: 0, tool: 1, retry: 0, approval: 2, failed: 1 };
+const LANES = {
+  waiting: 0,
+  reasoning: 0,
+  output: 0,
+  call: 0,
+  tool: 1,
+  retry: 0,
+  compaction: 0,
+  approval: 2,
+  failed: 1,
+};
 
 interface Props {
   rows: Row[];

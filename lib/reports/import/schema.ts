@@ -52,18 +52,24 @@ const span = record({
   outcome: maybe(v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown'], 'choice')),
   timing: maybe(v.picklist(['reported', 'observed'], 'choice')),
   batched: maybe(flag),
+  unchecked: maybe(flag),
+  question: maybe(flag),
   attempt: maybe(count),
   open: maybe(flag),
 });
 
 const run = record({
+  id: maybe(id),
   startedAt: upTo('time', LATEST_MS),
   durationMs: duration,
   outcome: v.picklist(['running', 'completed', 'failed', 'stopped', 'unknown'], 'choice'),
   model: maybe(name),
   inputTokens: maybe(count),
   outputTokens: maybe(count),
+  cachedTokens: maybe(count),
+  cost: maybe(upTo('count', Number.MAX_SAFE_INTEGER)),
   joined: maybe(flag),
+  rough: maybe(flag),
   inferred: maybe(flag),
   spans: v.pipe(list(span), v.transform(inOrder)),
 });
