@@ -1,6 +1,7 @@
 import { validSignal } from '../content/sessions/validate';
 import { Frame } from '../page/framing/frame';
 import { PROTOCOLS } from '../page/protocols';
+import type { Closing } from '../page/protocols/protocol';
 import { fold } from '../model/fold';
 import type { Stamped } from '../model/signal';
 import { timelineOf, type Timeline } from '../model/timeline';
@@ -11,6 +12,10 @@ import { TraceError, type Trace, type TraceLine } from './trace';
 
 type Line<Event> = TraceLine & { event: Event };
 const FALLBACK_ORIGIN = 'http://localhost';
+const CLOSINGS = new Map<string | undefined, Closing>([
+  ['AbortError', 'aborted'],
+  ['TimeoutError', 'timeout'],
+]);
 
 /** Runs a trace through the shipped decoders and reducer. A run that the trace leaves open stays `running`. */
 export function replay(trace: Trace): Timeline {
@@ -79,7 +84,7 @@ export function signalsOf(trace: Trace, fault?: (error: unknown) => void): Stamp
       state.hasHead = true;
       connection?.chunk(line.text);
     } else if (line.event === 'close') connection?.close('ended');
-    else connection?.close(line.name === 'AbortError' ? 'aborted' : 'failed');
+    else connection?.close(CLOSINGS.get(line.name) ?? 'failed');
   }
   attachIfMatched();
   // The page made no more requests, so a run that was paused with an outcome has that outcome.

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { replay } from '../../lib/replay/replay.ts';
 import { parseTrace } from '../../lib/replay/trace.ts';
-import { TRACES } from '../support/traces.ts';
+import { readTrace, TRACES } from '../support/traces.ts';
 
 const TRACE = readFileSync(path.join(TRACES, 'dsh/approve.jsonl'), 'utf8');
 const HEADER = '{"startedAt":0}\n';
@@ -38,6 +38,15 @@ test('the command names a malformed line and fails', () => {
 
 test('a trace saved with a BOM, CRLF and blank lines gives the same timeline', () => {
   expect(replay(parseTrace(`\uFEFF${TRACE.replaceAll('\n', '\r\n \r\n')}`))).toEqual(replay(parseTrace(TRACE)));
+});
+
+test.for([
+  ['AbortError', 'stopped'],
+  ['TimeoutError', 'failed'],
+])('a request that ends with %s leaves its run %s', ([name, outcome]) => {
+  const trace = readTrace('adk/abort');
+  const lines = trace.lines.map((line) => (line.event === 'error' ? { ...line, name } : line));
+  expect(replay({ ...trace, lines }).sessions[0]!.runs).toMatchObject([{ outcome }]);
 });
 
 test.for([

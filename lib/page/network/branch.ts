@@ -1,6 +1,6 @@
 import { Frame } from '../framing/frame';
 import type { Closing } from '../protocols/protocol';
-import { chunkOf, type Connection } from './connection';
+import { chunkOf, closingFor, type Connection } from './connection';
 
 interface Body {
   connection: Connection;
@@ -55,6 +55,6 @@ export class Branch {
 
   /** Fetch reports a network failure as a TypeError. Any other reason is the page's own doing. */
   fail(reason: unknown): void {
-    this.close(reason instanceof TypeError ? 'failed' : 'aborted');
+    this.close(reason instanceof TypeError ? 'failed' : closingFor(reason));
   }
 }

@@ -58,6 +58,10 @@ export class BufferedConnection implements Connection {
     return this.#decoded?.isWanted ?? this.#isWaiting;
   }
 
+  get isClaimed(): boolean {
+    return this.#decoded?.isClaimed ?? false;
+  }
+
   get wantsSent(): boolean {
     return this.#decoded?.wantsSent ?? this.#isWaiting;
   }

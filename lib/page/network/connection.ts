@@ -14,6 +14,8 @@ export interface Opening {
 export interface Connection {
   /** False once nobody listens, or it has closed. */
   readonly isWanted: boolean;
+  /** True once a decoder has taken it for an agent's. A stream is then read ahead of the page. */
+  readonly isClaimed: boolean;
   readonly wantsSent: boolean;
   sent(frame: Frame): void;
   head(head: Head): void;
@@ -42,6 +44,11 @@ export interface Host {
 
 /** How much of a connection is read before it is let go unclaimed. A data channel may say nothing of tools for long. */
 export const TRIAL = { frames: 500, size: 2_000_000 };
+
+/** How a request closes when the page aborts it for this reason. `AbortSignal.timeout` gives a TimeoutError. */
+export function closingFor(reason: unknown): Closing {
+  return (reason as Partial<Error> | undefined)?.name === 'TimeoutError' ? 'timeout' : 'aborted';
+}
 
 export function isStreamType(type: string): boolean {
   return /event-stream|ndjson|jsonl/.test(type);

@@ -1,6 +1,6 @@
 import { Frame } from '../framing/frame';
 import { Branch } from './branch';
-import { frameOf, type Connection, type Router } from './connection';
+import { closingFor, frameOf, type Connection, type Router } from './connection';
 import { branches, handOn, wantedBranch } from './streams';
 import { afterCall, aroundCall, observed, quietly } from './wrap';
 
@@ -37,7 +37,7 @@ function open(route: Router, input: RequestInfo | URL, init: RequestInit): Watch
   if (!connection) return undefined;
 
   const signal = init.signal === undefined ? request?.signal : init.signal;
-  if (signal?.aborted) return void connection.close('aborted');
+  if (signal?.aborted) return void connection.close(closingFor(signal.reason));
   if (signal) closeOnAbort(signal, connection);
 
   if (method === 'GET' || !connection.wantsSent) return { connection };
@@ -68,7 +68,10 @@ const abortable = new WeakMap<AbortSignal, Connection[]>();
 function closeOnAbort(signal: AbortSignal, connection: Connection): void {
   const earlier = abortable.get(signal);
   abortable.set(signal, [...(earlier ?? []).filter(({ isWanted }) => isWanted), connection]);
-  if (!earlier) signal.addEventListener('abort', () => abortable.get(signal)?.forEach((each) => each.close('aborted')));
+  if (earlier) return;
+  signal.addEventListener('abort', () => {
+    quietly(() => abortable.get(signal)?.forEach((each) => each.close(closingFor(signal.reason))));
+  });
 }
 
 function onResponse(connection: Connection, response: Response): void {

@@ -1,4 +1,5 @@
 import { Frame } from '../framing/frame';
+import type { Closing } from '../protocols/protocol';
 import { frameOf, type Connection, type Router } from './connection';
 import { afterCall, aroundCall, quietly } from './wrap';
 
@@ -10,6 +11,8 @@ interface Exchange {
   /** Characters of the response passed on so far; undefined until its head is. */
   passed?: number;
 }
+
+const CLOSINGS: Record<string, Closing> = { abort: 'aborted', error: 'failed', timeout: 'timeout' };
 
 export function tapXhr(route: Router): void {
   const xhr = XMLHttpRequest.prototype;
@@ -36,7 +39,7 @@ export function tapXhr(route: Router): void {
       const { url, method, headers } = exchange;
       exchange.connection = route({ via: 'xhr', url, method, header: (name) => headers.get(name) ?? undefined });
       if (!exchange.connection) return;
-      for (const type of ['readystatechange', 'abort', 'error', 'timeout']) self.addEventListener(type, onEvent, true);
+      for (const type of ['readystatechange', ...Object.keys(CLOSINGS)]) self.addEventListener(type, onEvent, true);
       const frame = frameOf(body);
       if (frame) exchange.connection.sent(frame);
     });
@@ -45,7 +48,7 @@ export function tapXhr(route: Router): void {
 }
 
 function follow(xhr: XMLHttpRequest, exchange: Exchange, connection: Connection, event: string): void {
-  if (event !== 'readystatechange') return connection.close(event === 'abort' ? 'aborted' : 'failed');
+  if (event in CLOSINGS) return connection.close(CLOSINGS[event]!);
   if (xhr.status === 0) return;
   const header = (name: string): string | undefined =>
     // Asking for a hidden header by name would log an error in the page's console.

@@ -48,8 +48,11 @@ export interface Head {
   header(name: string): string | undefined;
 }
 
-/** The server `ended` it, the page `aborted` it, or the network `failed`. */
-export type Closing = 'ended' | 'aborted' | 'failed';
+/**
+ * The server `ended` it, the page `aborted` it, the network `failed`, or the page's own time limit ran out (`timeout`).
+ * `unfollowed` means that the page handed the body to something whose reads cannot be seen, such as a worker.
+ */
+export type Closing = 'ended' | 'aborted' | 'failed' | 'timeout' | 'unfollowed';
 
 export interface Listener {
   /** A request's body, always before its `head`; or an outgoing message. Forms and files are not passed on. */
@@ -78,5 +81,6 @@ export function isPost({ via, method }: Link): boolean {
 
 /** What the closing of a run's own response means when no frame ended the run. */
 export function cutShort(how: Closing): Signal {
-  return how === 'failed' ? { type: 'lost' } : { type: 'end', outcome: how === 'aborted' ? 'stopped' : 'unknown' };
+  if (how === 'failed') return { type: 'lost' };
+  return { type: 'end', outcome: how === 'aborted' ? 'stopped' : how === 'timeout' ? 'failed' : 'unknown' };
 }

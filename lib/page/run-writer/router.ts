@@ -95,6 +95,9 @@ export function createRouter(protocols: Protocol[], host: Host): Router {
       get isWanted() {
         return seats.length > 0;
       },
+      get isClaimed() {
+        return owner !== undefined;
+      },
       get wantsSent() {
         return seats.some(({ listener }) => listener?.sent);
       },
