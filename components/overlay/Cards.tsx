@@ -4,28 +4,28 @@ import { labelOf, messageOf } from '../../lib/content/cards/messages';
 import { t } from '../../lib/text/i18n';
 import { clockText, durationText } from '../../lib/text/time';
 import { Icon } from './Icon';
-import { shownCards, type Scene } from './scene';
+import { shownCards, type Snapshot } from './snapshot';
 
 interface Props {
-  scene: Scene;
+  snapshot: Snapshot;
   abreast?: number;
   onDismiss(key: number): void;
 }
 
-export function Cards({ scene, abreast, onDismiss }: Props): JSX.Element | null {
-  const { cards, folded } = shownCards(scene, abreast);
+export function Cards({ snapshot, abreast, onDismiss }: Props): JSX.Element | null {
+  const { cards, folded } = shownCards(snapshot, abreast);
   if (cards.length === 0) return null;
   return (
     <ul class={abreast ? 'cards abreast' : 'cards'} aria-label={t('card_list')}>
       {cards.map((card) => (
-        <ToolCard key={card.key} card={card} scene={scene} onDismiss={onDismiss} />
+        <ToolCard key={card.key} card={card} snapshot={snapshot} onDismiss={onDismiss} />
       ))}
       {folded > 0 && <li class="folded">{t('card_folded', folded)}</li>}
     </ul>
   );
 }
 
-function ToolCard({ card, scene: { settings, now }, onDismiss }: Props & { card: Card }): JSX.Element {
+function ToolCard({ card, snapshot: { settings, now }, onDismiss }: Props & { card: Card }): JSX.Element {
   const { key, tool, state, count } = card;
   const name = labelOf(settings, tool);
   const message = messageOf(settings, card);

@@ -1,12 +1,18 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { isWait } from '../../lib/model/state';
-import type { Scene } from './scene';
+import type { Snapshot } from './snapshot';
 
 const MOST_DRIFT_MS = 120;
 
 /** CSS raises the heat. This only sets its clock right: at a new wait, after sleep, and where motion is reduced. */
-export function Heat({ scene: { status, now, settings }, isSolid }: { scene: Scene; isSolid?: boolean }): JSX.Element {
+export function Heat({
+  snapshot: { status, now, settings },
+  isSolid,
+}: {
+  snapshot: Snapshot;
+  isSolid?: boolean;
+}): JSX.Element {
   const element = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
     if (!isWait(status.state)) return;

@@ -9,7 +9,7 @@ import { Cards } from './Cards';
 import { Heat } from './Heat';
 import { Icon, type IconName } from './Icon';
 import type { PillHandlers } from './pill';
-import { shownCards, type Scene } from './scene';
+import { shownCards, type Snapshot } from './snapshot';
 
 /** What the page is like. */
 export interface Setting {
@@ -25,15 +25,15 @@ export interface Setting {
 }
 
 interface Props {
-  scene: Scene;
+  snapshot: Snapshot;
   setting: Setting;
 }
 
 /** With no `setting`, only a screen reader is told anything. */
-export function Overlay({ scene: plain, setting }: { scene: Scene; setting?: Setting }): JSX.Element {
+export function Overlay({ snapshot: plain, setting }: { snapshot: Snapshot; setting?: Setting }): JSX.Element {
   const { settings, status } = plain;
-  const scene = { ...plain, status: { ...status, tool: status.tool && labelOf(settings, status.tool) } };
-  const failure = shownCards(scene).cards.findLast(({ state }) => state === 'failed');
+  const snapshot = { ...plain, status: { ...status, tool: status.tool && labelOf(settings, status.tool) } };
+  const failure = shownCards(snapshot).cards.findLast(({ state }) => state === 'failed');
   const isActive = status.state !== 'idle';
   const style = setting && {
     colorScheme: setting.theme.scheme,
@@ -45,22 +45,22 @@ export function Overlay({ scene: plain, setting }: { scene: Scene; setting?: Set
   return (
     <div class="overlay" lang={t('language')} data-ramp={settings.ramp} style={style}>
       <span class="spoken" role="status">
-        {stateText(scene.status)}
+        {stateText(snapshot.status)}
       </span>
       <span class="spoken" aria-live="polite">
         {failure && `${labelOf(settings, failure.tool)}: ${t('outcome_failed')}`}
       </span>
-      {setting && isActive && <Face scene={scene} setting={setting} />}
-      {setting && <Cards scene={scene} abreast={setting.abreast} onDismiss={setting.onDismiss} />}
-      {setting && isActive && <Label scene={scene} setting={setting} />}
+      {setting && isActive && <Face snapshot={snapshot} setting={setting} />}
+      {setting && <Cards snapshot={snapshot} abreast={setting.abreast} onDismiss={setting.onDismiss} />}
+      {setting && isActive && <Label snapshot={snapshot} setting={setting} />}
     </div>
   );
 }
 
 /** What lies on the model button: a tint that its own name shows through, or a tool's name in place of it. */
-function Face({ scene, setting: { button } }: Props): JSX.Element | null {
+function Face({ snapshot, setting: { button } }: Props): JSX.Element | null {
   if (!button || button.isCovered) return null;
-  const { state, tool, more } = scene.status;
+  const { state, tool, more } = snapshot.status;
   const { box, theme } = button;
   const name = state === 'approval' ? (tool ?? t('status_approval')) : tool;
   const style = {
@@ -80,7 +80,7 @@ function Face({ scene, setting: { button } }: Props): JSX.Element | null {
       style={style}
       aria-hidden="true"
     >
-      <Heat scene={scene} />
+      <Heat snapshot={snapshot} />
       {name && <Icon name={state as IconName} />}
       {name && <span class="name">{name}</span>}
       {!!more && <span class="more">+{more}</span>}
@@ -89,8 +89,8 @@ function Face({ scene, setting: { button } }: Props): JSX.Element | null {
 }
 
 /** The state in words. With no button it is the pill, which takes the button's look and can be moved. */
-function Label({ scene, setting: { button, isExplained, pill } }: Props): JSX.Element {
-  const { status, settings, now } = scene;
+function Label({ snapshot, setting: { button, isExplained, pill } }: Props): JSX.Element {
+  const { status, settings, now } = snapshot;
   const { state } = status;
   const hints = [isWait(state) && t('heatHint', settings.fullHeatSeconds), !button && t('overlay_move')];
   const hint = hints.filter(Boolean).join('\n');
@@ -105,10 +105,10 @@ function Label({ scene, setting: { button, isExplained, pill } }: Props): JSX.El
       {...(!button && pill)}
     >
       <span class={button ? 'body' : 'body look'} data-state={state}>
-        {!button && <Heat scene={scene} />}
+        {!button && <Heat snapshot={snapshot} />}
         {isWait(state) ? (
           <span class="dot">
-            <Heat scene={scene} isSolid />
+            <Heat snapshot={snapshot} isSolid />
           </span>
         ) : (
           <Icon name={state as IconName} />

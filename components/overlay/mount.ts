@@ -8,22 +8,22 @@ import { DESCRIPTORS } from '../../lib/page/protocols/descriptors';
 import { sessionOnScreen } from '../../lib/content/sessions/on-screen';
 import type { Tab } from '../../lib/content/sessions/tab';
 import { createHost } from './host';
-import { createPacer } from './pacer';
-import { shownCards, nextChange, nextMessage, type Scene } from './scene';
-import { createStage } from './stage';
+import { createScheduler } from './scheduler';
+import { shownCards, nextChange, nextMessage, type Snapshot } from './snapshot';
+import { createRenderer } from './renderer';
 
 /** Shows the session on screen, until the relay's lifetime ends. */
 export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   const { host, root, attach } = createHost('waitlight-overlay', heatCss + overlayCss);
   const cardStore = new CardStore(tracker);
   const speak = createSpeaker();
-  const pacer = createPacer(draw, relay.lifetime);
-  const stage = createStage(root, {
-    redraw: pacer.soon,
+  const scheduler = createScheduler(draw, relay.lifetime);
+  const renderer = createRenderer(root, {
+    redraw: scheduler.soon,
     onButton(isFound) {
       hasButton = isFound;
       refresh(isFound);
-      if (!isFound) pacer.settle();
+      if (!isFound) scheduler.settle();
     },
     onDismiss: (key) => cardStore.dismiss(sessionOnScreen(tracker), key),
   });
@@ -32,8 +32,8 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   let wasShown = false;
   let hasButton = false;
 
-  /** Reads the scene, and keeps the public attributes true to it. They do not wait for a frame, or a visible tab. */
-  function publish(): Scene {
+  /** Reads the snapshot, and keeps the public attributes true to it. They do not wait for a frame, or a visible tab. */
+  function publish(): Snapshot {
     const [id, now] = [sessionOnScreen(tracker), relay.now()];
     const status = statusAt(statusOf(tracker.sessions.get(id ?? ''), tracker.sessions.values()), now);
     const { state, tool, since, more, attempt } = status;
@@ -45,51 +45,51 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
       if (tool) host.dataset.tool = tool;
       else delete host.dataset.tool;
       // A page that takes its button away for a question brings it back a moment after the answer.
-      if (hasButton && id === published.id) pacer.redraw();
-      else pacer.settle();
-    } else if (cardList !== published.cardList) pacer.redraw();
+      if (hasButton && id === published.id) scheduler.redraw();
+      else scheduler.settle();
+    } else if (cardList !== published.cardList) scheduler.redraw();
     published = { id, gist, cardList };
 
-    const scene = { now, settings, status, cardList: cardList ?? [] };
-    wasShown ||= state !== 'idle' || shownCards(scene).cards.length > 0;
+    const snapshot = { now, settings, status, cardList: cardList ?? [] };
+    wasShown ||= state !== 'idle' || shownCards(snapshot).cards.length > 0;
     if (wasShown) attach();
-    speak(settings, scene.cardList, now);
-    return scene;
+    speak(settings, snapshot.cardList, now);
+    return snapshot;
   }
 
   /** Returns how long the picture will stay true. */
   function draw(mustLook: boolean): number {
     if (!relay.isConnected()) return Infinity;
-    const scene = publish();
-    if (document.hidden) return (settings.speak ? nextMessage(scene) : Infinity) - scene.now;
+    const snapshot = publish();
+    if (document.hidden) return (settings.speak ? nextMessage(snapshot) : Infinity) - snapshot.now;
     const session = tracker.sessions.get(published.id ?? '');
     const picked = settings.sites[location.origin]?.button;
     if (host.isConnected) {
-      stage.draw(
-        scene,
+      renderer.draw(
+        snapshot,
         { picked, selector: DESCRIPTORS[session?.protocol ?? '']?.modelButton, model: session?.model },
         mustLook,
       );
     }
     // A run elsewhere on the page can come on screen with no signal to say so.
     const isBusy = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);
-    return nextChange(scene, isBusy && scene.status.state !== 'disconnected') - scene.now;
+    return nextChange(snapshot, isBusy && snapshot.status.state !== 'disconnected') - snapshot.now;
   }
 
   tracker.listen(({ signal }) => {
     if (relay.lifetime.aborted) return;
     publish();
     if (signal.type !== 'prompt' && signal.type !== 'start') return;
-    stage.forgetButton();
-    pacer.settle();
+    renderer.forgetButton();
+    scheduler.settle();
   });
   watchSettings((changed) => {
     settings = changed;
-    stage.forgetButton();
-    pacer.soon();
+    renderer.forgetButton();
+    scheduler.soon();
   }, relay.lifetime);
   relay.lifetime.addEventListener('abort', () => {
-    stage.clear();
+    renderer.clear();
     host.remove();
   });
 }

@@ -1,6 +1,6 @@
 // Moving the pill, by pointer or keyboard.
 import { MARGIN, type Box } from '../../lib/content/placement/place';
-import { boxOf, windowSize } from '../../lib/content/placement/survey';
+import { boxOf, windowSize } from '../../lib/content/placement/measure';
 import { writeSiteSettings, type Settings } from '../../lib/storage/settings';
 
 /** From 0 to 1 across the room that the pill has to move in, so that one left at an edge stays there as it grows. */

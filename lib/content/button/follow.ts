@@ -1,5 +1,5 @@
 import { ancestorsOf } from '../placement/dom';
-import { boxOf, windowSize } from '../placement/survey';
+import { boxOf, windowSize } from '../placement/measure';
 
 const STEPS = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.999];
 

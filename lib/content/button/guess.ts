@@ -1,6 +1,6 @@
 // Finds the model button on a page that we have never seen, by its role, its name and its text.
 import { shownIn } from '../placement/dom';
-import { promptBox } from '../placement/survey';
+import { promptBox } from '../placement/measure';
 
 export interface Cues {
   /** What the page calls it: its label, title and ids. */

@@ -1,23 +1,23 @@
-// Measures the page, renders the scene, and puts each part in its place.
+// Measures the page, renders the snapshot, and puts each part in its place.
 import { render } from 'preact';
-import { findButton, type Leads } from '../../lib/content/button/find';
+import { findButton, type ButtonHints } from '../../lib/content/button/find';
 import { followButton } from '../../lib/content/button/follow';
-import { layerOf, sightOf } from '../../lib/content/button/sight';
+import { layerOf, visibilityOf } from '../../lib/content/button/visibility';
 import { isShown, nearbyElements } from '../../lib/content/placement/dom';
 import type { Box, Room } from '../../lib/content/placement/place';
-import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/content/placement/survey';
+import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/content/placement/measure';
 import { themeOf } from '../../lib/content/placement/theme';
-import { createArranger, type Site } from './arrange';
+import { createArranger, type Site } from './layout';
 import { Overlay, type Setting } from './Overlay';
 import { createPill } from './pill';
-import { shownCards, type Scene } from './scene';
+import { shownCards, type Snapshot } from './snapshot';
 
 /** The widths of a card with its gap, and of the count of folded ones. */
 const CARD_PX = 228;
 const FOLDED_PX = 80;
 
-export interface Stage {
-  draw(scene: Scene, leads: Leads, mustLook: boolean): void;
+export interface Renderer {
+  draw(snapshot: Snapshot, hints: ButtonHints, mustLook: boolean): void;
   /** Makes the next `draw` look for the button afresh, in case there is now a better one. */
   forgetButton(): void;
   clear(): void;
@@ -36,7 +36,7 @@ interface Listeners {
   onDismiss(key: number): void;
 }
 
-export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: Listeners): Stage {
+export function createRenderer(root: HTMLElement, { redraw, onButton, onDismiss }: Listeners): Renderer {
   const arrange = createArranger(root);
   const pill = createPill(redraw);
   let button: Element | undefined;
@@ -60,27 +60,27 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
     watched = { button: next, key, stop: () => (unfollow(), listening.abort()) };
   }
 
-  function locateButton(nearby: Element[], leads: Leads): void {
+  function locateButton(nearby: Element[], hints: ButtonHints): void {
     if (nearby.length === 0) return;
     // A guess gives way as soon as the site's own selector finds something.
-    const isSure = !leads.selector || leads.picked || button?.matches(leads.selector);
-    if (!(button && isSure && isShown(button))) button = findButton(nearby, leads);
+    const isSure = !hints.selector || hints.picked || button?.matches(hints.selector);
+    if (!(button && isSure && isShown(button))) button = findButton(nearby, hints);
     if (isFound !== (isFound = button !== undefined)) onButton(isFound);
   }
 
-  function look(leads: Leads): View {
+  function look(hints: ButtonHints): View {
     const nearby = nearbyElements();
-    locateButton(nearby, leads);
+    locateButton(nearby, hints);
     watch(button);
-    const sight = button && sightOf(button);
-    const seen = sight === 'away' ? undefined : button;
+    const visibility = button && visibilityOf(button);
+    const seen = visibility === 'away' ? undefined : button;
     const composer = (!button && lastComposer && panelAt(lastComposer)) || composerOf(promptBox(nearby), seen);
     if (seen) lastComposer = composer && boxOf(composer);
     const site = { button: seen && boxOf(seen), composer: composer && boxOf(composer) };
     const setting = {
       theme: themeOf(seen?.parentElement ?? seen ?? composer ?? document.body),
       layer: seen && layerOf(seen),
-      button: seen && { box: site.button!, theme: themeOf(seen), isCovered: sight === 'covered' },
+      button: seen && { box: site.button!, theme: themeOf(seen), isCovered: visibility === 'covered' },
       isExplained: seen?.matches(':hover, :focus-visible') ?? false,
       pill: pill.handlers,
       onDismiss: (key: number) => (onDismiss(key), redraw()),
@@ -88,22 +88,22 @@ export function createStage(root: HTMLElement, { redraw, onButton, onDismiss }: 
     return { room: surveyRoom(nearby, seen), site, setting };
   }
 
-  function draw(scene: Scene, leads: Leads, mustLook: boolean): void {
-    if (scene.status.state === 'idle' && shownCards(scene).cards.length === 0) {
+  function draw(snapshot: Snapshot, hints: ButtonHints, mustLook: boolean): void {
+    if (snapshot.status.state === 'idle' && shownCards(snapshot).cards.length === 0) {
       // A button that was missing may be back, or have been picked, since the run ended.
-      if (!isFound) locateButton(nearbyElements(), leads);
+      if (!isFound) locateButton(nearbyElements(), hints);
       view = undefined;
       watch();
       arrange.forget();
-      return render(<Overlay scene={scene} />, root);
+      return render(<Overlay snapshot={snapshot} />, root);
     }
-    if (mustLook || !view) view = look(leads);
+    if (mustLook || !view) view = look(hints);
     const { room, setting } = view;
-    const site = { ...view.site, pill: pill.place(scene.settings) };
+    const site = { ...view.site, pill: pill.place(snapshot.settings) };
     // Many chats make each line of the conversation a button, which leaves only a strip over the composer.
     const inStrip = Math.max(1, Math.floor(((site.composer ?? room.window).width - FOLDED_PX) / CARD_PX));
     for (const abreast of [undefined, inStrip]) {
-      render(<Overlay scene={scene} setting={{ ...setting, abreast }} />, root);
+      render(<Overlay snapshot={snapshot} setting={{ ...setting, abreast }} />, root);
       if (arrange(room, site)) return;
     }
   }

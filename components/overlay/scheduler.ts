@@ -1,7 +1,7 @@
 // Decides when the overlay looks at the page. It is woken by signals, by the user and by its one timer, and never by
 // the page's own changes to the DOM.
 
-export interface Pacer {
+export interface Scheduler {
   /** Draws before the next paint, from the last look at the page if that was a moment ago. */
   redraw(): void;
   /** Looks and draws before the next paint. */
@@ -17,7 +17,7 @@ const ACTS = ['click', 'contextmenu', 'popstate', 'hashchange', 'pageshow', 'vis
 const KEYS = ['Enter', 'Escape', 'Tab'];
 
 /** `draw` returns the milliseconds until it must be called again. */
-export function createPacer(draw: (mustLook: boolean) => number, until: AbortSignal): Pacer {
+export function createScheduler(draw: (mustLook: boolean) => number, until: AbortSignal): Scheduler {
   let timer: ReturnType<typeof setTimeout> | undefined;
   let frame = 0;
   let settlingFrom = -Infinity;

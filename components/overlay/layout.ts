@@ -8,7 +8,7 @@ import {
   type Size,
   type Candidate,
 } from '../../lib/content/placement/place';
-import { boxOf, coversText } from '../../lib/content/placement/survey';
+import { boxOf, coversText } from '../../lib/content/placement/measure';
 import { cardCandidates, labelCandidates, pillCandidates } from '../../lib/content/placement/candidates';
 import type { PillPlace } from './pill';
 

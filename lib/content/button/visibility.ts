@@ -1,6 +1,6 @@
 // Whether the button can be seen, and how high the page stacks it.
 import { ancestorsOf, stackAt, topAt } from '../placement/dom';
-import { boxOf } from '../placement/survey';
+import { boxOf } from '../placement/measure';
 
 /** The middle and the corners, as shares of the button's width and height. */
 const POINTS = [
@@ -12,7 +12,7 @@ const POINTS = [
 ] as [number, number][];
 
 /** `covered` by something that the site opened over it, or scrolled `away`. */
-export function sightOf(button: Element): 'clear' | 'covered' | 'away' {
+export function visibilityOf(button: Element): 'clear' | 'covered' | 'away' {
   const { x, y, width, height } = boxOf(button);
   const line = ancestorsOf(button);
   const isOwn = (element?: Element): boolean =>
