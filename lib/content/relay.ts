@@ -2,7 +2,7 @@
 // scripts only when there may be an agent to show.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../model/json';
-import type { Submission } from './inference/arm';
+import type { Submission } from './inference/submissions';
 import { LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
 import type { Addressed } from '../model/signal';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { createGrowthMeter } from '../../lib/content/inference/growth.ts';
-import { Narrator } from '../../lib/content/inference/narrator.ts';
-import type { Sight } from '../../lib/content/inference/reader.ts';
+import { Reporter } from '../../lib/content/inference/reporter.ts';
+import type { Snapshot } from '../../lib/content/inference/reader.ts';
 
 describe('growth', () => {
   /** The last of some texts, each `rewritten` in one element, in a `rebuilt` one, or `added` beside the others. */
@@ -33,19 +33,19 @@ describe('growth', () => {
   });
 });
 
-describe('the narrator', () => {
-  function told(...looks: [number, Partial<Sight>][]) {
+describe('the reporter', () => {
+  function told(...looks: [number, Partial<Snapshot>][]) {
     const signals: string[] = [];
-    const narrator = new Narrator((signal, at) =>
+    const reporter = new Reporter((signal, at) =>
       signals.push(`${at} ${'phase' in signal ? signal.phase : signal.type}`),
     );
-    for (const [at, sight] of looks) narrator.see({ tools: [], ...sight } as Sight, at);
-    return [...signals, narrator.ending];
+    for (const [at, snapshot] of looks) reporter.see({ tools: [], ...snapshot } as Snapshot, at);
+    return [...signals, reporter.ending];
   }
   const tool = (isConnected = true) => ({ element: { isConnected } as Element, name: 'grep' });
 
   test('dates a pause from the last growth, and beats slowly', () => {
-    const writing = [100, 1000, 2100, 2500].map((at): [number, Partial<Sight>] => [at, { grew: 'answer' }]);
+    const writing = [100, 1000, 2100, 2500].map((at): [number, Partial<Snapshot>] => [at, { grew: 'answer' }]);
     expect(told(...writing, [3000, {}], [4000, {}])).toEqual(['100 output', '2100 beat', '2500 waiting', 'completed']);
   });
 

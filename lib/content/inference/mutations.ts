@@ -4,7 +4,7 @@ const OPTIONS: MutationObserverInit = {
   characterData: true,
   attributeFilter: 'class style hidden disabled aria-busy aria-label data-state data-status data-active'.split(' '),
 };
-/** Of a flood between two looks, only the latest records are kept. */
+/** Of a flood between two scans, only the latest records are kept. */
 const MOST_RECORDS = 2000;
 
 /** A page's changes, put by to be read in batches, so that each costs the page next to nothing. */

@@ -43,7 +43,7 @@ export interface Tool {
 }
 
 /** Whether an element is what a page puts on, or in, something that is under way. */
-export function isRunningMark(element: Element): boolean {
+export function isRunningIndicator(element: Element): boolean {
   return (
     element.matches(RUNNING) || (RUNNING_CLASS.test(element.classList.value) && RUNNING_WORD.test(markupOf(element)))
   );
@@ -137,7 +137,7 @@ const isAssistants = (element: Element | null): boolean => element !== null && A
 export const isThinkingElement = (element: Element): boolean => /\b(thinking|reasoning)/.test(element.classList.value);
 
 /** What pressing a button says to a request for approval. */
-export function verdictOf(element: Element): 'granted' | 'denied' | undefined {
+export function decisionOf(element: Element): 'granted' | 'denied' | undefined {
   if (!isButton(element) && !element.matches('[role=option], [role=radio]')) return undefined;
   const label = labelOf(element);
   if (/^[ \d]+((yes )?(allow|approve) |允许|批准)/.test(label)) return 'granted';

@@ -1,14 +1,14 @@
 // Reads what a page has done since a submission. It looks only at what changed, and never asks for a layout.
-import type { Submission } from './arm';
+import type { Submission } from './submissions';
 import { takeChanges } from './changes';
 import { draftIn, findComposer, stopKind, stopsNear } from './composer';
 import { createGrowthMeter, lettersOf } from './growth';
-import { createMarkFollower } from './marks';
+import { trackIndicators } from './indicators';
 import { isUsable, isVisible, labelOf, within } from './markup';
 import { awaitsAnswer, isFatal, isProse, isThinking, partOf, toolAt, type Tool } from './parts';
 
-/** What the page shows at one look. Nothing in it is content. */
-export interface Sight {
+/** What the page shows at one scan. Nothing in it is content. */
+export interface Snapshot {
   /** What became of the text that was submitted. `edited` means that Enter only made a new line in it. */
   composer: 'unsent' | 'edited' | 'empty' | 'drafting' | 'locked' | 'gone';
   /** Something shows that only an agent's chat would. */
@@ -20,7 +20,7 @@ export interface Sight {
   isAsking: boolean;
   isThinking: boolean;
   tools: Tool[];
-  /** What gained text since the last look. */
+  /** What gained text since the last scan. */
   grew?: 'answer' | 'thoughts' | 'tool';
   /** A passage of an answer came whole. */
   hasNewAnswer: boolean;
@@ -32,9 +32,9 @@ export interface Sight {
 const STREAK = 3;
 const NOTHING = { isAgent: false, isBusy: false, isAsking: false, isThinking: false, tools: [], hasNewAnswer: false };
 
-export function createReader({ field, text, oldStops, mutations }: Submission): () => Sight {
+export function createReader({ field, text, oldStops, mutations }: Submission): () => Snapshot {
   const measure = createGrowthMeter();
-  const followMarks = createMarkFollower();
+  const readIndicators = trackIndicators();
   const prompt = lettersOf(text);
   const quotesPrompt = (words: string | null): boolean => lettersOf(words ?? '').includes(prompt.slice(0, 24));
   let composer: Element | undefined = field;
@@ -44,7 +44,7 @@ export function createReader({ field, text, oldStops, mutations }: Submission): 
   let isTaken = false;
   let isAgent = false;
 
-  function readComposer(): Sight['composer'] {
+  function readComposer(): Snapshot['composer'] {
     if (!composer || !isVisible(composer)) composer = findComposer();
     if (!composer) return 'gone';
     if (composer.matches(':disabled, [readonly], [contenteditable=false]')) return 'locked';
@@ -54,7 +54,7 @@ export function createReader({ field, text, oldStops, mutations }: Submission): 
     return draft === text ? 'unsent' : 'edited';
   }
 
-  function readText(passages: Element[]): Pick<Sight, 'grew' | 'hasNewAnswer'> & { written?: Element } {
+  function readText(passages: Element[]): Pick<Snapshot, 'grew' | 'hasNewAnswer'> & { written?: Element } {
     const read: ReturnType<typeof readText> = { hasNewAnswer: false };
     // A page may mirror or preview a draft as it is typed.
     const draft = lettersOf(composer ? draftIn(composer) : '');
@@ -88,7 +88,7 @@ export function createReader({ field, text, oldStops, mutations }: Submission): 
     if (!isAgent && !echo)
       echo = elementOf(nodes.findLast((node) => !composer?.contains(node) && quotesPrompt(node.textContent)));
     const { written, ...read } = readText(passages);
-    const { running, approvals, errors, placeholders } = followMarks(elements, written);
+    const { running, approvals, errors, placeholders } = readIndicators(elements, written);
     if (!stop || !stopKind(stop)) stop = composer && newStop(composer, oldStops);
 
     const marks = running.filter((mark) => !mark.contains(composer ?? null));

@@ -19,7 +19,7 @@ export interface Submission {
 
 const SEND = / (send|submit|ask|run|go|generate) |发送|提交/;
 
-export function armInference(relay: Relay): void {
+export function watchSubmissions(relay: Relay): void {
   let field: Element | undefined;
 
   async function submit(from: Element): Promise<void> {

@@ -1,9 +1,9 @@
 // Follows the elements that have said something of a run since it began, so that the page need never be searched.
 import { isVisible } from './markup';
-import { isError, isRunningMark, isThinkingElement, verdictOf } from './parts';
+import { isError, isRunningIndicator, isThinkingElement, decisionOf } from './parts';
 
 /** Those that are shown now. */
-export interface Marks {
+export interface Indicators {
   running: Element[];
   approvals: Element[];
   /** An error counts until the answer goes on below it. */
@@ -15,10 +15,10 @@ export interface Marks {
 const MOST_OF_A_KIND = 100;
 
 /** The result takes the elements that have changed, and the passage of the reply that gained text, if one did. */
-export function createMarkFollower(): (changed: Element[], written?: Element) => Marks {
+export function trackIndicators(): (changed: Element[], written?: Element) => Indicators {
   let hasReply = false;
-  const running = follower(isRunningMark);
-  const approvals = follower((element) => verdictOf(element) === 'granted');
+  const running = follower(isRunningIndicator);
+  const approvals = follower((element) => decisionOf(element) === 'granted');
   const errors = follower(isError);
   const placeholders = follower((element) => !hasReply && isThinkingElement(element));
   return (changed, written) => {
