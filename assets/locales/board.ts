@@ -1,12 +1,8 @@
 import type { Catalogue } from './catalogue';
 
 export const board = {
-  board_title: { en: 'Board', zh_CN: '看板' },
   board_sessions: { en: 'Sessions', zh_CN: '会话' },
   board_history: { en: 'Across history', zh_CN: '历史统计' },
-  board_options: { en: 'Options', zh_CN: '选项' },
-  board_needy: { en: 'Needs you: $1', zh_CN: '需要你：$1' },
-  board_hours: { en: '$1h $2m $3s', zh_CN: '$1小时$2分$3秒' },
   board_more: { en: 'Show more', zh_CN: '显示更多' },
   board_empty: { en: 'No runs recorded yet', zh_CN: '还没有运行记录' },
   board_emptyHint: {
@@ -26,35 +22,14 @@ export const board = {
   },
   board_runFor: { en: 'Run so far: $1', zh_CN: '本次已运行 $1' },
   board_endedAt: { en: 'Ended $1', zh_CN: '结束于 $1' },
-  board_busySubagents: { en: 'Subagents: $1', zh_CN: '子智能体：$1' },
-  board_goToTab: { en: 'Go to tab', zh_CN: '前往标签页' },
 
   board_allSessions: { en: 'All sessions', zh_CN: '全部会话' },
   board_search: { en: 'Search by name, site or model', zh_CN: '按名称、网站或模型搜索' },
   board_noMatch: { en: 'No session matches', zh_CN: '没有匹配的会话' },
-  board_session: { en: 'Session', zh_CN: '会话' },
   board_site: { en: 'Site', zh_CN: '网站' },
-  board_model: { en: 'Model', zh_CN: '模型' },
-  board_tool: { en: 'Tool', zh_CN: '工具' },
   board_runs: { en: 'Runs', zh_CN: '运行次数' },
   board_lastRun: { en: 'Last run', zh_CN: '最近一次运行' },
   board_lastActive: { en: 'Last active', zh_CN: '最近活动' },
-  board_renameIt: { en: 'Rename $1', zh_CN: '重命名 $1' },
-  board_renameTitle: { en: 'Rename session', zh_CN: '重命名会话' },
-  board_name: { en: 'Name', zh_CN: '名称' },
-  board_save: { en: 'Save', zh_CN: '保存' },
-  board_cancel: { en: 'Cancel', zh_CN: '取消' },
-  board_deleteIt: { en: 'Delete $1', zh_CN: '删除 $1' },
-  board_deleteTitle: { en: 'Delete this session?', zh_CN: '删除此会话？' },
-  board_deleteWarning: {
-    en: '“$1” and its subagents will be removed from history. This cannot be undone.',
-    zh_CN: '“$1”及其子智能体将从历史记录中删除，且无法撤销。',
-  },
-  board_delete: { en: 'Delete', zh_CN: '删除' },
-  board_notChanged: {
-    en: 'History could not be written, so nothing was changed.',
-    zh_CN: '无法写入历史记录，未做任何更改。',
-  },
   board_gone: { en: 'This session is not in history', zh_CN: '历史记录中没有此会话' },
   board_parent: { en: 'Parent session', zh_CN: '上级会话' },
 
@@ -81,10 +56,6 @@ export const board = {
   board_outcome: { en: 'Outcome', zh_CN: '结果' },
   board_start: { en: 'Start', zh_CN: '开始' },
   board_duration: { en: 'Duration', zh_CN: '耗时' },
-  board_run: { en: 'Run $1', zh_CN: '运行 $1' },
-  board_subagent: { en: 'Subagent', zh_CN: '子智能体' },
-  board_you: { en: 'Waiting for you', zh_CN: '等待你' },
-  board_youFor: { en: 'Waiting for you: $1', zh_CN: '等待你：$1' },
   board_idleFor: { en: '$1 between runs', zh_CN: '运行间隔 $1' },
   board_unplaced: { en: 'Duration reported, start not seen', zh_CN: '仅报告了耗时，未观察到开始时间' },
 
@@ -93,16 +64,9 @@ export const board = {
   board_started: { en: 'Started', zh_CN: '开始时间' },
   board_ended: { en: 'Ended', zh_CN: '结束时间' },
   board_timing: { en: 'Timing', zh_CN: '计时来源' },
-  board_timing_reported: { en: 'Reported by the harness', zh_CN: '由智能体框架报告' },
-  board_timing_observed: { en: 'Observed in the browser', zh_CN: '在浏览器中观察得到' },
   board_tokensIn: { en: 'Input tokens', zh_CN: '输入词元' },
   board_tokensOut: { en: 'Output tokens', zh_CN: '输出词元' },
   board_callId: { en: 'Call id', zh_CN: '调用 ID' },
-  board_joined: {
-    en: 'It was already under way when Waitlight first saw it.',
-    zh_CN: 'Waitlight 开始观察时，这次运行已在进行中。',
-  },
-  board_inferred: { en: 'Inferred from the page, not read from the network.', zh_CN: '根据页面推断，而非读取自网络。' },
 
   board_why: { en: 'Why was it slow?', zh_CN: '为什么慢？' },
   board_runOf: { en: 'Run $1 of $2', zh_CN: '运行 $1 / $2' },

@@ -5,7 +5,6 @@ export const options = {
   options_atOnce: { en: 'Changes apply at once.', zh_CN: '更改立即生效。' },
   options_welcome: { en: 'What the colours mean', zh_CN: '颜色的含义' },
   options_add: { en: 'Add', zh_CN: '添加' },
-  options_cancel: { en: 'Cancel', zh_CN: '取消' },
   options_delete: { en: 'Delete', zh_CN: '删除' },
   options_seconds: { en: 'sec', zh_CN: '秒' },
   options_days: { en: 'days', zh_CN: '天' },

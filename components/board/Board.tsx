@@ -1,23 +1,17 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
-import { liveSessions } from '../../lib/background/live/sessions';
-import { useNow, usePresences } from '../shared/hooks';
-import { useTabTitles } from '../shared/tab-titles';
-import './board.css';
+import { useLive } from '../ui/live';
+import { useRoute } from '../ui/route';
 import { HistoryView } from './history/HistoryView';
-import { Live, type Titled } from './Live';
-import { useRoute } from './route';
-import { SessionView } from './SessionView';
+import { Live } from './Live';
 import { SessionList } from './SessionList';
+import { SessionView } from './SessionView';
+import './board.css';
 
 export function Board(): JSX.Element {
   const route = useRoute();
-  const presences = usePresences();
-  const titleOf = useTabTitles();
-  const isBusy = presences?.some(({ sessions }) => sessions.some(({ status }) => status.state !== 'idle'));
-  const now = useNow(Boolean(isBusy) && route.view !== 'history');
-  const live: Titled[] = liveSessions(presences ?? [], now).map((each) => ({ ...each, tabTitle: titleOf(each) }));
+  const { presences, live, now } = useLive(1000);
 
   // The link that led here has gone with its view, so the keyboard starts again from the top of the new one.
   const main = useRef<HTMLElement>(null);
@@ -52,12 +46,12 @@ export function Board(): JSX.Element {
         <span role="status">
           {needy > 0 && (
             <a class="needy" href="#sessions">
-              {t('board_needy', needy)}
+              {t('toolbar_needsYou', needy)}
             </a>
           )}
         </span>
         <div class="actions">
-          <a href="options.html">{t('board_options')}</a>
+          <a href="options.html">{t('label_options')}</a>
         </div>
       </header>
       <main ref={main} tabIndex={-1} data-view={route.view}>
@@ -65,7 +59,7 @@ export function Board(): JSX.Element {
         {route.view === 'history' && <HistoryView />}
         {route.view === 'sessions' && (
           <>
-            <h1 class="visually-hidden">{t('board_title')}</h1>
+            <h1 class="visually-hidden">{t('label_board')}</h1>
             {presences && <Live sessions={live} now={now} />}
             <SessionList live={live} />
           </>

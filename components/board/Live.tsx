@@ -1,31 +1,17 @@
 import type { JSX } from 'preact';
-import { sessionName } from '../../lib/text/session';
-import { momentText } from '../../lib/text/time';
-import type { SessionRecord } from '../../lib/storage/history/database';
-import { readSession } from '../../lib/storage/history/read';
-import { t } from '../../lib/text/i18n';
-import type { LiveSession } from '../../lib/background/live/sessions';
 import { goToTab } from '../../lib/background/live/tabs';
 import { quietFor } from '../../lib/model/status';
-import { clockText, durationText } from '../../lib/text/time';
+import { t } from '../../lib/text/i18n';
+import { placeText } from '../../lib/text/session';
 import { stateText } from '../../lib/text/status';
-import { useHistory } from '../shared/hooks';
-import { useUnseen } from '../shared/unseen';
-import { placeText } from './format';
+import { clockText, durationText, momentText } from '../../lib/text/time';
+import { useLiveList, type ListedSession, type TitledSession } from '../ui/live';
+import { sessionHref } from '../ui/route';
 import './live.css';
-import { sessionHref } from './route';
-
-export type Titled = LiveSession & { tabTitle?: string };
 
 /** Every session of an open tab, most urgent first, in type that reads from across a desk. */
-export function Live({ sessions, now }: { sessions: Titled[]; now: number }): JSX.Element {
-  const tiles = useUnseen(sessions);
-  const keys = sessions.map(({ key }) => key).sort();
-  const { value: stored } = useHistory(
-    () => Promise.all(keys.map(readSession)),
-    [JSON.stringify(keys)],
-    (key) => keys.includes(key),
-  );
+export function Live({ sessions, now }: { sessions: TitledSession[]; now: number }): JSX.Element {
+  const tiles = useLiveList(sessions);
   return (
     <section aria-labelledby="live">
       <header class="section-head">
@@ -35,7 +21,7 @@ export function Live({ sessions, now }: { sessions: Titled[]; now: number }): JS
       {sessions.length > 0 && (
         <ul class="tiles">
           {tiles.map((live) => (
-            <Tile key={live.key} live={live} stored={stored?.find((each) => each?.key === live.key)} now={now} />
+            <Tile key={live.key} live={live} now={now} />
           ))}
         </ul>
       )}
@@ -43,25 +29,18 @@ export function Live({ sessions, now }: { sessions: Titled[]; now: number }): JS
   );
 }
 
-interface TileProps {
-  live: Titled & { isUnseen: boolean };
-  stored?: SessionRecord;
-  now: number;
-}
-
-function Tile({ live, stored, now }: TileProps): JSX.Element {
-  const { status, last, startedAt, urgency } = live;
+function Tile({ live, now }: { live: ListedSession; now: number }): JSX.Element {
+  const { name, stored, status, last, startedAt, urgency } = live;
   const ended = status.state === 'idle' ? last : undefined;
   const quietMs = quietFor(status, now);
   const busy = live.subagents.filter(({ status }) => status.state !== 'idle').length;
-  const name = sessionName(stored ?? live, live.tabTitle);
   const clock = status.since !== undefined && clockText(now - status.since);
-  // In these two, the clock is the model's whole wait, not the state's own.
+  // These states' clock counts from the start of the model's wait.
   const isWaitedOn = status.state === 'reasoning' || status.state === 'retry';
   const facts = [
     ended && t('board_endedAt', momentText(ended.startedAt + ended.durationMs)),
     status.since !== undefined && startedAt !== undefined && t('board_runFor', clockText(now - startedAt)),
-    busy > 0 && t('board_busySubagents', busy),
+    busy > 0 && t('status_subagents', busy),
   ];
   return (
     <li class="tile" data-urgency={urgency} data-kind={status.state}>
@@ -80,7 +59,7 @@ function Tile({ live, stored, now }: TileProps): JSX.Element {
           {facts.filter(Boolean).join(' · ')}
           {quietMs && <strong class="silence">{t('status_quiet', clockText(quietMs))}</strong>}
         </p>
-        <button onClick={() => void goToTab(live.tabId)}>{t('board_goToTab')}</button>
+        <button onClick={() => void goToTab(live.tabId)}>{t('label_goToTab')}</button>
       </footer>
     </li>
   );

@@ -1,14 +1,15 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { sessionName, sourceName } from '../../lib/text/session';
 import { database, sessionKey, type SessionRecord } from '../../lib/storage/history/database';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
-import { useHistory } from '../shared/hooks';
+import { sessionName, sourceName } from '../../lib/text/session';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
-import { SessionEdits } from './SessionEdits';
-import type { Titled } from './Live';
+import { useHistory } from '../ui/hooks';
+import type { TitledSession } from '../ui/live';
+import { SessionEdits } from '../ui/SessionEdits';
+import { ShowMore } from '../ui/ShowMore';
 import { Notice, Unreadable } from './Notice';
 import { SessionTable } from './SessionTable';
 
@@ -27,7 +28,7 @@ async function findSessions(search: string, limit: number, titles: Map<string, u
   return listSessions({ limit, keep });
 }
 
-export function SessionList({ live }: { live: Titled[] }): JSX.Element {
+export function SessionList({ live }: { live: TitledSession[] }): JSX.Element {
   const [search, setSearch] = useState('');
   const [limit, setLimit] = useState(PAGE);
   const field = useRef<HTMLInputElement>(null);
@@ -63,11 +64,13 @@ export function SessionList({ live }: { live: Titled[] }): JSX.Element {
             )}
           />
         )}
-        {sessions?.[limit] && (
-          <button class="quiet more" onClick={() => setLimit(limit + PAGE)}>
-            {t('board_more')}
-          </button>
-        )}
+        <ShowMore
+          key={search}
+          class="quiet more"
+          hasMore={Boolean(sessions?.[limit])}
+          label={t('board_more')}
+          onClick={() => setLimit(limit + PAGE)}
+        />
       </div>
     </section>
   );

@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { hostText } from '../../lib/text/session';
-import { momentText } from '../../lib/text/time';
 import type { SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
-import { countText, NONE } from './format';
-import { Outcome } from './Outcome';
-import { sessionHref } from './route';
+import { countText, NONE } from '../../lib/text/number';
+import { hostText } from '../../lib/text/session';
+import { momentText } from '../../lib/text/time';
+import { Outcome } from '../ui/Outcome';
+import { sessionHref } from '../ui/route';
 
 type Listed = Pick<SessionRecord, 'key' | 'origin' | 'model' | 'runs' | 'outcome' | 'updatedAt'>;
 
@@ -20,9 +20,9 @@ export function SessionTable<T extends Listed>({ sessions, nameOf, actionsOf }: 
     <table class="sessions">
       <thead>
         <tr>
-          <th>{t('board_session')}</th>
+          <th>{t('label_session')}</th>
           <th class="wide-only">{t('board_site')}</th>
-          <th class="wide-only">{t('board_model')}</th>
+          <th class="wide-only">{t('label_model')}</th>
           <th class="number wide-only">{t('board_runs')}</th>
           <th>{t('board_lastRun')}</th>
           <th class="wide-only">{t('board_lastActive')}</th>
@@ -43,7 +43,7 @@ export function SessionTable<T extends Listed>({ sessions, nameOf, actionsOf }: 
               <td class="muted wide-only">{session.model ?? NONE}</td>
               <td class="number wide-only">{countText(session.runs)}</td>
               <td>
-                <Outcome of={session.outcome} />
+                <Outcome outcome={session.outcome} />
               </td>
               <td class="muted wide-only">{momentText(session.updatedAt)}</td>
               {actionsOf && <td class="row-actions">{actionsOf(session, name)}</td>}

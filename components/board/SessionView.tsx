@@ -1,25 +1,23 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { sessionName } from '../../lib/text/session';
+import { goToTab } from '../../lib/background/live/tabs';
 import { sessionKey as keyOf } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
-import { goToTab } from '../../lib/background/live/tabs';
+import { placeText, sessionName } from '../../lib/text/session';
 import { statusText } from '../../lib/text/status';
-import { useHistory } from '../shared/hooks';
-import { useMarkSeen } from '../shared/unseen';
+import { familyReader } from '../timeline/family';
+import { treeOf } from '../timeline/rows';
+import { Timeline } from '../timeline/Timeline';
 import { ExportMenu } from '../transfer/ExportMenu';
-import { SessionEdits } from './SessionEdits';
-import { placeText } from './format';
-import type { Titled } from './Live';
+import { useHistory } from '../ui/hooks';
+import { useMarkSeen, type TitledSession } from '../ui/live';
+import { sessionHref } from '../ui/route';
+import { SessionEdits } from '../ui/SessionEdits';
 import { Notice, Unreadable } from './Notice';
-import { sessionHref } from './route';
-import { familyReader } from './timeline/family';
-import { treeOf } from './timeline/rows';
-import { Timeline } from './timeline/Timeline';
 
 interface Props {
   sessionKey: string;
-  live: Titled[];
+  live: TitledSession[];
   now: number;
 }
 
@@ -37,7 +35,7 @@ export function SessionView({ sessionKey, live, now }: Props): JSX.Element | nul
   if (!session || tree.runs.length === 0) {
     return (
       <>
-        <h1 class="visually-hidden">{t('board_session')}</h1>
+        <h1 class="visually-hidden">{t('label_session')}</h1>
         <Notice title={t('board_gone')}>
           <a href="#sessions">{t('board_allSessions')}</a>
         </Notice>
@@ -66,7 +64,7 @@ export function SessionView({ sessionKey, live, now }: Props): JSX.Element | nul
               {statusText(own.status, now)}
             </span>
           )}
-          {host && <button onClick={() => void goToTab(host.tabId)}>{t('board_goToTab')}</button>}
+          {host && <button onClick={() => void goToTab(host.tabId)}>{t('label_goToTab')}</button>}
           <ExportMenu session={session} />
           <SessionEdits session={session} name={name} onDeleted={() => location.replace('#sessions')} />
         </div>

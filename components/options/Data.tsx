@@ -7,7 +7,7 @@ import { t } from '../../lib/text/i18n';
 import { writeSettings, type Settings } from '../../lib/storage/settings';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
-import { confirmed } from './confirm';
+import { confirmed } from '../ui/Dialog';
 import { Fault, NumberField, Switch } from './Fields';
 import { countText, holdingText } from './holding';
 import type { SectionProps } from './section';

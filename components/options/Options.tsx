@@ -3,7 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { iconFiles } from '../../lib/background/alerts/looks';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
-import { useSettings } from '../shared/hooks';
+import { useSettings } from '../ui/hooks';
 import { Alerts } from './Alerts';
 import { Appearance } from './Appearance';
 import { Data } from './Data';

@@ -12,7 +12,7 @@ import {
   writeSettings,
   type ToolSettings,
 } from '../../lib/storage/settings';
-import { confirmed } from './confirm';
+import { confirmed } from '../ui/Dialog';
 import { AddForm, NumberField, Switch, TextField } from './Fields';
 import { useLocalVoices, useSurvey } from './hooks';
 import type { SectionProps } from './section';

@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
-import { useHistory, type Reading } from '../shared/hooks';
+import { useHistory, type Reading } from '../ui/hooks';
 
 /** What `ask` says of the browser's permissions, asked again when they or `inputs` change. */
 export function usePermission(ask: () => Promise<boolean>, inputs: unknown[] = []): boolean | undefined {

@@ -3,7 +3,7 @@ import type { Card } from '../../lib/content/cards/cards';
 import { labelOf, messageOf } from '../../lib/content/cards/messages';
 import { t } from '../../lib/text/i18n';
 import { clockText, durationText } from '../../lib/text/time';
-import { Icon } from './Icon';
+import { Icon } from '../ui/Icon';
 import { shownCards, type Snapshot } from './snapshot';
 
 interface Props {

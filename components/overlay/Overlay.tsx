@@ -7,7 +7,7 @@ import { isWait } from '../../lib/model/state';
 import { stateText, statusText } from '../../lib/text/status';
 import { Cards } from './Cards';
 import { Heat } from './Heat';
-import { Icon, type IconName } from './Icon';
+import { Icon, type IconName } from '../ui/Icon';
 import type { PillHandlers } from './pill';
 import { shownCards, type Snapshot } from './snapshot';
 

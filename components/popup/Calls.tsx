@@ -1,11 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../lib/text/i18n';
 import type { Span } from '../../lib/model/timeline';
-import { durationText } from '../../lib/text/time';
+import { t } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
+import { lengthText, stepName } from '../../lib/text/run';
+import { Icon } from '../ui/Icon';
+import { Outcome } from '../ui/Outcome';
+import { ShowMore } from '../ui/ShowMore';
 import type { RunDetail } from './detail';
-import { Icon } from './Icon';
-import { Outcome } from './Outcome';
 
 const FIRST_ROWS = 8;
 const MORE_ROWS = 100;
@@ -27,11 +29,12 @@ export function Calls({ detail, onPick }: { detail: RunDetail; onPick(key: strin
 
   return (
     <div class="calls">
-      {rows.length > count && (
-        <button class="link" onClick={() => setCount(count + MORE_ROWS)}>
-          {t('popup_earlierCalls', (rows.length - count).toLocaleString())}
-        </button>
-      )}
+      <ShowMore
+        class="link"
+        hasMore={rows.length > count}
+        label={t('popup_earlierCalls', countText(rows.length - count))}
+        onClick={() => setCount(count + MORE_ROWS)}
+      />
       <ol aria-label={t('popup_calls')}>{rows.slice(-count).map(({ draw }) => draw())}</ol>
     </div>
   );
@@ -43,23 +46,16 @@ function Call({ span }: { span: Span }): VNode {
     <li>
       <span class="what">
         <code class="clip" title={tool}>
-          {tool || t('popup_unnamedTool')}
+          {stepName(span)}
         </code>
         {startMs === undefined && <span class="facts">{t('popup_noStart')}</span>}
       </span>
       <Outcome outcome={outcome} />
-      <span class="time" title={span.timing && t(`popup_${span.timing}`)}>
-        {timeText(span)}
+      <span class="time" title={span.timing && t(`timing_${span.timing}`)}>
+        {lengthText(span)}
       </span>
     </li>
   );
-}
-
-/** A call with an end that was not seen took at least as long as was seen, and one of a batch at most. */
-function timeText({ durationMs, outcome, timing, open, batched }: Span): string {
-  if (timing || open) return durationText(durationMs);
-  if (outcome === 'denied' || durationMs === 0) return '–';
-  return (batched ? '≤ ' : outcome === 'unknown' ? '≥ ' : '') + durationText(durationMs);
 }
 
 function Subagent({
@@ -73,11 +69,11 @@ function Subagent({
       <span class="what">
         <button class="link" onClick={() => onPick(session)}>
           <Icon name="subagent" />
-          <span class="clip">{name ?? [t('popup_subagent'), run.model].filter(Boolean).join(' · ')}</span>
+          <span class="clip">{name ?? [t('label_subagent'), run.model].filter(Boolean).join(' · ')}</span>
         </button>
       </span>
       <Outcome outcome={run.outcome} />
-      <span class="time">{durationText(run.durationMs)}</span>
+      <span class="time">{lengthText(run)}</span>
     </li>
   );
 }

@@ -1,22 +1,32 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/text/i18n';
 import { SPAN_KINDS, type Span } from '../../lib/model/timeline';
-import { clockText, durationText } from '../../lib/text/time';
+import { t } from '../../lib/text/i18n';
+import { lengthText, stepName } from '../../lib/text/run';
+import { durationText, tickText } from '../../lib/text/time';
+import { percent, ticksOf } from '../timeline/axis';
 import type { RunDetail } from './detail';
-import { ticksOf, tracksOf } from './layout';
+import { tracksOf } from './layout';
 
 /** With more lanes than this, a track's lanes are drawn thin. */
 const ROOMY_LANES = 5;
 /** The share of a lane that one letter of a tool's name takes. */
 const LETTER = 0.023;
+const MOST_TICKS = 5;
+const TRACK_NAMES = {
+  model: 'label_model',
+  you: 'kind_approval',
+  tools: 'kind_tool',
+  subagents: 'popup_subagentsTrack',
+} as const;
 
 /** A run as a picture. The sentence above it and the calls below say the same in words. */
 export function Chart({ detail }: { detail: RunDetail }): VNode | null {
   const totalMs = Math.max(1, detail.run.durationMs);
   const tracks = tracksOf(detail);
   if (tracks.length === 0) return null;
-  const share = (ms: number): string => `${Math.min(100, Math.max(0, (100 * ms) / totalMs))}%`;
-  const ticks = ticksOf(totalMs);
+  const share = (ms: number): string => percent(Math.min(1, Math.max(0, ms / totalMs)));
+  const whole = { from: 0, to: totalMs };
+  const ticks = ticksOf([whole], whole, MOST_TICKS).map(({ ms }) => ms);
   const drawn = tracks.flatMap(({ lanes }) => lanes.flat());
   const kinds = SPAN_KINDS.filter((kind) => drawn.some((span) => span.kind === kind));
 
@@ -30,7 +40,7 @@ export function Chart({ detail }: { detail: RunDetail }): VNode | null {
             data-track={name}
             data-thin={name === 'subagents' || lanes.length > ROOMY_LANES}
           >
-            <span>{t(`track_${name}`)}</span>
+            <span>{t(TRACK_NAMES[name])}</span>
             <div class="lanes">
               {lanes.map((lane) => (
                 <div class="lane">
@@ -69,19 +79,6 @@ export function Chart({ detail }: { detail: RunDetail }): VNode | null {
   );
 }
 
-function spanText({ kind, tool, durationMs, outcome }: Span): string {
-  const parts = [
-    kind !== 'tool' && t(`kind_${kind}`),
-    tool,
-    outcome && t(`outcome_${outcome}`),
-    durationText(durationMs),
-  ];
-  return parts.filter(Boolean).join(' · ');
-}
-
-function tickText(ms: number): string {
-  if (ms === 0) return '0';
-  if (ms % 3600_000 === 0) return t('axis_hours', ms / 3600_000);
-  if (ms % 60_000 === 0) return t('axis_minutes', ms / 60_000);
-  return ms % 1000 === 0 ? clockText(ms) : durationText(ms);
+function spanText(span: Span): string {
+  return [stepName(span), span.outcome && t(`outcome_${span.outcome}`), lengthText(span)].filter(Boolean).join(' · ');
 }

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { hostText } from '../../lib/text/session';
-import { t } from '../../lib/text/i18n';
 import type { TabFacts } from '../../lib/background/live/inspect';
 import { turnOff } from '../../lib/background/site-access';
+import { t } from '../../lib/text/i18n';
+import { hostText } from '../../lib/text/session';
 
 export function Footer({ sites, retentionDays }: { sites: TabFacts['sites']; retentionDays?: number }): VNode {
   return (
@@ -21,14 +21,7 @@ export function Footer({ sites, retentionDays }: { sites: TabFacts['sites']; ret
             </li>
           ))}
       </ul>
-      {retentionDays !== undefined && (
-        <p>
-          {t(
-            retentionDays === 0 ? 'popup_keptAlways' : retentionDays === 1 ? 'popup_keptDay' : 'popup_kept',
-            retentionDays,
-          )}
-        </p>
-      )}
+      {retentionDays !== undefined && <p>{t(retentionDays ? 'popup_kept' : 'popup_keptAlways', retentionDays)}</p>}
     </footer>
   );
 }

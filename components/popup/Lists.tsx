@@ -1,34 +1,28 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
-import { listSessions, readSession } from '../../lib/storage/history/read';
-import { t } from '../../lib/text/i18n';
-import type { LiveSession } from '../../lib/background/live/sessions';
 import { goToTab } from '../../lib/background/live/tabs';
-import { useHistory } from '../shared/hooks';
-import { useUnseen } from '../shared/unseen';
+import { listSessions } from '../../lib/storage/history/read';
+import { t } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
+import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
+import { useHistory } from '../ui/hooks';
+import { IconButton } from '../ui/Icon';
+import { useLiveList, type TitledSession } from '../ui/live';
+import { Outcome } from '../ui/Outcome';
+import { ShowMore } from '../ui/ShowMore';
 import { isRoot } from './choose';
 import { Empty } from './Empty';
-import { IconButton } from './Icon';
 import { leave } from './leave';
-import { Outcome } from './Outcome';
 import { Light, liveText } from './State';
 
 interface Props {
-  live: LiveSession[];
-  titleOf(session: LiveSession | undefined): string | undefined;
+  live: TitledSession[];
   onPick(key: string): void;
 }
 
 /** The sessions of every open tab, most urgent first. */
-export function LiveList({ live, current, now, titleOf, onPick }: Props & { current?: string; now: number }): VNode {
-  const sessions = useUnseen(live);
-  const keys = live.map(({ key }) => key);
-  const { value: stored } = useHistory(
-    () => Promise.all(keys.map(readSession)),
-    [JSON.stringify(keys.toSorted())],
-    (key) => keys.includes(key),
-  );
+export function LiveList({ live, current, now, onPick }: Props & { current?: string; now: number }): VNode {
+  const sessions = useLiveList(live);
   return (
     <section class="live" aria-labelledby="live">
       <h2 id="live" class="caption">
@@ -36,7 +30,7 @@ export function LiveList({ live, current, now, titleOf, onPick }: Props & { curr
       </h2>
       <ul>
         {sessions.map((session) => {
-          const name = sessionName(stored?.find((each) => each?.key === session.key) ?? session, titleOf(session));
+          const { name } = session;
           return (
             <li key={session.key} data-urgency={session.urgency}>
               <button class="row" aria-current={session.key === current} onClick={() => onPick(session.key)}>
@@ -47,7 +41,7 @@ export function LiveList({ live, current, now, titleOf, onPick }: Props & { curr
                 {session.isUnseen && <span class="unseen-mark">{t('status_unseen')}</span>}
                 <span class="doing clip">{liveText(session, now)}</span>
               </button>
-              <IconButton name="go" label={t('popup_goTo', name)} onClick={() => leave(goToTab(session.tabId))} />
+              <IconButton icon="go" label={t('popup_goTo', name)} onClick={() => leave(goToTab(session.tabId))} />
             </li>
           );
         })}
@@ -59,7 +53,7 @@ export function LiveList({ live, current, now, titleOf, onPick }: Props & { curr
 const PAGE = 30;
 
 /** Stored sessions, the most recently active first. */
-export function HistoryList({ live, titleOf, onPick }: Props): VNode | null {
+export function HistoryList({ live, onPick }: Props): VNode | null {
   const [count, setCount] = useState(PAGE);
   const { value: sessions } = useHistory(() => listSessions({ limit: count + 1, keep: isRoot }), [count]);
   if (!sessions) return null;
@@ -68,28 +62,26 @@ export function HistoryList({ live, titleOf, onPick }: Props): VNode | null {
     <>
       <ul class="history card" aria-label={t('popup_history')}>
         {sessions.slice(0, count).map((session) => {
-          const [name, facts] = [
-            sessionName(session, titleOf(live.find(({ key }) => key === session.key))),
-            sessionFacts(session),
-          ];
-          const runs = t(session.runs === 1 ? 'popup_oneRun' : 'popup_runs', session.runs);
+          const name = sessionName(session, live.find(({ key }) => key === session.key)?.tabTitle);
+          const facts = sessionFacts(session);
           return (
             <li key={session.key}>
               <button class="row" onClick={() => onPick(session.key)}>
                 <span class="name clip">{name}</span>
                 <Outcome outcome={session.outcome} />
                 <span class="facts clip">{name === facts ? hostText(session.origin) : facts}</span>
-                <span class="facts">{runs}</span>
+                <span class="facts">{t('count_runs', countText(session.runs))}</span>
               </button>
             </li>
           );
         })}
       </ul>
-      {sessions.length > count && (
-        <button class="more" onClick={() => setCount(count + PAGE)}>
-          {t('popup_earlierSessions')}
-        </button>
-      )}
+      <ShowMore
+        class="more"
+        hasMore={sessions.length > count}
+        label={t('popup_earlierSessions')}
+        onClick={() => setCount(count + PAGE)}
+      />
     </>
   );
 }

@@ -1,18 +1,19 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import browser from 'webextension-polyfill';
-import { hostText } from '../../lib/text/session';
-import { shortageOf, type Shortage } from '../../lib/storage/history/usage';
-import { t } from '../../lib/text/i18n';
 import type { Findings } from '../../lib/background/live/diagnosis';
 import type { TabFacts } from '../../lib/background/live/inspect';
-import type { SavingFault } from '../../lib/storage/saving-fault';
-import type { Presence } from '../../lib/model/presence';
-import { LIMITS, type PageLimit } from '../../lib/model/limits';
-import { writeSettings } from '../../lib/storage/settings';
 import { turnOn } from '../../lib/background/site-access';
-import { useHistory } from '../shared/hooks';
+import { LIMITS, type PageLimit } from '../../lib/model/limits';
+import type { Presence } from '../../lib/model/presence';
+import { shortageOf, type Shortage } from '../../lib/storage/history/usage';
+import type { SavingFault } from '../../lib/storage/saving-fault';
+import { writeSettings } from '../../lib/storage/settings';
+import { t } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
+import { hostText } from '../../lib/text/session';
+import { useHistory } from '../ui/hooks';
 import { openOptions, startPicking } from './leave';
+import browser from 'webextension-polyfill';
 
 interface NoticeProps {
   name: string;
@@ -36,7 +37,7 @@ const FIGURES: Record<PageLimit | Shortage, number> = {
 };
 
 function limitText(limit: PageLimit | Shortage): string {
-  return t(`notice_${limit}`, FIGURES[limit].toLocaleString(t('language')));
+  return t(`notice_${limit}`, countText(FIGURES[limit]));
 }
 
 function Notice({ name, title, tone, action, children }: NoticeProps): VNode {
@@ -64,7 +65,7 @@ export function RecordingNotices(props: { isPaused?: boolean; isPrivate?: boolea
           name={fault}
           tone="bad"
           title={t('notice_fault')}
-          action={fault === 'full' ? [t('popup_options'), openOptions] : undefined}
+          action={fault === 'full' ? [t('label_options'), openOptions] : undefined}
         >
           {t(`notice_fault_${fault}`)}
         </Notice>
@@ -100,7 +101,7 @@ export function ShortageNotices({ presences }: { presences: Presence[] }): VNode
           name={shortage}
           tone="bad"
           title={t('notice_shortage', hostText(origin))}
-          action={shortage === 'pool' ? undefined : [t('popup_options'), openOptions]}
+          action={shortage === 'pool' ? undefined : [t('label_options'), openOptions]}
         >
           {limitText(shortage)}
         </Notice>

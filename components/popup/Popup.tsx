@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Tabs } from 'webextension-polyfill';
-import { t } from '../../lib/text/i18n';
 import { diagnose } from '../../lib/background/live/diagnosis';
 import { webOrigin } from '../../lib/background/live/inspect';
 import { faultOf } from '../../lib/storage/saving-fault';
-import { liveSessions } from '../../lib/background/live/sessions';
-import { useHistory, useNow, usePresences, useSettings } from '../shared/hooks';
-import { useTabTitles } from '../shared/tab-titles';
+import { t } from '../../lib/text/i18n';
+import { useHistory, useSettings } from '../ui/hooks';
+import { useLive } from '../ui/live';
 import { chooseSession, keysInTab } from './choose';
 import { Empty } from './Empty';
 import { Footer } from './Footer';
@@ -21,14 +20,11 @@ import './popup.css';
 export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
   const { tab, facts } = useTab(firstTab);
   const settings = useSettings();
-  const presences = usePresences();
-  const titleOf = useTabTitles();
+  const { presences, live, now } = useLive(500);
   const savingFault = useSavingFault();
   const [view, setView] = useState<{ isHistory?: boolean; picked?: string }>({});
   const main = useRef<HTMLElement>(null);
 
-  const now = useNow(presences?.some(({ sessions }) => sessions.some(({ startedAt }) => startedAt)) ?? false, 500);
-  const live = liveSessions(presences ?? [], now);
   const here = presences?.filter(({ tabId }) => tabId === tab?.id) ?? [];
   const ownKeys = keysInTab(here, live);
   const keys = [view.picked, ...ownKeys].filter((key) => key !== undefined);
@@ -67,14 +63,14 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
         <ShortageNotices presences={here} />
         {isHome && tab && facts && findings && <TabNotices tabId={tab.id!} facts={facts} findings={findings} />}
         {view.isHistory ? (
-          <HistoryList live={live} titleOf={titleOf} onPick={pick} />
+          <HistoryList live={live} onPick={pick} />
         ) : session ? (
           <SessionView
             key={session.key}
             session={session}
             stored={chosen?.stored}
             live={live}
-            tabTitle={titleOf(shown)}
+            tabTitle={shown?.tabTitle}
             caption={caption && t(caption)}
             ownTabId={isInTab ? tab?.id : undefined}
             now={now}
@@ -86,7 +82,7 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
       </main>
       <div class="bottom">
         {live.some((each) => view.isHistory || each !== shown) && (
-          <LiveList live={live} current={view.isHistory ? undefined : key} titleOf={titleOf} now={now} onPick={pick} />
+          <LiveList live={live} current={view.isHistory ? undefined : key} now={now} onPick={pick} />
         )}
         <Footer sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
       </div>

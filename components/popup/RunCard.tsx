@@ -1,16 +1,17 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { timeSentence } from '../../lib/text/time-sentence';
-import { momentText } from '../../lib/text/time';
 import type { RunRecord, SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
-import { durationText } from '../../lib/text/time';
-import { useHistory } from '../shared/hooks';
+import { countText } from '../../lib/text/number';
+import { caveatsOf } from '../../lib/text/run';
+import { durationText, momentText } from '../../lib/text/time';
+import { timeSentence } from '../../lib/text/time-sentence';
+import { useHistory } from '../ui/hooks';
+import { Outcome } from '../ui/Outcome';
 import { Calls } from './Calls';
 import { Chart } from './Chart';
 import { detailAt, readDetail } from './detail';
 import { openBoard } from './leave';
-import { Outcome } from './Outcome';
 
 interface Props {
   session: SessionRecord;
@@ -26,7 +27,7 @@ const MOST_SPANS = 20_000;
 
 /** One run. Its summary is painted first and its spans follow, so that a long run does not hold up the popup. */
 export function RunCard({ session, record, number, now, onPick }: Props): VNode {
-  const { startedAt, durationMs, outcome, spanCount, model, inferred, joined } = record;
+  const { startedAt, durationMs, outcome, spanCount, model } = record;
   const isTooLong = spanCount > MOST_SPANS;
   const { value: read } = useHistory(
     async () => (isTooLong ? undefined : readDetail(session, record)),
@@ -49,18 +50,21 @@ export function RunCard({ session, record, number, now, onPick }: Props): VNode 
   return (
     <article class="run card" aria-busy={!read && !isTooLong}>
       <header>
-        <h3>{t('popup_run', number)}</h3>
+        <h3>{t('label_run', number)}</h3>
         <span class="facts clip">{[momentText(startedAt), model].filter(Boolean).join(' · ')}</span>
         <Outcome outcome={outcome} />
       </header>
       {body}
       {isTooLong && (
         <button class="link" onClick={() => openBoard(session.key)}>
-          {t('popup_tooLong', spanCount.toLocaleString())}
+          {t('popup_tooLong', countText(spanCount))}
         </button>
       )}
-      {joined && <p class="note">{t('popup_joined')}</p>}
-      {inferred && <p class="note">{t('popup_inferred')}</p>}
+      {caveatsOf(record).map((caveat) => (
+        <p key={caveat} class="note">
+          {caveat}
+        </p>
+      ))}
     </article>
   );
 }

@@ -1,14 +1,13 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
-import { command } from '../../lib/messaging/command';
-import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
-import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
-import { t } from '../../lib/text/i18n';
 import type { LiveSession } from '../../lib/background/live/sessions';
-import { LIMITS } from '../../lib/model/limits';
+import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
+import { readSession } from '../../lib/storage/history/read';
+import { t } from '../../lib/text/i18n';
+import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
 import { ExportMenu } from '../transfer/ExportMenu';
-import { takeFocus } from './hooks';
-import { Icon, IconButton } from './Icon';
+import { useHistory } from '../ui/hooks';
+import { Icon } from '../ui/Icon';
+import { SessionEdits } from '../ui/SessionEdits';
 
 interface Props {
   session: SessionRecord | LiveSession;
@@ -20,45 +19,24 @@ interface Props {
 
 /** A session's name, and the ways to change it and to delete the session. */
 export function SessionHeader({ session, stored, tabTitle, caption, onPick }: Props): VNode {
-  const { key, origin, parentId } = session;
-  const [task, setTask] = useState<'rename' | 'delete'>();
-  const [hasFailed, setFailed] = useState(false);
-  const opener = useRef<HTMLElement>(null);
+  const { origin, parentId } = session;
   const [name, facts] = [sessionName(session, tabTitle), sessionFacts(session)];
-
-  function begin(next: typeof task): void {
-    opener.current = document.activeElement as HTMLElement;
-    setFailed(false);
-    setTask(next);
-  }
-  function end(): void {
-    setTask(undefined);
-    opener.current?.focus();
-  }
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    const typed = String(new FormData(event.target as HTMLFormElement).get('name'));
-    const doing =
-      task === 'rename'
-        ? command('labelSession', key, 'name', typed)
-        : command('deleteSession', key).then(() => onPick());
-    doing.then(end, () => setFailed(true));
-  }
-  function cancelOnEscape(event: KeyboardEvent): void {
-    if (event.key !== 'Escape') return;
-    // Or else it would close the whole popup.
-    event.preventDefault();
-    end();
-  }
+  const parentKey = parentId && sessionKey({ origin, id: parentId });
+  // The parent may have expired or been deleted.
+  const { value: parent } = useHistory(
+    async () => (parentKey ? readSession(parentKey) : undefined),
+    [parentKey],
+    (key) => key === parentKey,
+  );
 
   return (
     <div class="session">
       <div class="names">
-        {parentId === undefined ? (
+        {!parent ? (
           <p class="caption clip">{[caption, hostText(origin)].filter(Boolean).join(' · ')}</p>
         ) : (
-          <button class="link" onClick={() => onPick(sessionKey({ origin, id: parentId }))}>
-            <Icon name="back" />
+          <button class="link" onClick={() => onPick(parent.key)}>
+            <Icon name="left" />
             {t('popup_toParent')}
           </button>
         )}
@@ -68,37 +46,7 @@ export function SessionHeader({ session, stored, tabTitle, caption, onPick }: Pr
         {name !== facts && <p class="facts clip">{facts}</p>}
       </div>
       {stored && <ExportMenu session={stored} icon={<Icon name="export" />} />}
-      {stored && <IconButton name="rename" label={t('popup_rename')} onClick={() => begin('rename')} />}
-      {stored && <IconButton name="delete" label={t('popup_deleteSession')} onClick={() => begin('delete')} />}
-      {task && (
-        <form key={task} onSubmit={submit} onKeyDown={cancelOnEscape}>
-          {task === 'rename' ? (
-            <input
-              ref={takeFocus}
-              name="name"
-              aria-label={t('popup_name')}
-              placeholder={t('popup_name')}
-              defaultValue={stored?.name}
-              maxLength={LIMITS.name}
-              autocomplete="off"
-            />
-          ) : (
-            <p id="question">{t('popup_deleteQuestion')}</p>
-          )}
-          <button class={task === 'rename' ? 'primary' : 'danger'}>
-            {t(task === 'rename' ? 'popup_save' : 'popup_delete')}
-          </button>
-          <button
-            type="button"
-            ref={task === 'delete' ? takeFocus : undefined}
-            aria-describedby={task === 'delete' ? 'question' : undefined}
-            onClick={end}
-          >
-            {t('popup_cancel')}
-          </button>
-          {hasFailed && <p role="alert">{t('popup_notChanged')}</p>}
-        </form>
-      )}
+      {stored && <SessionEdits session={stored} name={name} onDeleted={() => onPick()} />}
     </div>
   );
 }

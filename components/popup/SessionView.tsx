@@ -1,16 +1,18 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { SessionRecord } from '../../lib/storage/history/database';
-import { listRuns } from '../../lib/storage/history/read';
-import { t } from '../../lib/text/i18n';
 import type { LiveSession } from '../../lib/background/live/sessions';
 import { goToTab } from '../../lib/background/live/tabs';
 import { statusAt } from '../../lib/model/status';
-import { clockText } from '../../lib/text/time';
+import type { SessionRecord } from '../../lib/storage/history/database';
+import { listRuns } from '../../lib/storage/history/read';
+import { t } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
 import { stateText, statusText } from '../../lib/text/status';
-import { useHistory } from '../shared/hooks';
-import { useMarkSeen } from '../shared/unseen';
-import { Icon, IconButton } from './Icon';
+import { clockText } from '../../lib/text/time';
+import { useHistory } from '../ui/hooks';
+import { Icon, IconButton } from '../ui/Icon';
+import { useMarkSeen } from '../ui/live';
+import { ShowMore } from '../ui/ShowMore';
 import { leave, startPicking } from './leave';
 import { RunCard } from './RunCard';
 import { SessionHeader } from './SessionHeader';
@@ -60,10 +62,13 @@ export function SessionView({ session, stored, live, tabTitle, caption, ownTabId
             onPick={onPick}
           />
         ))}
-      {stored && stored.runs > count && (
-        <button class="more" onClick={() => setCount(count + MORE_RUNS)}>
-          {t('popup_earlierRuns', stored.runs - count)}
-        </button>
+      {stored && (
+        <ShowMore
+          class="more"
+          hasMore={stored.runs > count}
+          label={t('popup_earlierRuns', countText(stored.runs - count))}
+          onClick={() => setCount(count + MORE_RUNS)}
+        />
       )}
     </>
   );
@@ -74,7 +79,7 @@ function LiveState({ session, ownTabId, now }: { session: LiveSession; ownTabId?
   const working = subagents.filter(({ startedAt }) => startedAt !== undefined).length;
   const aside = [
     status.state === 'approval' && status.since && t('status_waited', clockText(now - status.since)),
-    working > 0 && t(working === 1 ? 'popup_oneSubagent' : 'popup_subagents', working),
+    working > 0 && t('status_subagents', working),
   ].filter(Boolean);
   return (
     <div class="state" data-kind={status.state}>
@@ -89,10 +94,10 @@ function LiveState({ session, ownTabId, now }: { session: LiveSession; ownTabId?
       {ownTabId === undefined ? (
         <button onClick={() => leave(goToTab(tabId))}>
           <Icon name="go" />
-          {t('popup_goToTab')}
+          {t('label_goToTab')}
         </button>
       ) : (
-        <IconButton name="pick" label={t('popup_pick')} onClick={() => startPicking(ownTabId)} />
+        <IconButton icon="pick" label={t('popup_pick')} onClick={() => startPicking(ownTabId)} />
       )}
     </div>
   );

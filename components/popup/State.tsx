@@ -1,14 +1,14 @@
 import type { VNode } from 'preact';
-import { t } from '../../lib/text/i18n';
 import type { LiveSession, Urgency } from '../../lib/background/live/sessions';
-import { durationText } from '../../lib/text/time';
+import { t } from '../../lib/text/i18n';
 import { statusText } from '../../lib/text/status';
-import { Icon, type IconName } from './Icon';
+import { durationText } from '../../lib/text/time';
+import { Icon, type IconName } from '../ui/Icon';
 
 const ICONS: Partial<Record<Urgency, IconName>> = {
   needsYou: 'needsYou',
-  failed: 'failed',
-  finished: 'done',
+  failed: 'close',
+  finished: 'ok',
   lost: 'unknown',
 };
 

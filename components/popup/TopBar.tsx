@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { t } from '../../lib/text/i18n';
-import { Icon, IconButton } from './Icon';
+import { Icon, IconButton } from '../ui/Icon';
 import { openBoard, openOptions } from './leave';
 
 interface Props {
@@ -17,9 +17,9 @@ export function TopBar({ isHistory, sessionKey, onView }: Props): VNode {
         <img src="/icons/icon-48.png" width={20} height={20} alt="" />
         Waitlight
       </h1>
-      <nav class="views">
+      <nav class="segments">
         <button aria-current={!isHistory} onClick={() => onView({ isHistory: false })}>
-          {t('popup_session')}
+          {t('label_session')}
         </button>
         <button aria-current={isHistory} onClick={() => onView({ isHistory: true })}>
           {t('popup_history')}
@@ -27,9 +27,9 @@ export function TopBar({ isHistory, sessionKey, onView }: Props): VNode {
       </nav>
       <button class="quiet" title={t('popup_boardHint')} onClick={() => openBoard(isHistory ? undefined : sessionKey)}>
         <Icon name="board" />
-        {t('popup_board')}
+        {t('label_board')}
       </button>
-      <IconButton name="options" label={t('popup_options')} onClick={openOptions} />
+      <IconButton icon="options" label={t('label_options')} onClick={openOptions} />
     </header>
   );
 }

@@ -1,8 +1,8 @@
 // Which session the popup shows.
+import type { LiveSession } from '../../lib/background/live/sessions';
+import type { Presence } from '../../lib/model/presence';
 import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
 import { listSessions, readSession } from '../../lib/storage/history/read';
-import type { Presence } from '../../lib/model/presence';
-import type { LiveSession } from '../../lib/background/live/sessions';
 
 /** The keys of a tab's sessions: those on screen, and then the others that it hears, most urgent first. */
 export function keysInTab(presences: Presence[], live: LiveSession[]): string[] {

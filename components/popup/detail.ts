@@ -1,6 +1,6 @@
+import { inOrder, runAt, type Run } from '../../lib/model/timeline';
 import type { RunRecord, SessionRecord } from '../../lib/storage/history/database';
 import { readRunsBetween, readSubagents } from '../../lib/storage/history/read';
-import { inOrder, runAt, type Run } from '../../lib/model/timeline';
 
 export interface RunDetail {
   run: Run;

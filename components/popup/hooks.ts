@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
-import browser, { type Tabs } from 'webextension-polyfill';
 import { findTab, inspectTab, type TabFacts } from '../../lib/background/live/inspect';
 import { readSavingFault, type SavingFault } from '../../lib/storage/saving-fault';
+import browser, { type Tabs } from 'webextension-polyfill';
 
 /** A page does not announce what its tap has noticed, so the popup looks again while it is in view. */
 const INSPECT_EVERY_MS = 1000;
@@ -41,9 +41,4 @@ export function useSavingFault(): SavingFault | undefined {
     return () => browser.storage.session.onChanged.removeListener(refresh);
   }, []);
   return fault;
-}
-
-/** A `ref` for a control that has just replaced the one with the focus. */
-export function takeFocus(element: HTMLElement | null): void {
-  element?.focus();
 }

@@ -45,17 +45,3 @@ function visibleOf(lane: Span[], totalMs: number): Span[] {
     return [...new Set([longest, spans.find(({ outcome }) => outcome === 'failed') ?? longest])];
   });
 }
-
-const STEPS_MS = [
-  ...[1, 10, 100].flatMap((unit) => [1, 2, 5].map((count) => count * unit)),
-  ...[1000, 60_000].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
-  ...[1, 2, 3, 6, 12, 24].map((hours) => hours * 3600_000),
-];
-const MOST_STEPS = 5;
-
-/** Round times from zero to `totalMs`. */
-export function ticksOf(totalMs: number): number[] {
-  const day = STEPS_MS.at(-1)!;
-  const step = STEPS_MS.find((ms) => ms * MOST_STEPS >= totalMs) ?? Math.ceil(totalMs / MOST_STEPS / day) * day;
-  return Array.from({ length: Math.floor(totalMs / step) + 1 }, (_, index) => index * step);
-}

@@ -1,7 +1,8 @@
 // The ways out of the popup.
-import browser from 'webextension-polyfill';
-import { pickButton } from '../../lib/messaging/pick';
 import { goToTab } from '../../lib/background/live/tabs';
+import { pickButton } from '../../lib/messaging/pick';
+import { sessionHref } from '../ui/route';
+import browser from 'webextension-polyfill';
 
 /** Firefox leaves the toolbar's popup open over whatever it opened. */
 export async function leave(going: Promise<unknown>): Promise<void> {
@@ -10,7 +11,7 @@ export async function leave(going: Promise<unknown>): Promise<void> {
 }
 
 export function openBoard(sessionKey?: string): Promise<void> {
-  const hash = sessionKey ? `#session=${encodeURIComponent(sessionKey)}` : '';
+  const hash = sessionKey ? sessionHref(sessionKey) : '';
   return leave(browser.tabs.create({ url: browser.runtime.getURL(`/board.html${hash}`) }));
 }
 

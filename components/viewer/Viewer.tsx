@@ -1,20 +1,19 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useRef } from 'preact/hooks';
-import icon from '../../assets/icons/icon-48.png';
-import { sessionName } from '../../lib/text/session';
-import { familiesOf } from '../../lib/reports/export/nest';
+import { familiesOf } from '../../lib/model/family';
+import type { Session, Timeline as Data } from '../../lib/model/timeline';
 import { save } from '../../lib/reports/export/save';
 import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
-import type { Session, Timeline as Data } from '../../lib/model/timeline';
-import '../board/board.css';
-import { placeText } from '../board/format';
+import { placeText, sessionName } from '../../lib/text/session';
 import { Notice } from '../board/Notice';
-import { sessionHref, useRoute } from '../board/route';
 import { SessionTable } from '../board/SessionTable';
-import type { Member } from '../board/timeline/family';
-import { treeOf } from '../board/timeline/rows';
-import { Timeline } from '../board/timeline/Timeline';
+import type { Member } from '../timeline/family';
+import { treeOf } from '../timeline/rows';
+import { Timeline } from '../timeline/Timeline';
+import { sessionHref, useRoute } from '../ui/route';
+import icon from '../../assets/icons/icon-48.png';
+import '../board/board.css';
 
 /** A session as history would give it. */
 function memberOf({ runs, ...summary }: Session): Member {

@@ -1,9 +1,9 @@
 // The script of an exported HTML file.
 import { render } from 'preact';
-import '../../assets/styles/page.css';
-import { t } from '../../lib/text/i18n';
 import type { Timeline } from '../../lib/model/timeline';
+import { t } from '../../lib/text/i18n';
 import { Viewer } from './Viewer';
+import '../../assets/styles/page.css';
 
 const { textContent, dataset } = document.getElementById('timeline')!;
 document.documentElement.lang = t('language');

@@ -3,7 +3,7 @@ import { iconFiles } from '../../lib/background/alerts/looks';
 import { t } from '../../lib/text/i18n';
 import { PauseSwitch } from '../options/Data';
 import { HeatRamp, StateSample, ToolbarLegend } from '../options/Samples';
-import { useSettings } from '../shared/hooks';
+import { useSettings } from '../ui/hooks';
 import './welcome.css';
 
 const STATES = ['tool', 'approval', 'disconnected'] as const;

@@ -1,4 +1,4 @@
-import { showPage } from '../../components/shared/page';
+import { showPage } from '../../components/ui/page';
 import { Options } from '../../components/options/Options';
 import { t } from '../../lib/text/i18n';
 

@@ -1,6 +1,6 @@
 import browser from 'webextension-polyfill';
 import { Popup } from '../../components/popup/Popup';
-import { showPage } from '../../components/shared/page';
+import { showPage } from '../../components/ui/page';
 import { command } from '../../lib/messaging/command';
 import { findTab } from '../../lib/background/live/inspect';
 

@@ -1,4 +1,4 @@
-import { showPage } from '../../components/shared/page';
+import { showPage } from '../../components/ui/page';
 import { Welcome } from '../../components/welcome/Welcome';
 
 showPage(<Welcome />);

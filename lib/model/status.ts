@@ -1,3 +1,4 @@
+import { familyOf } from './family';
 import { isWait, type OpenRun, type SessionState } from './state';
 import type { SpanKind } from './timeline';
 
@@ -27,7 +28,9 @@ const LEAST_KEEPALIVE_GAP_MS = 30_000;
 /** The status of a session. Subagents at any depth among `others` lend it their activity and their questions. */
 export function statusOf(session: SessionState | undefined, others: Iterable<SessionState> = []): Status {
   if (!session) return { state: 'idle' };
-  const runs = subagentsOf(session, [...others]).flatMap(({ run }) => (run && !run.lost ? [run] : []));
+  const runs = familyOf(session, [...others])
+    .slice(1)
+    .flatMap(({ run }) => (run && !run.lost ? [run] : []));
   const asking = [session.run, ...runs].find((run) => run && !run.lost && run.asks.length > 0);
   const run = asking ?? session.run;
   if (!run) return { state: 'idle' };
@@ -58,11 +61,4 @@ function doing(run: OpenRun): Status {
   if (run.paused?.attempt) return { state: 'retry', since: run.waitingSince, attempt: run.paused.attempt };
   const { kind = 'waiting', since, tool, attempt } = run.phase ?? {};
   return { state: kind, since: isWait(kind) ? run.waitingSince : since, tool, attempt };
-}
-
-function subagentsOf(root: SessionState, all: SessionState[]): SessionState[] {
-  const family = new Map([[root.id, root]]);
-  for (const id of family.keys()) for (const other of all) if (other.parentId === id) family.set(other.id, other);
-  family.delete(root.id);
-  return [...family.values()];
 }

@@ -1,7 +1,7 @@
 // What a session is called.
-import { t } from './i18n';
 import { INFERRED } from '../model/signal';
 import { DESCRIPTORS } from '../page/protocols/descriptors';
+import { t } from './i18n';
 import { momentText } from './time';
 
 /** A stored session has these, and so has a live one. */
@@ -31,6 +31,12 @@ export function sourceName(protocol: string): string {
 export function sessionFacts({ protocol, model, startedAt, last }: Nameable): string {
   const at = startedAt ?? last?.startedAt;
   return [sourceName(protocol), model, at !== undefined && momentText(at)].filter(Boolean).join(' · ');
+}
+
+/** The line under a session's name: its site, and its facts unless they are its name. */
+export function placeText(session: Nameable & { origin: string }, name: string): string {
+  const facts = sessionFacts(session);
+  return hostText(session.origin) + (facts === name ? '' : ` · ${facts}`);
 }
 
 /** "localhost:3080". */

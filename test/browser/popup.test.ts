@@ -109,7 +109,7 @@ inEachBrowser((running) => {
     await popup.keyboard.type(` ${hostile} \n`);
     await expectTexts(popup, '.session h2').toEqual([hostile]);
 
-    await popup.waitForSelector('[aria-label=Rename]:focus');
+    await popup.waitForSelector('[aria-label^=Rename]:focus');
     await keys('Tab', 'Enter');
     await expectTexts(popup, ':focus').toEqual(['Cancel']);
     expect(await faultsOf(popup)).toEqual([]);
@@ -117,7 +117,7 @@ inEachBrowser((running) => {
     await expectTexts(popup, 'form').toEqual([]);
     expect(await storedSessions(running)).toHaveLength(3);
     await keys('Enter');
-    await press(popup, 'Delete for good');
+    await popup.locator('dialog .destroy').click();
     await expect.poll(() => storedSessions(running)).toMatchObject([{ id: 'later' }]);
     await expectTexts(popup, '.run h3').toEqual(['Run 1']);
   });
@@ -138,6 +138,10 @@ inEachBrowser((running) => {
     await expectTexts(popup, '.calls li').toHaveLength(108);
     await press(popup, 'Show earlier runs (28)');
     await expectTexts(popup, '.run h3').toHaveLength(13);
+    await press(popup, 'Show earlier runs (18)');
+    await press(popup, 'Show earlier runs (8)');
+    await expectTexts(popup, '.run h3').toHaveLength(31);
+    await expectTexts(popup, ':focus').toEqual(['All are shown']);
   });
 
   test('follows the tab’s run live, and lists other tabs with the most urgent first', async () => {

@@ -1,10 +1,10 @@
 import 'fake-indexeddb/auto';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { axisOf, fractionOf, ticksOf, within, zoomed } from '../../components/board/timeline/axis.ts';
-import { causesOf } from '../../components/board/timeline/causes.ts';
-import { familyReader } from '../../components/board/timeline/family.ts';
-import { listed, treeOf, type Row } from '../../components/board/timeline/rows.ts';
+import { axisOf, fractionOf, ticksOf, within, zoomed } from '../../components/timeline/axis.ts';
+import { causesOf } from '../../components/timeline/causes.ts';
+import { familyReader } from '../../components/timeline/family.ts';
+import { listed, treeOf, type Row } from '../../components/timeline/rows.ts';
 import { write } from '../../lib/storage/history/database.ts';
 import { deleteRuns, putRun } from '../../lib/storage/history/runs.ts';
 import { SPAN_KINDS, type Session } from '../../lib/model/timeline.ts';

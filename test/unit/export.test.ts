@@ -3,7 +3,7 @@ import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { chromeTraceOf } from '../../lib/reports/export/chrome-trace.ts';
 import { csvOf } from '../../lib/reports/export/csv.ts';
-import { familiesOf } from '../../lib/reports/export/nest.ts';
+import { familiesOf } from '../../lib/model/family.ts';
 import { otlpOf } from '../../lib/reports/export/otlp.ts';
 import { busyRun, richSession, sessionOf } from '../support/sample-history.ts';
 import { HOSTILE, hostileSession } from '../support/transfer.ts';

@@ -2,7 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { common } from '../../assets/locales/common.ts';
 import { popup } from '../../assets/locales/popup.ts';
-import { ticksOf, tracksOf } from '../../components/popup/layout.ts';
+import { ticksOf } from '../../components/timeline/axis.ts';
+import { tracksOf } from '../../components/popup/layout.ts';
 import { sessionName } from '../../lib/text/session.ts';
 import { timeSentence } from '../../lib/text/time-sentence.ts';
 import { diagnose } from '../../lib/background/live/diagnosis.ts';
@@ -170,7 +171,8 @@ describe('the timeline', () => {
   test('has from three to six round ticks at any length', () => {
     const holds = fc.property(fc.integer({ min: 2, max: 60 * 24 * 3600_000 }), fc.nat(9), (longest, digits) => {
       const totalMs = Math.max(2, Math.round(longest / 10 ** digits));
-      const ticks = ticksOf(totalMs);
+      const whole = { from: 0, to: totalMs };
+      const ticks = ticksOf([whole], whole, 5).map(({ ms }) => ms);
       expect(ticks.length).toBeGreaterThanOrEqual(3);
       expect(ticks.length).toBeLessThanOrEqual(6);
       expect(ticks.at(-1)).toBeLessThanOrEqual(totalMs);

@@ -1,10 +1,11 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
 import type { Figure } from '../../../lib/reports/stats/figures';
 import type { Periods, Unit } from '../../../lib/reports/stats/periods';
-import { countText, share, tickText, timeText } from '../format';
-import { roundStep } from '../timeline/axis';
+import { t } from '../../../lib/text/i18n';
+import { countText, NONE } from '../../../lib/text/number';
+import { durationText, tickText } from '../../../lib/text/time';
+import { percent, roundStep } from '../../timeline/axis';
 
 const DATES: Record<Unit, Intl.DateTimeFormatOptions> = {
   hour: { month: 'short', day: 'numeric', hour: 'numeric' },
@@ -68,8 +69,8 @@ export function Chart({ id, name, countName, points, periods }: Props): JSX.Elem
       <div class="plot">
         <div class="scale muted" aria-hidden="true">
           {Array.from({ length: lines + 1 }, (_, line) => (
-            <span key={line} style={{ bottom: share(line / lines) }}>
-              {line ? tickText(line * step) : 0}
+            <span key={line} style={{ bottom: percent(line / lines) }}>
+              {tickText(line * step)}
             </span>
           ))}
         </div>
@@ -96,12 +97,12 @@ export function Chart({ id, name, countName, points, periods }: Props): JSX.Elem
               onPointerEnter={() => setPointed(index)}
             >
               <div class="times">
-                {p95 !== undefined && <i class="p95" style={{ height: share(p95 / (lines * step)) }} />}
-                {median !== undefined && <i class="median" style={{ height: share(median / (lines * step)) }} />}
+                {p95 !== undefined && <i class="p95" style={{ height: percent(p95 / (lines * step)) }} />}
+                {median !== undefined && <i class="median" style={{ height: percent(median / (lines * step)) }} />}
               </div>
               <div class="counts">
-                {count > 0 && <i class="count" style={{ height: share(count / most) }} />}
-                {failed > 0 && <i class="failed" style={{ height: share(failed / most) }} />}
+                {count > 0 && <i class="count" style={{ height: percent(count / most) }} />}
+                {failed > 0 && <i class="failed" style={{ height: percent(failed / most) }} />}
               </div>
             </div>
           ))}
@@ -128,4 +129,8 @@ export function Sparkline({ points }: { points: Figure[] }): JSX.Element {
       <path d={bars.join('')} />
     </svg>
   );
+}
+
+export function timeText(ms: number | undefined): string {
+  return ms === undefined ? NONE : durationText(ms);
 }

@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { hostText } from '../../../lib/text/session';
-import { t, type MessageKey } from '../../../lib/text/i18n';
 import type { ToolOutcome } from '../../../lib/model/signal';
 import type { RunOutcome } from '../../../lib/model/timeline';
 import type { Figures, Filter } from '../../../lib/reports/stats/figures';
+import { t, type MessageKey } from '../../../lib/text/i18n';
+import { hostText } from '../../../lib/text/session';
 
 /** What the controls hold. An empty one filters nothing. Days are as a date field gives them. */
 export const NOTHING_CHOSEN = { origin: '', model: '', tool: '', outcome: '', firstDay: '', lastDay: '' };
@@ -59,8 +59,8 @@ export function Filters({ chosen, choices, onChange }: Props): JSX.Element {
   return (
     <div class="filters" role="group" aria-label={t('board_filters')}>
       {select('origin', 'board_site', options(chosen.origin, choices?.origins, hostText))}
-      {select('model', 'board_model', options(chosen.model, choices?.models))}
-      {select('tool', 'board_tool', options(chosen.tool, choices?.tools))}
+      {select('model', 'label_model', options(chosen.model, choices?.models))}
+      {select('tool', 'label_tool', options(chosen.tool, choices?.tools))}
       {select(
         'outcome',
         'board_outcome',

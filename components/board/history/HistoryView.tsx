@@ -1,14 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
 import { askFigures } from '../../../lib/reports/stats/ask';
 import type { Figures } from '../../../lib/reports/stats/figures';
-import { useHistory } from '../../shared/hooks';
-import { countText } from '../format';
+import { t } from '../../../lib/text/i18n';
+import { countText } from '../../../lib/text/number';
+import { useHistory } from '../../ui/hooks';
 import { Notice, Unreadable } from '../Notice';
 import { filterOf, Filters, NOTHING_CHOSEN } from './Filters';
-import './history.css';
 import { SeriesTable } from './SeriesTable';
+import './history.css';
 
 export function HistoryView(): JSX.Element {
   const [chosen, setChosen] = useState(NOTHING_CHOSEN);

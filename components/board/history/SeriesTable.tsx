@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
 import type { Figure, Series } from '../../../lib/reports/stats/figures';
 import type { Periods } from '../../../lib/reports/stats/periods';
-import { countText, timeText } from '../format';
+import { t } from '../../../lib/text/i18n';
+import { countText } from '../../../lib/text/number';
+import { ShowMore } from '../../ui/ShowMore';
 import { Notice } from '../Notice';
-import { Chart, Sparkline } from './Chart';
+import { Chart, Sparkline, timeText } from './Chart';
 
 const PAGE = 12;
 const COLUMNS = {
@@ -45,7 +46,7 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
               <table>
                 <thead>
                   <tr>
-                    <th>{t(of === 'tools' ? 'board_tool' : 'board_model')}</th>
+                    <th>{t(of === 'tools' ? 'label_tool' : 'label_model')}</th>
                     {COLUMNS[of].map((column) => (
                       <th key={column} class={look(column)} aria-sort={column === order ? 'descending' : undefined}>
                         <button onClick={() => setOrder(column)}>
@@ -87,11 +88,12 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
                   ))}
                 </tbody>
               </table>
-              {all.length > limit && (
-                <button class="quiet more" onClick={() => setLimit(limit * 4)}>
-                  {t('board_more')}
-                </button>
-              )}
+              <ShowMore
+                class="quiet more"
+                hasMore={all.length > limit}
+                label={t('board_more')}
+                onClick={() => setLimit(limit * 4)}
+              />
             </div>
             <Chart id={of} name={nameOf(plotted)} countName={countName} points={plotted.points} periods={periods} />
           </div>

@@ -1,7 +1,8 @@
 // The sessions that open tabs show now, as one list.
-import { sessionKey } from '../../storage/history/database';
-import { statusAt } from '../../model/status';
+import { familiesOf } from '../../model/family';
 import type { Presence, SessionReport } from '../../model/presence';
+import { statusAt } from '../../model/status';
+import { sessionKey } from '../../storage/history/database';
 
 /** Most urgent first. `lost` is a run out of contact; `idle` follows a run that was stopped or whose end was not seen. */
 export const URGENCIES = ['needsYou', 'failed', 'lost', 'finished', 'working', 'idle'] as const;
@@ -32,23 +33,13 @@ export function liveSessions(presences: Presence[], now = Date.now()): LiveSessi
   const all = presences.flatMap((presence) => presence.sessions.map((report) => ({ report, presence })));
   const byKey = Map.groupBy(all, ({ report, presence }) => sessionKey({ origin: presence.origin, id: report.id }));
   const newest = [...byKey.values()].map((sightings) => sightings.reduce((a, b) => (isNewer(b, a) ? b : a)));
-  const parents = new Map(newest.map(({ report, presence }) => [keyIn(presence, report.id), report.parentId]));
+  const members = newest.map((each) => ({ ...each, ...each.report, origin: each.presence.origin }));
 
-  function rootKey({ report, presence }: Sighting): string {
-    const line = new Set([keyIn(presence, report.id)]);
-    for (const key of line) {
-      const parentId = parents.get(key);
-      if (parentId === undefined || !parents.has(keyIn(presence, parentId))) return key;
-      line.add(keyIn(presence, parentId));
-    }
-    // A page can claim that sessions are each other's parents.
-    return keyIn(presence, report.id);
-  }
-
-  return [...Map.groupBy(newest, rootKey)]
-    .map(([key, family]): LiveSession => {
-      const root = family.find(({ report, presence }) => keyIn(presence, report.id) === key)!;
-      const subagents = family.filter((member) => member !== root).map(({ report }) => report);
+  return familiesOf(members)
+    .map((family): LiveSession => {
+      const root = family[0]!;
+      const key = sessionKey(root);
+      const subagents = family.slice(1).map(({ report }) => report);
       const status = familyStatus(root.report, subagents, now);
       const ids = new Set(family.map(({ report }) => report.id));
       const frames = byKey.get(key)!.map(({ presence }) => presence);
@@ -60,10 +51,6 @@ export function liveSessions(presences: Presence[], now = Date.now()): LiveSessi
       return { ...session, ...place, key, origin, subagents, urgency: urgencyOf(session) };
     })
     .sort((a, b) => URGENCIES.indexOf(a.urgency) - URGENCIES.indexOf(b.urgency) || beganAt(b) - beganAt(a));
-}
-
-function keyIn({ origin }: Presence, id: string): string {
-  return sessionKey({ origin, id });
 }
 
 function beganAt({ startedAt, last }: SessionReport): number {

@@ -1,7 +1,7 @@
 // The Trace Event Format, which Perfetto and Chrome's profiler read. A session is a process, and a track is a thread.
+import { familiesOf } from '../../model/family';
 import { lanesOf } from '../../model/lanes';
 import type { Session, Span } from '../../model/timeline';
-import { familiesOf } from './nest';
 
 const TRACKS = ['Runs', 'Model', 'You', 'Tools', 'Start not seen'] as const;
 

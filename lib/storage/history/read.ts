@@ -1,3 +1,4 @@
+import { walkFamily } from '../../model/family';
 import { compact } from '../../model/spans';
 import { inOrder, type Run, type Session } from '../../model/timeline';
 import { database, sessionKey, under, type RunRecord, type SessionRecord } from './database';
@@ -26,13 +27,13 @@ export async function readSession(key: string): Promise<SessionRecord | undefine
 /** A session's subagents at every depth, each after its parent. */
 export async function readSubagents({ origin, id }: { origin: string; id: string }): Promise<SessionRecord[]> {
   const db = await database();
-  const family = new Map<string, SessionRecord | undefined>([[id, undefined]]);
-  for (const parent of family.keys()) {
-    for (const child of await db.getAllFromIndex('sessions', 'parent', [origin, parent])) {
-      if (!family.has(child.id)) family.set(child.id, child);
-    }
+  const family: { id: string }[] = [];
+  let children: SessionRecord[] = [];
+  for (const member of walkFamily<{ id: string }>({ id }, () => children)) {
+    family.push(member);
+    children = await db.getAllFromIndex('sessions', 'parent', [origin, member.id]);
   }
-  return [...family.values()].filter((session) => session !== undefined);
+  return family.slice(1) as SessionRecord[];
 }
 
 /** Summaries of a session's latest runs, newest first. */

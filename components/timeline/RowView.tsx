@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { momentText } from '../../../lib/text/time';
-import { t } from '../../../lib/text/i18n';
-import { share } from '../format';
-import { Icon } from '../Icon';
-import { Outcome } from '../Outcome';
-import { fractionOf, type Range } from './axis';
+import { t } from '../../lib/text/i18n';
+import { isLowerBound } from '../../lib/text/run';
+import { momentText } from '../../lib/text/time';
+import { Icon } from '../ui/Icon';
+import { Outcome } from '../ui/Outcome';
+import { fractionOf, percent, type Range } from './axis';
 import type { Browser } from './browse';
-import { isLowerBound, lengthText, nameOf, outcomeOf, startText } from './labels';
+import { nameOf, outcomeOf, rowLengthText, startText } from './labels';
 import { rangeOf, type Row } from './rows';
 import { ROW_PX } from './scroller';
 import { Strip } from './Strip';
@@ -55,13 +55,13 @@ function Labels({ row, now }: { row: Row; now: number }): JSX.Element {
         </span>
       </div>
       <div role="gridcell" class="optional">
-        {outcome && <Outcome of={outcome} />}
+        {outcome && <Outcome outcome={outcome} />}
       </div>
       <div role="gridcell" class="number muted optional">
         {row.parent && startText(row)}
       </div>
       <div role="gridcell" class="number">
-        {lengthText(row, now)}
+        {rowLengthText(row, now)}
       </div>
     </>
   );
@@ -77,8 +77,8 @@ function Bar({ row, view, now }: { row: Row; view: Range; now: number }): JSX.El
     <>
       <i
         class="bar"
-        data-end={row.isOpen ? 'open' : isLowerBound(row) ? 'unseen' : row.span?.outcome}
-        style={{ left: share(from), width: share(to - from) }}
+        data-end={row.isOpen ? 'open' : isLowerBound(row.run ?? row.span) ? 'unseen' : row.span?.outcome}
+        style={{ left: percent(from), width: percent(to - from) }}
       />
       {row.run && <Strip rows={row.children} view={view} now={now} />}
     </>

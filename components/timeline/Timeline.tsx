@@ -1,17 +1,17 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
-import { SPAN_KINDS } from '../../../lib/model/timeline';
-import { IconButton } from '../Icon';
+import { SPAN_KINDS } from '../../lib/model/timeline';
+import { t } from '../../lib/text/i18n';
+import { IconButton } from '../ui/Icon';
 import { zoomed } from './axis';
 import { useBrowser, type Browser } from './browse';
 import { Details } from './Details';
 import { ZOOM_STEP } from './gestures';
 import { Overview } from './Overview';
 import type { Tree } from './rows';
-import './timeline.css';
 import { Waterfall } from './Waterfall';
 import { WhySlow } from './WhySlow';
+import './timeline.css';
 
 const KEYS = [
   ['↑ ↓', 'board_keySelect'],

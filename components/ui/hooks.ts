@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
+import type { Presence } from '../../lib/model/presence';
 import { watchHistory } from '../../lib/storage/history/changes';
 import { watchPresences } from '../../lib/storage/presences';
-import type { Presence } from '../../lib/model/presence';
 import { watchSettings, type Settings } from '../../lib/storage/settings';
 
 export function useSettings(): Settings | undefined {

@@ -1,23 +1,34 @@
 import type { ComponentChild, JSX } from 'preact';
-import { t, type MessageKey } from '../../../lib/text/i18n';
-import { countText, instantText } from '../format';
-import { Outcome } from '../Outcome';
-import { sessionHref } from '../route';
-import { isLowerBound, lengthText, nameOf, outcomeOf, startText } from './labels';
+import { t, type MessageKey } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
+import { caveatsOf, isLowerBound } from '../../lib/text/run';
+import { Outcome } from '../ui/Outcome';
+import { sessionHref } from '../ui/route';
+import { nameOf, outcomeOf, rowLengthText, startText } from './labels';
 import type { Row } from './rows';
+
+const INSTANT = new Intl.DateTimeFormat(navigator.language, {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  second: '2-digit',
+  fractionalSecondDigits: 3,
+  hourCycle: 'h23',
+});
 
 export function Details({ row, now, isLinked }: { row: Row; now: number; isLinked?: boolean }): JSX.Element {
   const { run, span, at, parent } = row;
   const outcome = outcomeOf(row);
-  const hasEnd = at !== undefined && !row.isOpen && (run ? run.outcome !== 'unknown' : !isLowerBound(row));
+  const hasEnd = at !== undefined && !row.isOpen && (run ? run.outcome !== 'unknown' : !isLowerBound(span));
   const facts: [MessageKey, ComponentChild][] = [
-    ['board_outcome', outcome && <Outcome of={outcome} />],
-    ['board_duration', lengthText(row, now)],
+    ['board_outcome', outcome && <Outcome outcome={outcome} />],
+    ['board_duration', rowLengthText(row, now)],
     ['board_intoRun', parent && at !== undefined && startText(row)],
-    ['board_started', at === undefined ? t('kind_unseen') : instantText(at)],
-    ['board_ended', hasEnd && instantText(at + row.durationMs)],
-    ['board_timing', span?.timing && t(`board_timing_${span.timing}`)],
-    ['board_model', run?.model],
+    ['board_started', at === undefined ? t('kind_unseen') : INSTANT.format(at)],
+    ['board_ended', hasEnd && INSTANT.format(at + row.durationMs)],
+    ['board_timing', span?.timing && t(`timing_${span.timing}`)],
+    ['label_model', run?.model],
     ['board_tokensIn', run?.inputTokens !== undefined && countText(run.inputTokens)],
     ['board_tokensOut', run?.outputTokens !== undefined && countText(run.outputTokens)],
     ['board_callId', span?.callId],
@@ -39,8 +50,12 @@ export function Details({ row, now, isLinked }: { row: Row; now: number; isLinke
             ),
         )}
       </dl>
-      {run?.joined && <p class="muted">{t('board_joined')}</p>}
-      {run?.inferred && <p class="muted">{t('board_inferred')}</p>}
+      {run &&
+        caveatsOf(run).map((caveat) => (
+          <p key={caveat} class="muted">
+            {caveat}
+          </p>
+        ))}
     </div>
   );
 }

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
-import { exactText } from '../format';
+import { t } from '../../lib/text/i18n';
+import { exactText } from '../../lib/text/time';
 import { panned } from './axis';
 import type { Browser } from './browse';
 import { Tip, type Hover } from './Details';
 import { across, drag, isSideways, keyMove, wheel } from './gestures';
-import { RowView } from './RowView';
 import { rangeOf, topOf, type Row } from './rows';
+import { RowView } from './RowView';
 import { Folds, spacedTicks, Ticks } from './Ruler';
 import { ROW_PX } from './scroller';
 import { useSize } from './size';

@@ -1,6 +1,6 @@
-import type { SessionRecord } from '../../../lib/storage/history/database';
-import { readRuns, readSession, readSubagents } from '../../../lib/storage/history/read';
-import type { Run } from '../../../lib/model/timeline';
+import type { Run } from '../../lib/model/timeline';
+import type { SessionRecord } from '../../lib/storage/history/database';
+import { readRuns, readSession, readSubagents } from '../../lib/storage/history/read';
 
 export interface Member {
   session: SessionRecord;

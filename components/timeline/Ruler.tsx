@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
-import { t } from '../../../lib/text/i18n';
-import { clockText } from '../../../lib/text/time';
-import { share, tickText } from '../format';
-import { fractionOf, ticksOf, type Fold, type Range, type Tick } from './axis';
+import { t } from '../../lib/text/i18n';
+import { clockText, tickText } from '../../lib/text/time';
+import { fractionOf, percent, ticksOf, type Fold, type Range, type Tick } from './axis';
 
 const LEAST_TICK_PX = 60;
 const LETTER_PX = 8;
@@ -27,7 +26,7 @@ export function Folds({ folds, view, width, isLabelled }: FoldsProps): JSX.Eleme
       {shown.map((fold) => {
         const [from, to] = [Math.max(0, fractionOf(fold.from, view)), Math.min(1, fractionOf(fold.to, view))];
         return (
-          <div key={fold.from} class="fold" style={{ left: share(from), width: share(to - from) }}>
+          <div key={fold.from} class="fold" style={{ left: percent(from), width: percent(to - from) }}>
             {isLabelled && (to - from) * width >= LABELLED_FOLD_PX && (
               <span>{t('board_idleFor', clockText(fold.ms))}</span>
             )}
@@ -49,8 +48,8 @@ export function Ticks({ ticks, view, isLabelled }: { ticks: Tick[]; view: Range;
   return (
     <>
       {ticks.map(({ x, ms, run }, index) => (
-        <span key={index} class={ms ? 'tick' : 'tick first'} style={{ left: share(fractionOf(x, view)) }}>
-          {isLabelled && (ms ? tickText(ms) : t('board_run', run + 1))}
+        <span key={index} class={ms ? 'tick' : 'tick first'} style={{ left: percent(fractionOf(x, view)) }}>
+          {isLabelled && (ms ? tickText(ms) : t('label_run', run + 1))}
         </span>
       ))}
     </>

@@ -1,13 +1,14 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { timeSentence } from '../../../lib/text/time-sentence';
-import { t } from '../../../lib/text/i18n';
-import { runAt } from '../../../lib/model/timeline';
-import { exactText, share } from '../format';
-import { IconButton } from '../Icon';
+import { runAt } from '../../lib/model/timeline';
+import { t } from '../../lib/text/i18n';
+import { exactText } from '../../lib/text/time';
+import { timeSentence } from '../../lib/text/time-sentence';
+import { IconButton } from '../ui/Icon';
+import { percent } from './axis';
 import type { Browser } from './browse';
 import { causesOf, subagentRunsOf, type Causes } from './causes';
-import { lengthText, nameOf } from './labels';
+import { nameOf, rowLengthText } from './labels';
 import { topOf } from './rows';
 import './why-slow.css';
 
@@ -73,7 +74,7 @@ export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
                     {step.parent.parent && <small> {nameOf(step.parent)}</small>}
                     {isWhole && <small> {nameOf(topOf(step))}</small>}
                   </span>
-                  <span>{lengthText(step, now)}</span>
+                  <span>{rowLengthText(step, now)}</span>
                 </button>
               </li>
             ))}
@@ -95,7 +96,7 @@ function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
         {!isPart && <i class="swatch" />}
         {name}
       </th>
-      <td>{ms > 0 && <i class="amount" style={{ width: share(ms / largest) }} />}</td>
+      <td>{ms > 0 && <i class="amount" style={{ width: percent(ms / largest) }} />}</td>
       <td class="number">{exactText(ms)}</td>
     </tr>
   );
@@ -105,7 +106,7 @@ function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
         {kinds.flatMap(({ kind, ms }) => [
           (ms > 0 || kind !== 'unseen') && line(kind, t(`kind_${kind}`), ms),
           ...(kind === 'tool' ? (rest[0] ? [...named, others] : named) : []).map((each) =>
-            line(kind, each.tool || t('board_tool'), each.ms, true),
+            line(kind, each.tool || t('label_tool'), each.ms, true),
           ),
         ])}
       </tbody>

@@ -1,5 +1,5 @@
-import { breakdown } from '../../../lib/model/breakdown';
-import { runAt, SPAN_KINDS, type Run } from '../../../lib/model/timeline';
+import { breakdown } from '../../lib/model/breakdown';
+import { runAt, SPAN_KINDS, type Run } from '../../lib/model/timeline';
 import { lengthOf, type Row, type RunRow, type StepRow } from './rows';
 
 const KINDS = [...SPAN_KINDS, 'unseen'] as const;

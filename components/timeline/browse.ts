@@ -1,7 +1,7 @@
 // What the user has chosen to look at in a timeline: the range in view, the rows listed and the one selected.
 import { useMemo, useState } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
-import type { SpanKind } from '../../../lib/model/timeline';
+import type { SpanKind } from '../../lib/model/timeline';
+import { t } from '../../lib/text/i18n';
 import { fractionOf, panned, within, type Range } from './axis';
 import type { Move } from './gestures';
 import { nameOf } from './labels';

@@ -1,6 +1,6 @@
 // A session as a tree: runs hold their steps and the runs of their subagents, in order of start.
-import type { SessionRecord } from '../../../lib/storage/history/database';
-import type { Run, Span } from '../../../lib/model/timeline';
+import type { Run, Span } from '../../lib/model/timeline';
+import type { SessionRecord } from '../../lib/storage/history/database';
 import { axisOf, type Fold, type Range } from './axis';
 import type { Member } from './family';
 

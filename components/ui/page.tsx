@@ -1,7 +1,7 @@
 import { render, type ComponentChild } from 'preact';
+import { t } from '../../lib/text/i18n';
 import browser from 'webextension-polyfill';
 import '../../assets/styles/page.css';
-import { t } from '../../lib/text/i18n';
 
 /** Shows one of the extension's pages, in the browser's language. */
 export function showPage(view: ComponentChild, title?: string): void {

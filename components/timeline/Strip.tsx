@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import type { SpanKind } from '../../../lib/model/timeline';
+import type { SpanKind } from '../../lib/model/timeline';
 import { fractionOf, type Range } from './axis';
 import { lengthOf, type Row } from './rows';
 

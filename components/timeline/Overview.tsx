@@ -1,8 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { t } from '../../../lib/text/i18n';
-import { share } from '../format';
-import { fractionOf, panned, type Range } from './axis';
+import { t } from '../../lib/text/i18n';
+import { fractionOf, panned, percent, type Range } from './axis';
 import type { Browser } from './browse';
 import { across, drag, wheel } from './gestures';
 import { Folds } from './Ruler';
@@ -50,7 +49,7 @@ export function Overview({ browser }: { browser: Browser }): JSX.Element {
   return (
     <div class="overview" aria-hidden="true">
       <p class="muted">
-        <span>{t('board_model')}</span>
+        <span>{t('label_model')}</span>
         <span>{t('kind_tool')}</span>
         <span>{t('kind_approval')}</span>
       </p>
@@ -62,7 +61,7 @@ export function Overview({ browser }: { browser: Browser }): JSX.Element {
         onDblClick={() => browser.fit()}
       >
         {picture}
-        {to - from < 1 && <i class="window" style={{ left: share(from), width: share(to - from) }} />}
+        {to - from < 1 && <i class="window" style={{ left: percent(from), width: percent(to - from) }} />}
       </div>
     </div>
   );

@@ -1,5 +1,5 @@
 // The timeline's axis. A position on it, `x`, is milliseconds from the session's start with long gaps taken out.
-import type { RunSummary } from '../../../lib/model/timeline';
+import type { RunSummary } from '../../lib/model/timeline';
 
 export interface Range {
   from: number;
@@ -89,4 +89,9 @@ export function ticksOf(runs: Range[], view: Range, count: number): Tick[] {
     }
   }
   return ticks;
+}
+
+/** A fraction as a CSS length. */
+export function percent(fraction: number): string {
+  return `${(fraction * 100).toFixed(3)}%`;
 }

@@ -1,0 +1,32 @@
+// A run and its steps, in words.
+import type { RunSummary, Span } from '../model/timeline';
+import { t } from './i18n';
+import { NONE } from './number';
+import { durationText } from './time';
+
+export function stepName({ kind, tool, attempt, question }: Span): string {
+  if (kind === 'tool') return tool || t('label_tool');
+  if (kind === 'call') return tool ? t('status_call', tool) : t('kind_call');
+  if (kind === 'approval' && question) return t('step_question');
+  if (kind === 'approval') return tool ? t('step_youFor', tool) : t('step_you');
+  if (kind === 'retry') return t('status_retry') + (attempt ? ` (${attempt})` : '');
+  return t(kind === 'compaction' ? 'status_compaction' : `kind_${kind}`);
+}
+
+/** Its start or its end was not seen, so it took at least its duration. */
+export function isLowerBound(of: Span | RunSummary): boolean {
+  if (!('kind' in of)) return Boolean(of.joined) || of.outcome === 'unknown';
+  const isTimed = of.kind === 'tool' || of.kind === 'approval';
+  return isTimed && !of.open && !of.timing && !of.batched && of.outcome !== 'denied';
+}
+
+/** How long a step or a run took, marked "≥" or "≤" where that is only a bound. A denied call took no time. */
+export function lengthText(of: Span | RunSummary, format: (ms: number) => string = durationText): string {
+  if (of.outcome === 'denied' || (isLowerBound(of) && of.durationMs === 0)) return NONE;
+  return ('batched' in of && of.batched ? '≤ ' : isLowerBound(of) ? '≥ ' : '') + format(of.durationMs);
+}
+
+/** The reasons why a run's times are less than exact. */
+export function caveatsOf(run: RunSummary): string[] {
+  return (['joined', 'inferred', 'rough'] as const).filter((flag) => run[flag]).map((flag) => t(`run_${flag}`));
+}
