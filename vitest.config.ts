@@ -4,7 +4,14 @@ export default defineConfig({
   test: {
     reporters: ['default', './test/support/counts.ts'],
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
+      {
+        test: {
+          name: 'unit',
+          include: ['test/unit/**/*.test.ts'],
+          setupFiles: 'test/support/fake-browser.ts',
+          testTimeout: 30_000,
+        },
+      },
       {
         test: {
           name: 'browser',

@@ -9,7 +9,7 @@ import { retrySettling } from '../lib/background/settle';
 import { forgetTellers } from '../lib/storage/history/states';
 
 export default defineBackground(() => {
-  browser.runtime.onMessage.addListener(serve);
+  serve();
   browser.tabs.onRemoved.addListener(dropTab);
   browser.tabs.onReplaced.addListener(moveTab);
   browser.storage.local.onChanged.addListener(({ paused }) => paused && dropDeadFrames());

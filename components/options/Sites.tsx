@@ -5,7 +5,7 @@ import type { SessionRecord } from '../../lib/storage/history/database';
 import { holdingOf } from '../../lib/storage/history/survey';
 import { isLocal } from '../../lib/model/hosts';
 import { t } from '../../lib/text/i18n';
-import { isSiteOn, readSettings, writeSettings, writeSiteSettings, type Settings } from '../../lib/storage/settings';
+import { isSiteOn, type Changes, type Settings, type SiteSettings } from '../../lib/storage/settings';
 import { isGranted, turnOff, turnOn } from '../../lib/background/site-access';
 import { usePresences } from '../ui/hooks';
 import { confirmed } from '../ui/Dialog';
@@ -57,16 +57,13 @@ function Site({ origin, settings, records }: SiteProps): JSX.Element {
     if (!(await confirmed({ ...question, action: t('options_delete') }))) return;
     await command('deleteSite', origin).catch(() => setFault(t('options_historyFault')));
   }
-  async function remove(): Promise<void> {
-    const { [origin]: _removed, ...sites } = (await readSettings()).sites;
-    await writeSettings({ sites });
-  }
+  const save = (changes?: Changes<SiteSettings>): Promise<void> => command('changeSite', { origin, changes });
   const actions = [
-    button && (['options_forgetButton', () => writeSiteSettings(origin, { button: undefined })] as const),
-    pill && (['options_forgetPill', () => writeSiteSettings(origin, { pill: undefined })] as const),
+    button && (['options_forgetButton', () => save({ button: null })] as const),
+    pill && (['options_forgetPill', () => save({ pill: null })] as const),
     held && (['options_deleteSite', deleteHistory] as const),
     // Without its entry, a local site would be on again.
-    !isOn && !held && !isLocal(origin) && (['options_removeSite', remove] as const),
+    !isOn && !held && !isLocal(origin) && (['options_removeSite', () => save()] as const),
   ].filter((action) => !!action);
 
   return (

@@ -1,15 +1,14 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import { createQueue } from '../../lib/background/queue';
+import { command } from '../../lib/messaging/command';
 import { recentTools } from '../../lib/storage/history/survey';
 import { t } from '../../lib/text/i18n';
 import { LIMITS } from '../../lib/model/limits';
-import { compact } from '../../lib/model/spans';
 import {
   DEFAULT_WAIT_DELAY_SECONDS,
-  readSettings,
   toolSettings,
   writeSettings,
+  type Changes,
   type ToolSettings,
 } from '../../lib/storage/settings';
 import { confirmed } from '../ui/Dialog';
@@ -19,17 +18,9 @@ import type { SectionProps } from './section';
 
 const MOST = { label: 40, message: 200, chips: 10 };
 
-/** All tools are one stored value, so edits take turns. */
-const inTurn = createQueue();
-
 /** With no `changes`, removes the tool. */
-function writeTool(name: string, changes?: ToolSettings): Promise<void> {
-  return inTurn(async () => {
-    const settings = await readSettings();
-    const { [name]: _before, ...others } = settings.tools;
-    const own = changes && { [name]: compact({ ...toolSettings(settings, name), ...changes }) };
-    await writeSettings({ tools: { ...others, ...own } });
-  });
+function writeTool(name: string, changes?: Changes<ToolSettings>): Promise<void> {
+  return command('changeTool', { name, changes });
 }
 
 export function Tools({ settings }: SectionProps): JSX.Element {
@@ -94,7 +85,7 @@ function Tool({ name, own, isNew }: { name: string; own: ToolSettings; isNew: bo
       example={t(`options_example_${field}`)}
       most={field === 'label' ? MOST.label : MOST.message}
       value={own[field]}
-      onChange={(value) => writeTool(name, { [field]: value })}
+      onChange={(value) => writeTool(name, { [field]: value ?? null })}
     />
   );
   async function remove(): Promise<void> {

@@ -1,7 +1,8 @@
 // Moving the pill, by pointer or keyboard.
 import { MARGIN, type Box } from '../../lib/content/placement/place';
 import { boxOf, windowSize } from '../../lib/content/placement/measure';
-import { writeSiteSettings, type Settings } from '../../lib/storage/settings';
+import { ask } from '../../lib/messaging/messages';
+import type { Settings } from '../../lib/storage/settings';
 
 /** From 0 to 1 across the room that the pill has to move in, so that one left at an edge stays there as it grows. */
 export interface PillPlace {
@@ -49,7 +50,7 @@ export function createPill(redraw: () => void): {
     drag = undefined;
     if (!moved) return;
     moved = { x: moved.x, y: moved.y };
-    void writeSiteSettings(location.origin, { pill: moved });
+    void ask('savePill', moved);
     redraw();
   }
 

@@ -5,7 +5,7 @@ import { guessButton } from '../../lib/content/button/guess';
 import { describeButton } from '../../lib/content/button/picked';
 import { t } from '../../lib/text/i18n';
 import { CONTROLS, ancestorsOf, OURS, nearbyElements, shownIn } from '../../lib/content/placement/dom';
-import { writeSiteSettings } from '../../lib/storage/settings';
+import { ask } from '../../lib/messaging/messages';
 import { createHost } from '../overlay/host';
 
 declare global {
@@ -58,7 +58,7 @@ export function startPicker(lifetime: AbortSignal): void {
     isPicked = true;
     setTimeout(() => picker.abort(), AFTERMATH_MS);
     banner.replaceChildren(part('title', t('picker_done')));
-    await writeSiteSettings(location.origin, { button: describeButton(nearbyElements(), target) });
+    await ask('saveButton', describeButton(nearbyElements(), target));
     await announcePickEnded();
   }
 

@@ -26,7 +26,7 @@ export function SessionEdits({ session, name, onDeleted }: Props): JSX.Element {
         <Dialog
           title={t('session_renameTitle')}
           buttons={<button class="primary">{t('label_save')}</button>}
-          onSubmit={(form) => command('labelSession', session.key, 'name', String(form.get('name')))}
+          onSubmit={(form) => command('renameSession', { key: session.key, name: String(form.get('name')) })}
           onClose={close}
         >
           <input

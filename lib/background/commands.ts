@@ -2,16 +2,23 @@ import { forgetSessions, markSeen } from './alerts/watch';
 import { deleteEverything, deleteSession, deleteSite, labelSession } from '../storage/history/edit';
 import { mergeSessions } from '../storage/history/merge';
 import { clearSavingFault } from '../storage/saving-fault';
+import { changeSite, changeTool } from '../storage/settings';
 import type { Commands } from '../messaging/command';
 import { dropDeadFrames } from './frames';
 import { settleSoon } from './settle';
 
-export const COMMANDS: Commands = {
-  deleteSession: (key: string) => deleteSession(key).then(() => tidyUp((each) => each === key)),
-  deleteSite: (origin: string) => deleteSite(origin).then(() => tidyUp((key) => key.startsWith(`${origin} `))),
+type Handlers = {
+  [Name in keyof Commands]: (data: Parameters<Commands[Name]>[0]) => Promise<ReturnType<Commands[Name]>>;
+};
+
+export const COMMANDS: Handlers = {
+  deleteSession: (key) => deleteSession(key).then(() => tidyUp((each) => each === key)),
+  deleteSite: (origin) => deleteSite(origin).then(() => tidyUp((key) => key.startsWith(`${origin} `))),
   deleteEverything: () => deleteEverything().then(() => tidyUp(() => true)),
-  labelSession,
+  renameSession: ({ key, name }) => labelSession(key, 'name', name),
   mergeSessions,
+  changeSite: ({ origin, changes }) => changeSite(origin, changes),
+  changeTool: ({ name, changes }) => changeTool(name, changes),
   markSeen,
   dropDeadFrames,
 };

@@ -1,7 +1,10 @@
 // The manifest puts the tap and the relay into local pages as they load. This does the same for the sites that the
 // user turned on, and for pages that were open already.
 import browser from 'webextension-polyfill';
-import { isSiteOn, readSettings, writeSiteSettings, type Settings } from '../storage/settings';
+import { storage } from 'wxt/utils/storage';
+import type { Scripts } from '../messaging/load';
+import type { FrameAddress } from '../model/presence';
+import { changeSite, isSiteOn, readSettings, type Settings } from '../storage/settings';
 import { addedOrigins, finishTurningOn, isGranted, patternOf } from './site-access';
 
 const SCRIPTS = [
@@ -9,8 +12,11 @@ const SCRIPTS = [
   { id: 'tap', file: 'content-scripts/tap.js', world: 'MAIN' },
 ] as const;
 
-/** Set in `storage.session`, which is emptied by an install, an update, a restart and by disabling the extension. */
-const INJECTED = 'injected';
+/** Session storage is emptied by an install, an update, a restart and by disabling the extension. */
+const isInjected = storage.defineItem<boolean>('session:injected');
+
+/** The overlay is drawn only while the browser keeps this rule, which goes with the extension. See `overlay.css`. */
+const OVERLAY_SWITCH = 'waitlight-overlay { --waitlight-display: contents }';
 
 export function keepScriptsInStep(): void {
   browser.permissions.onAdded.addListener(() => inOrder(finishTurningOn, register, injectIntoOpenTabs));
@@ -34,7 +40,7 @@ function inOrder(...steps: (() => Promise<void>)[]): void {
 /** The user can take a permission away in the browser's own settings. The setting is what stops open tabs. */
 async function turnOffRevoked(): Promise<void> {
   for (const origin of addedOrigins(await readSettings())) {
-    if (!(await isGranted(origin))) await writeSiteSettings(origin, { on: false });
+    if (!(await isGranted(origin))) await changeSite(origin, { on: false });
   }
 }
 
@@ -53,9 +59,9 @@ async function register(): Promise<void> {
 }
 
 async function injectOnce(): Promise<void> {
-  if ((await browser.storage.session.get(INJECTED))[INJECTED]) return;
+  if (await isInjected.getValue()) return;
   await injectIntoOpenTabs();
-  await browser.storage.session.set({ [INJECTED]: true });
+  await isInjected.setValue(true);
 }
 
 async function injectIntoOpenTabs(): Promise<void> {
@@ -77,4 +83,17 @@ async function injectInto(tabId: number, settings: Settings): Promise<void> {
   for (const { file, world } of SCRIPTS) {
     await browser.scripting.executeScript({ target, files: [`/${file}`], world, injectImmediately: true });
   }
+}
+
+/** Injects the scripts that only a frame with an agent needs. */
+export async function loadInto({ tabId, frameId }: FrameAddress, scripts: Scripts): Promise<void> {
+  const target = { tabId, frameIds: [frameId] };
+  const run = (file: string, world?: 'MAIN'): Promise<unknown> =>
+    browser.scripting.executeScript({ target, files: [file], world, injectImmediately: true });
+  if (scripts === 'inference') return void (await run('/inference.js'));
+  await Promise.all([
+    browser.scripting.insertCSS({ target, css: OVERLAY_SWITCH }),
+    run('/decoders.js', 'MAIN'),
+    run('/overlay.js'),
+  ]);
 }

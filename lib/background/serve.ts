@@ -1,45 +1,49 @@
+// Answers messages. Who may ask for what, and for which origin, is decided by the sender alone.
 import browser, { type Runtime } from 'webextension-polyfill';
-import type { CommandMessage } from '../messaging/command';
-import { NOTHING_OPEN, type TabMessage, type Update } from '../messaging/messages';
+import { onCommand, type Commands } from '../messaging/command';
+import type { Scripts } from '../messaging/load';
+import { NOTHING_OPEN, onAsk } from '../messaging/messages';
 import type { FrameAddress } from '../model/presence';
+import { changeSite } from '../storage/settings';
 import { COMMANDS } from './commands';
-import { resume, update } from './reports';
 import { inTabsTurn } from './queue';
+import { resume, update } from './reports';
+import { loadInto } from './scripts';
 
-/** The overlay is drawn only while the browser keeps this. See `overlay.css`. */
-const SIGN_OF_LIFE = 'waitlight-overlay { --waitlight-display: contents }';
+type Sender = Runtime.MessageSender & { origin?: string };
 
-/** Answers one message. Who may ask for what, and for which origin, is decided by the sender alone. */
-export function serve(message: unknown, sender: Runtime.MessageSender): Promise<unknown> | undefined {
-  const { url = '', tab, frameId = 0 } = sender;
-  if (url.startsWith(browser.runtime.getURL(''))) {
-    const { command, args } = message as CommandMessage;
-    return (COMMANDS[command] as ((...args: unknown[]) => Promise<unknown>) | undefined)?.(...args);
+export function serve(): void {
+  for (const name of Object.keys(COMMANDS) as (keyof Commands)[]) {
+    onCommand(name, ({ data, sender }) => {
+      if (!isOwnPage(sender)) throw new Error('Only the extension’s own pages may send commands.');
+      return COMMANDS[name](data as never);
+    });
   }
-  if (tab?.id === undefined) return undefined;
 
-  const { request, argument } = message as TabMessage;
-  const frame = { tabId: tab.id, frameId, origin: (sender as { origin?: string }).origin ?? '' };
-  if (request === 'load') return inject(frame);
-  if (request === 'loadInference') return injectInference(frame);
-  // The one gate before every store. Private windows, and sandboxed frames with no origin, get only the overlay.
-  if (tab.incognito !== false || !/^https?:/.test(frame.origin)) {
-    return Promise.resolve(request === 'resume' ? NOTHING_OPEN : { isSaved: true });
-  }
-  return inTabsTurn<unknown>(tab.id, () => (request === 'resume' ? resume(frame) : update(frame, argument as Update)));
+  onAsk('resume', ({ sender }) => recording(sender, resume) ?? NOTHING_OPEN);
+  onAsk('update', ({ sender, data }) => recording(sender, (frame) => update(frame, data)) ?? { isSaved: true });
+  onAsk('savePill', ({ sender, data }) => changeSite(frameOf(sender).origin, { pill: data }));
+  onAsk('saveButton', ({ sender, data }) => changeSite(frameOf(sender).origin, { button: data }));
+
+  browser.runtime.onMessage.addListener((message: unknown, sender: Sender) => {
+    const { load } = message as { load?: Scripts };
+    return load && loadInto(frameOf(sender), load);
+  });
 }
 
-async function inject({ tabId, frameId }: FrameAddress): Promise<void> {
-  const target = { tabId, frameIds: [frameId] };
-  const { executeScript, insertCSS } = browser.scripting;
-  await Promise.all([
-    insertCSS({ target, css: SIGN_OF_LIFE }),
-    executeScript({ target, files: ['/decoders.js'], world: 'MAIN', injectImmediately: true }),
-    executeScript({ target, files: ['/overlay.js'], injectImmediately: true }),
-  ]);
+function isOwnPage({ url = '' }: Sender): boolean {
+  return url.startsWith(browser.runtime.getURL(''));
 }
 
-async function injectInference({ tabId, frameId }: FrameAddress): Promise<void> {
-  const target = { tabId, frameIds: [frameId] };
-  await browser.scripting.executeScript({ target, files: ['/inference.js'], injectImmediately: true });
+function frameOf(sender: Sender): FrameAddress {
+  const { tab, frameId = 0, origin = '' } = sender;
+  if (tab?.id === undefined || isOwnPage(sender)) throw new Error('Only a web page’s frame may send this request.');
+  return { tabId: tab.id, frameId, origin };
+}
+
+/** The one gate before history and live state. Private windows, and sandboxed frames with no origin, do not pass. */
+function recording<T>(sender: Sender, work: (frame: FrameAddress) => Promise<T>): Promise<T> | undefined {
+  const frame = frameOf(sender);
+  if (sender.tab!.incognito !== false || !/^https?:/.test(frame.origin)) return undefined;
+  return inTabsTurn(frame.tabId, () => work(frame));
 }

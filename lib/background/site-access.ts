@@ -1,10 +1,12 @@
 // Turning a site on takes two things: the browser's permission, and our own setting for the exact origin.
 import browser from 'webextension-polyfill';
+import { storage } from 'wxt/utils/storage';
+import { command } from '../messaging/command';
 import { isLocal } from '../model/hosts';
-import { isSiteOn, readSettings, writeSiteSettings, type Settings } from '../storage/settings';
+import { changeSite, isSiteOn, readSettings, type Settings } from '../storage/settings';
 
-/** In `storage.session`: the origin whose permission prompt is open. */
-const ASKING = 'askingFor';
+/** The origin whose permission prompt is open. */
+const askingFor = storage.defineItem<string>('session:askingFor');
 
 /** The narrowest match pattern for an origin. Firefox's cannot name a port. */
 export function patternOf(origin: string): string {
@@ -31,25 +33,25 @@ export function addedOrigins({ sites }: Settings): string[] {
  */
 export async function turnOn(origin: string): Promise<boolean> {
   const [, isAllowed] = await Promise.all([
-    browser.storage.session.set({ [ASKING]: origin }),
+    askingFor.setValue(origin),
     browser.permissions.request({ origins: [patternOf(origin)] }),
   ]);
-  if (isAllowed) await writeSiteSettings(origin, { on: true });
-  await browser.storage.session.remove(ASKING);
+  if (isAllowed) await command('changeSite', { origin, changes: { on: true } });
+  await askingFor.removeValue();
   return isAllowed;
 }
 
 /** Turns on the origin that was being asked for, if the browser now allows it. */
 export async function finishTurningOn(): Promise<void> {
-  const origin = (await browser.storage.session.get(ASKING))[ASKING] as string | undefined;
-  if (origin === undefined || !(await isGranted(origin))) return;
-  await writeSiteSettings(origin, { on: true });
-  await browser.storage.session.remove(ASKING);
+  const origin = await askingFor.getValue();
+  if (origin === null || !(await isGranted(origin))) return;
+  await changeSite(origin, { on: true });
+  await askingFor.removeValue();
 }
 
 /** Stops at once in open tabs, and gives the permission back unless another origin needs it. History is kept. */
 export async function turnOff(origin: string): Promise<void> {
-  await writeSiteSettings(origin, { on: false });
+  await command('changeSite', { origin, changes: { on: false } });
   const pattern = patternOf(origin);
   const isShared = addedOrigins(await readSettings()).some((other) => patternOf(other) === pattern);
   if (!isLocal(origin) && !isShared) await browser.permissions.remove({ origins: [pattern] });

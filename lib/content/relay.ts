@@ -9,7 +9,7 @@ import type { Addressed } from '../model/signal';
 import { isSiteOn, watchSettings } from '../storage/settings';
 import { EVENTS } from '../model/page-events';
 import { createClock, type Clock } from './clock';
-import { ask } from '../messaging/messages';
+import { loadScripts } from '../messaging/load';
 
 export interface Subscriber {
   /** It is not validated yet. */
@@ -117,7 +117,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
 
   function askToLoad(tries: number): void {
     isLoading = tries > 0 && relay.isConnected();
-    if (isLoading) ask('load').catch(() => setTimeout(askToLoad, LOAD_RETRY_MS, tries - 1));
+    if (isLoading) loadScripts('overlay').catch(() => setTimeout(askToLoad, LOAD_RETRY_MS, tries - 1));
   }
 
   function hear(name: string, listener: (message: Record<string, unknown>, at: number) => void): void {

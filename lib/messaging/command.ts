@@ -1,27 +1,21 @@
-import browser from 'webextension-polyfill';
+import { defineExtensionMessaging } from '@webext-core/messaging';
 import type { Session } from '../model/timeline';
 import type { Merged } from '../storage/history/merge';
+import type { Changes, SiteSettings, ToolSettings } from '../storage/settings';
 
 /** What the extension's own pages may ask of the background. A web page's frame may not. */
 export interface Commands {
-  deleteSession(key: string): Promise<void>;
-  deleteSite(origin: string): Promise<void>;
-  deleteEverything(): Promise<void>;
-  labelSession(key: string, field: 'name' | 'title', text: string): Promise<void>;
-  mergeSessions(sessions: Session[]): Promise<Merged>;
-  markSeen(key: string): Promise<void>;
-  dropDeadFrames(): Promise<void>;
+  deleteSession(key: string): void;
+  deleteSite(origin: string): void;
+  deleteEverything(): void;
+  renameSession(session: { key: string; name: string }): void;
+  mergeSessions(sessions: Session[]): Merged;
+  /** With no `changes`, the site's settings are removed. */
+  changeSite(site: { origin: string; changes?: Changes<SiteSettings> }): void;
+  /** With no `changes`, the tool's settings are removed. */
+  changeTool(tool: { name: string; changes?: Changes<ToolSettings> }): void;
+  markSeen(key: string): void;
+  dropDeadFrames(): void;
 }
 
-export interface CommandMessage {
-  command: keyof Commands;
-  args: unknown[];
-}
-
-/** Runs one of the background's commands, from the popup, the board or the options. */
-export function command<Name extends keyof Commands>(
-  name: Name,
-  ...args: Parameters<Commands[Name]>
-): Promise<Awaited<ReturnType<Commands[Name]>>> {
-  return browser.runtime.sendMessage({ command: name, args } satisfies CommandMessage);
-}
+export const { sendMessage: command, onMessage: onCommand } = defineExtensionMessaging<Commands>();

@@ -1,4 +1,4 @@
-import browser from 'webextension-polyfill';
+import { defineExtensionMessaging } from '@webext-core/messaging';
 import type { Report } from '../model/presence';
 import type { Stamped } from '../model/signal';
 import type { SessionState } from '../model/state';
@@ -29,22 +29,11 @@ export const NOTHING_OPEN: OpenRuns = { own: [], others: [] };
 
 /** What a frame may ask of the background, and the answers. Its origin is never a field: the sender has it. */
 export interface TabRequests {
-  /** Inject the decoders and the overlay script into this frame. */
-  load(): void;
-  /** Inject the script that infers runs from the DOM. */
-  loadInference(): void;
   resume(): OpenRuns;
   update(update: Update): Receipt;
+  /** Remember for this site where the user moved the pill, or which model button they picked. */
+  savePill(place: { x: number; y: number }): void;
+  saveButton(description: string): void;
 }
 
-export interface TabMessage {
-  request: keyof TabRequests;
-  argument?: unknown;
-}
-
-export function ask<Name extends keyof TabRequests>(
-  request: Name,
-  ...[argument]: Parameters<TabRequests[Name]>
-): Promise<ReturnType<TabRequests[Name]>> {
-  return browser.runtime.sendMessage({ request, argument } satisfies TabMessage);
-}
+export const { sendMessage: ask, onMessage: onAsk } = defineExtensionMessaging<TabRequests>();

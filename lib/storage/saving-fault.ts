@@ -1,10 +1,8 @@
-import browser from 'webextension-polyfill';
+import { storage } from 'wxt/utils/storage';
 import { inTime } from './history/database';
 
 /** Why history is not being saved. */
 export type SavingFault = 'full' | 'newer' | 'unavailable';
-
-const KEY = 'savingFault';
 
 export function faultOf(error: unknown): SavingFault {
   const { name } = error as Partial<Error>;
@@ -13,26 +11,23 @@ export function faultOf(error: unknown): SavingFault {
 
 /** Work that saves a tab's signals, or any other. */
 type Kind = 'save' | 'upkeep';
-type Noted = { fault: SavingFault; kind: Kind } | undefined;
 
-async function readNoted(): Promise<Noted> {
-  return (await browser.storage.session.get(KEY))[KEY] as Noted;
-}
+const stored = storage.defineItem<{ fault: SavingFault; kind: Kind }>('session:savingFault');
 
 export async function readSavingFault(): Promise<SavingFault | undefined> {
-  return (await readNoted())?.fault;
+  return (await stored.getValue())?.fault;
 }
 
 export function clearSavingFault(): Promise<void> {
-  return browser.storage.session.remove(KEY);
+  return stored.removeValue();
 }
 
 async function note(kind: Kind, fault: SavingFault | undefined): Promise<void> {
-  const noted = await readNoted();
+  const noted = await stored.getValue();
   // Upkeep may only have read, which says nothing of whether there is room to save.
   if ((noted?.kind === 'save' && kind !== 'save') || (noted?.fault === fault && (!noted || noted.kind === kind)))
     return;
-  await (fault ? browser.storage.session.set({ [KEY]: { fault, kind } }) : clearSavingFault());
+  await stored.setValue(fault ? { fault, kind } : null);
 }
 
 let isUnderWay = false;

@@ -65,13 +65,32 @@ export async function readSettings(): Promise<Settings> {
   return (await browser.storage.local.get({ ...DEFAULTS })) as unknown as Settings;
 }
 
-export function writeSettings(changes: Partial<Settings>): Promise<void> {
+export function writeSettings(changes: Partial<Omit<Settings, 'sites' | 'tools'>>): Promise<void> {
   return browser.storage.local.set(changes);
 }
 
-export async function writeSiteSettings(origin: string, changes: SiteSettings): Promise<void> {
-  const { sites } = await readSettings();
-  await writeSettings({ sites: { ...sites, [origin]: { ...sites[origin], ...changes } } });
+/** `null` removes a field. `undefined` would not survive a message. */
+export type Changes<T> = { [Field in keyof T]?: T[Field] | null };
+
+/** For the background only: pages send it a command. With no `changes`, the site's settings are removed. */
+export function changeSite(origin: string, changes?: Changes<SiteSettings>): Promise<void> {
+  return changeEntry('sites', origin, changes);
+}
+
+/** For the background only, like `changeSite`. */
+export function changeTool(name: string, changes?: Changes<ToolSettings>): Promise<void> {
+  return changeEntry('tools', name, changes);
+}
+
+/** All sites are one stored value, and so are all tools. One writer, taking turns, loses no change. */
+function changeEntry(list: 'sites' | 'tools', name: string, changes?: object): Promise<void> {
+  return navigator.locks.request('settings', async () => {
+    const entries = new Map<string, object>(Object.entries((await readSettings())[list]));
+    const fields = Object.entries({ ...entries.get(name), ...changes }).filter(([, value]) => value !== null);
+    if (changes) entries.set(name, Object.fromEntries(fields));
+    else entries.delete(name);
+    await browser.storage.local.set({ [list]: Object.fromEntries(entries) });
+  });
 }
 
 /** Calls `listener` with the settings now, and after each change until `until` aborts. */

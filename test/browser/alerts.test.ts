@@ -90,7 +90,7 @@ describe.each(BROWSERS)('in %s', (name) => {
     await home.evaluate(await bundle(follow));
     (await begin('unseen')).finish();
     await expect.poll(() => home.evaluate('self.unseen')).toContain(key);
-    await home.evaluate((key) => chrome.runtime.sendMessage({ command: 'markSeen', args: [key] }), key);
+    await (await inside(running)).evaluate(`store.command('markSeen', '${key}')`);
     await shows('');
     await expect.poll(() => home.evaluate('self.unseen')).not.toContain(key);
   });

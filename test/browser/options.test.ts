@@ -4,7 +4,7 @@ import type { Session } from '../../lib/model/timeline.ts';
 import { violations } from '../support/axe.ts';
 import { built, welcomeTab } from '../support/browser.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
-import { changeSettings, storedSessions, storeSessions } from '../support/inside.ts';
+import { changeSettings, inside, storedSessions, storeSessions } from '../support/inside.ts';
 import { overlayNow } from '../support/overlay.ts';
 import { startPuppet } from '../support/puppet.ts';
 
@@ -22,13 +22,16 @@ inEachBrowser(
   (running) => {
     const isChromium = running.name === 'chromium';
     let page: Page;
+    /** An update closes the tab that `inside` keeps for `running`. */
+    let current = running;
 
     beforeEach(async () => {
+      await inside(current);
       page = await running.open('options.html');
       await page.waitForSelector('#data');
     });
     afterEach(async () => {
-      await page.evaluate(() => chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] }));
+      await (await inside(current)).evaluate(`store.command('deleteEverything')`);
       await page.evaluate(() => chrome.storage.local.clear());
       await page.close();
     });
@@ -154,6 +157,24 @@ inEachBrowser(
       await expect.poll(() => read(puppet.origin, 'ariaChecked')).toBe('false');
     });
 
+    test('changes that two pages make at once are all kept', async () => {
+      const other = await running.open('options.html');
+      onTestFinished(() => other.close());
+      await changeSettings(running, { sites: { [ONE]: { button: 'picked' }, [OTHER]: { button: 'picked' } } });
+      await says('.site', 'Forget the picked button');
+      await other.waitForSelector('.site button.small');
+      // On one message, both pages change both sites.
+      const changeOn = (tab: Page, selector: string) =>
+        tab.evaluate((selector) => {
+          const channel = Object.assign(globalThis, { go: new BroadcastChannel('go') }).go;
+          channel.onmessage = () => document.querySelectorAll<HTMLElement>(selector).forEach((each) => each.click());
+        }, selector);
+      await changeOn(page, '.site button.small:first-child');
+      await changeOn(other, '.site [role=switch]');
+      await page.evaluate(`new BroadcastChannel('go').postMessage('')`);
+      await expect.poll(() => setting('sites')).toEqual({ [ONE]: { on: false }, [OTHER]: { on: false } });
+    });
+
     test('a tool from history gets its words as they are typed', async () => {
       const name = '<img src=x>';
       await storeSessions(running, [session('one', ONE, 1, 'constructor', name, name)]);
@@ -208,7 +229,7 @@ inEachBrowser(
       page = await running.open('options.html');
       await page.waitForSelector('#data');
       // The background answers only once it has started, and by then it has heard of the update.
-      await page.evaluate(() => chrome.runtime.sendMessage({ command: 'dropDeadFrames', args: [] }));
+      await (await inside((current = { ...running }))).evaluate(`store.command('dropDeadFrames')`);
       expect(await welcomeTab(running.browser, 1000)).toBeUndefined();
     });
   },

@@ -29,7 +29,7 @@ inEachBrowser((running) => {
   }
 
   beforeEach(async () => {
-    await evaluate(`chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] })`);
+    await evaluate(`store.command('deleteEverything')`);
     await evaluate('chrome.storage.local.clear()');
   });
 
@@ -225,7 +225,7 @@ inEachBrowser((running) => {
     };
     await (await finishedTab('closed-before')).close();
     const open = await finishedTab('closed-after');
-    await evaluate(`chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] })`);
+    await evaluate(`store.command('deleteEverything')`);
     await expect.poll(() => everythingStored(running)).not.toContain('closed-before');
     await open.close();
     await expect.poll(() => everythingStored(running)).not.toContain('closed-after');

@@ -23,7 +23,7 @@ inEachBrowser(
     const isChromium = running.name === 'chromium';
     const evaluate = async (code: string) => (await inside(running)).evaluate(code);
     const faultsOf = (page: Page) => (isChromium ? violations(page) : []);
-    const deleteEverything = () => evaluate(`chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] })`);
+    const deleteEverything = () => evaluate(`store.command('deleteEverything')`);
 
     async function open(file: string, hash = '') {
       const page = await running.open(file);

@@ -8,7 +8,7 @@ const pages = new WeakMap<Running, Promise<Page>>();
 
 /**
  * A tab at the extension's origin that runs none of its code. `store` there holds the modules that read and write
- * history. The first call opens the tab, which takes the focus: call it before opening the page under test.
+ * history, and `command`. The first call opens the tab, which takes the focus: call it before opening the page under test.
  */
 export function inside(running: Running): Promise<Page> {
   if (!pages.has(running)) pages.set(running, openInside(running));
@@ -19,6 +19,7 @@ async function openInside(running: Running): Promise<Page> {
   const modules = ['read', 'database', 'runs', 'changes', 'usage'].map(
     (name) => `export * from './lib/storage/history/${name}';`,
   );
+  modules.push(`export * from './lib/messaging/command';`);
   const page = await running.open('overlay.js');
   await page.evaluate(`${await bundle(modules.join('\n'), 'store')}; globalThis.store = store; undefined`);
   return page;

@@ -15,8 +15,9 @@ import { LIMITS } from '../../lib/model/limits.ts';
 import { createUplink } from '../../lib/content/sessions/uplink.ts';
 import { anySignals, stamp, T0 } from '../support/signals.ts';
 
-const sendMessage = vi.hoisted(() => vi.fn<(message: any) => Promise<unknown>>());
-vi.mock('webextension-polyfill', () => ({ default: { runtime: { sendMessage } } }));
+const sendMessage = vi.hoisted(() => vi.fn<(request: string, update: any) => Promise<unknown>>());
+vi.mock('webextension-polyfill', () => ({ default: {} }));
+vi.mock('../../lib/messaging/messages.ts', () => ({ ask: sendMessage }));
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 const prompt = (session: string) => stamp([[0, { type: 'prompt' }]], session);
@@ -129,7 +130,7 @@ test('a page holds a bounded backlog while history fails, says so, and sends it 
   vi.useFakeTimers();
   const saved: number[] = [];
   let isSaved = false;
-  sendMessage.mockImplementation(async ({ argument: { signals } }) => {
+  sendMessage.mockImplementation(async (_, { signals }) => {
     if (isSaved) saved.push(...signals.map(({ seq }: { seq: number }) => seq));
     return { isSaved };
   });

@@ -1,5 +1,5 @@
 // The part of inference that every page loads. It only listens, until the user sends something from a text field.
-import { ask } from '../../messaging/messages';
+import { loadScripts } from '../../messaging/load';
 import type { Relay } from '../relay';
 import { ancestorsOf } from '../placement/dom';
 import { draftIn, isComposer, stopsNear, surroundingsOf } from './composer';
@@ -28,7 +28,7 @@ export function watchSubmissions(relay: Relay): void {
     const mutations = new Mutations();
     for (const root of new Set(ancestorsOf(from).map((element) => element.getRootNode()))) mutations.watch(root);
     const submission = { field: from, text, at: relay.now(), oldStops: [...stopsNear(from)], mutations };
-    if (!relay.infer) await ask('loadInference').catch(() => {});
+    if (!relay.infer) await loadScripts('inference').catch(() => {});
     if (relay.infer) relay.infer(submission);
     else mutations.stop();
   }

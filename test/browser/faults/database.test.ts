@@ -70,10 +70,7 @@ inEachBrowser(
       await expectRuns(running, chat.origin).toEqual([WHOLE, WHOLE]);
       await fillStorage(chat);
       await expectSession(running).toContain('"full"');
-      await inExtension(
-        running,
-        `await chrome.runtime.sendMessage({ command: 'deleteSession', args: ['${chat.origin} old'] })`,
-      );
+      await inExtension(running, `await store.command('deleteSession', '${chat.origin} old')`);
       const ids = (await storedSessions(running, chat.origin)).map(({ id }) => id);
       expect([ids.includes('old'), ids.includes('kept')]).toEqual([false, true]);
     });
@@ -154,10 +151,7 @@ inEachBrowser(
       expect(before).toMatch(/^\[99,.*"kept".*"bash"/);
 
       await expectTold(chat, 'newer');
-      await inExtension(
-        running,
-        `await chrome.runtime.sendMessage({ command: 'deleteEverything', args: [] }).catch(() => {})`,
-      );
+      await inExtension(running, `await store.command('deleteEverything').catch(() => {})`);
       expect(await dump()).toBe(before);
     });
 

@@ -189,7 +189,7 @@ inEachBrowser((running) => {
     await expectBadge(running).toBe('?');
     const thaw = await freezeTab(page);
     await fallenAsleep();
-    await inExtension(running, `await chrome.runtime.sendMessage({ command: 'dropDeadFrames', args: [] })`);
+    await inExtension(running, `await store.command('dropDeadFrames')`);
     await expectBadge(running).toBe('?');
     await expectRuns(running, origin).toEqual(['running, read ok']);
     await thaw();
