@@ -8,6 +8,21 @@ export { findBrowser, type BrowserName };
 const ROOT = path.resolve(import.meta.dirname, '../..');
 const FIREFOX_UUID = '7a1f3c52-6a0e-4c55-9d3b-0b6f6f1d2e11';
 
+const THROTTLING = {
+  droppedArgs: [
+    '--disable-background-timer-throttling',
+    '--disable-backgrounding-occluded-windows',
+    '--disable-renderer-backgrounding',
+  ],
+  args: ['--enable-features=IntensiveWakeUpThrottling:grace_period_seconds/5'],
+  prefs: {
+    'dom.min_background_timeout_value': 1000,
+    'dom.min_background_timeout_value_without_budget_throttling': 1000,
+    'dom.timeout.enable_budget_timer_throttling': true,
+    'dom.timeout.throttling_delay': 5000,
+  },
+};
+
 export interface Launch {
   name?: BrowserName;
   /** The unpacked extension's folder, or `false` for a browser without it. */
@@ -20,6 +35,8 @@ export interface Launch {
   prefs?: Record<string, unknown>;
   /** Leaves open the tab that installing opens. */
   keepWelcome?: boolean;
+  /** Slows hidden tabs as a user's browser does, which drivers turn off. The slowest stage comes within seconds. */
+  throttled?: boolean;
 }
 
 export interface Running {
@@ -46,8 +63,25 @@ export async function welcomeTab(browser: Browser, waitMs = 20_000): Promise<Pag
   return undefined;
 }
 
+/** Puts a new tab in front of `page`, and returns the way to show it again. */
+export async function hide(page: Page): Promise<() => Promise<void>> {
+  const cover = await page.browser().newPage();
+  await cover.bringToFront();
+  // A hidden page has no animation frames, and slow timers, so it cannot do the polling itself.
+  const until = async (isHidden: boolean) => {
+    while ((await page.evaluate('document.hidden')) !== isHidden) await setTimeout(20);
+  };
+  await until(true);
+  return async () => {
+    await cover.close();
+    await page.bringToFront();
+    await until(false);
+  };
+}
+
 export async function launch(options: Launch = {}): Promise<Running> {
   const { name = 'chromium', extension = built(name), profile, headless = true, args = [] } = options;
+  const throttling = options.throttled ? THROTTLING : undefined;
   const common = {
     executablePath: findBrowser(name),
     headless,
@@ -63,6 +97,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
           args: ['--remote-allow-system-access', ...args],
           extraPrefsFirefox: {
             'extensions.webextensions.uuids': JSON.stringify({ 'waitlight@waitlight.invalid': FIREFOX_UUID }),
+            ...throttling?.prefs,
             ...options.prefs,
           },
         }
@@ -70,6 +105,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
           ...common,
           pipe: true,
           enableExtensions: true,
+          ignoreDefaultArgs: throttling?.droppedArgs,
           args: [
             '--disable-quic',
             '--no-first-run',
@@ -77,6 +113,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
             '--disable-component-update',
             '--disable-sync',
             ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+            ...(throttling?.args ?? []),
             ...args,
           ],
         },
