@@ -1,11 +1,12 @@
 // What the files must say. test/harnesses/readers.test.ts opens the OTLP and trace files in real readers.
 import { parse } from 'csv-parse/sync';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { chromeTraceOf } from '../../lib/reports/export/chrome-trace.ts';
 import { csvOf } from '../../lib/reports/export/csv.ts';
 import { familiesOf } from '../../lib/model/family.ts';
 import { otlpOf } from '../../lib/reports/export/otlp.ts';
-import { busyRun, richSession, sessionOf } from '../support/sample-history.ts';
+import { runsAt } from '../../lib/reports/in-progress.ts';
+import { busyRun, call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
 import { HOSTILE, hostileSession } from '../support/transfer.ts';
 
 const AT = Date.UTC(2026, 0, 2, 3, 4, 5);
@@ -83,4 +84,57 @@ test('sessions that claim each other as parents are each exported once', () => {
     sessionOf(id, [busyRun(AT, 1)], { parentId }),
   );
   expect(familiesOf(sessions).map((family) => family.map(({ id }) => id))).toEqual([['d'], ['a', 'b'], ['c']]);
+});
+
+test('each format has a question, compaction, rough times, cache and cost by their own names', async () => {
+  const spans = [
+    phase('approval', 0, 5, { question: true }),
+    phase('compaction', 5, 5),
+    call('a', 10, 5, { unchecked: true }),
+  ];
+  const sessions = [sessionOf('s', [runOf(AT, spans, { rough: true, cachedTokens: 7, cost: 0.25 })])];
+  expect(rowsOf(csvOf(sessions))).toMatchObject([
+    { kind: 'run', rough: 'true', cached_tokens: '7', cost_usd: '0.25' },
+    { kind: 'question', cost_usd: '' },
+    { kind: 'compaction' },
+    { kind: 'tool', unchecked: 'true' },
+  ]);
+  const [otlp, trace] = [await otlpOf(sessions), chromeTraceOf(sessions)];
+  expect(otlp + trace).not.toContain('approval');
+  for (const text of ['"name":"question"', '"name":"compaction"', 'rough', 'unchecked', ':0.25']) {
+    expect([otlp, trace]).toEqual([expect.stringContaining(text), expect.stringContaining(text)]);
+  }
+});
+
+describe('a run that has been in one call for 45 s', () => {
+  const stored = runOf(AT, [phase('waiting', 0, 2000), call('deploy', 2000, 0, { open: true, outcome: undefined })], {
+    outcome: 'running',
+  });
+  const exported = (state: string) => {
+    const tab: any = { origin: ORIGIN, sessions: [{ id: 's', startedAt: AT, status: { state } }] };
+    return [sessionOf('s', [runsAt([tab], AT + 47_000)({ origin: ORIGIN, id: 's' }, stored)])];
+  };
+
+  test('is exported as it stands, and as not ended', async () => {
+    const sessions = exported('tool');
+    expect(rowsOf(csvOf(sessions)).map((row) => `${row.duration_ms} ${row.open}`)).toEqual([
+      '47000 true',
+      '2000 ',
+      '45000 true',
+    ]);
+    expect(JSON.parse(chromeTraceOf(sessions)).traceEvents).toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ name: 'Run 1 (not ended)', dur: 47e6 }),
+        expect.objectContaining({ name: 'deploy (not ended)', dur: 45e6 }),
+      ]),
+    );
+    expect(JSON.parse(await otlpOf(sessions)).resourceSpans[0].scopeSpans[0].spans[0]).toMatchObject({
+      endTimeUnixNano: `${AT + 47_000}000000`,
+      attributes: expect.arrayContaining([{ key: 'waitlight.open', value: { boolValue: true } }]),
+    });
+  });
+
+  test('does not grow once its tab has lost contact', () => {
+    expect(exported('disconnected')[0]!.runs).toEqual([stored]);
+  });
 });

@@ -2,8 +2,10 @@
 import { familiesOf } from '../../model/family';
 import { lanesOf } from '../../model/lanes';
 import type { Session, Span } from '../../model/timeline';
+import { kindOf } from './nest';
 
 const TRACKS = ['Runs', 'Model', 'You', 'Tools', 'Start not seen'] as const;
+const NOT_ENDED = ' (not ended)';
 
 interface Slice {
   track: (typeof TRACKS)[number];
@@ -58,7 +60,7 @@ function slicesOf({ id, runs }: Session, zero: number): Slice[] {
   return runs.flatMap(({ spans, startedAt, durationMs, ...facts }, index): Slice[] => [
     {
       track: 'Runs',
-      name: `Run ${index + 1}`,
+      name: `Run ${index + 1}${facts.outcome === 'running' ? NOT_ENDED : ''}${facts.rough ? ' (rough times)' : ''}`,
       category: 'run',
       startMs: startedAt - zero,
       durationMs,
@@ -68,9 +70,11 @@ function slicesOf({ id, runs }: Session, zero: number): Slice[] {
   ]);
 }
 
-function stepSlice({ kind, startMs, durationMs, ...args }: Span, runMs: number): Slice {
-  const name = kind === 'tool' ? (args.tool ?? kind) : [kind, args.tool].filter(Boolean).join(' ');
-  const slice = { name, category: kind, startMs: runMs + (startMs ?? 0), durationMs, args };
+function stepSlice(span: Span, runMs: number): Slice {
+  const { kind, startMs, durationMs, ...args } = span;
+  const subject = kind === 'tool' ? (args.tool ?? kind) : [kindOf(span), args.tool].filter(Boolean).join(' ');
+  const name = subject + (args.open ? NOT_ENDED : '');
+  const slice = { name, category: kindOf(span), startMs: runMs + (startMs ?? 0), durationMs, args };
   if (startMs !== undefined)
     return { ...slice, track: kind === 'tool' ? 'Tools' : kind === 'approval' ? 'You' : 'Model' };
   // A slice must start somewhere, so it borrows its run's start and says so.

@@ -1,6 +1,6 @@
 import Papa from 'papaparse';
 import type { Session, Span } from '../../model/timeline';
-import { nestedRuns, type NestedRun } from './nest';
+import { kindOf, nestedRuns, type NestedRun } from './nest';
 
 type Cell = string | number | boolean | undefined;
 
@@ -14,7 +14,7 @@ const COLUMNS: Record<string, (row: NestedRun & { span?: Span }) => Cell> = {
   session_title: ({ session }) => session.title,
   run: ({ number }) => number,
   model: ({ run }) => run.model,
-  kind: ({ span }) => span?.kind ?? 'run',
+  kind: ({ span }) => (span ? kindOf(span) : 'run'),
   tool: ({ span }) => span?.tool,
   outcome: ({ run, span }) => (span ?? run).outcome,
   started_at: ({ run, span: { startMs } = { startMs: 0 } }) =>
@@ -25,11 +25,16 @@ const COLUMNS: Record<string, (row: NestedRun & { span?: Span }) => Cell> = {
   call_id: ({ span }) => span?.callId,
   attempt: ({ span }) => span?.attempt,
   batched: ({ span }) => span?.batched,
-  open: ({ span }) => span?.open,
+  open: ({ run, span }) => (span ? span.open : run.outcome === 'running' || undefined),
   input_tokens: ({ run, span }) => (span ? undefined : run.inputTokens),
   output_tokens: ({ run, span }) => (span ? undefined : run.outputTokens),
   joined: ({ run }) => run.joined,
   inferred: ({ run }) => run.inferred,
+  rough: ({ run }) => run.rough,
+  unchecked: ({ span }) => span?.unchecked,
+  run_id: ({ run }) => run.id,
+  cached_tokens: ({ run, span }) => (span ? undefined : run.cachedTokens),
+  cost_usd: ({ run, span }) => (span ? undefined : run.cost),
 };
 
 /** What a spreadsheet would evaluate. Wider than the library's own pattern, which misses text with a line break. */

@@ -1,11 +1,16 @@
 import type { SessionRecord } from '../../storage/history/database';
 import { listSessions, readSubagents, readWhole } from '../../storage/history/read';
+import { readPresences } from '../../storage/presences';
+import { runsAt } from '../in-progress';
 import { FORMATS, type FormatName } from './formats';
 
 /** A session with its subagents, or else all of history, as a file. */
 export async function exportFile(format: FormatName, session?: SessionRecord): Promise<File> {
   const records = session ? [session, ...(await readSubagents(session))] : await listSessions();
-  const sessions = (await Promise.all(records.map(readWhole))).filter(({ runs }) => runs.length > 0);
+  const current = runsAt(await readPresences(), Date.now());
+  const sessions = (await Promise.all(records.map(readWhole)))
+    .filter(({ runs }) => runs.length > 0)
+    .map((each) => ({ ...each, runs: each.runs.map((run) => current(each, run)) }));
   const { extension, type, write } = FORMATS[format];
   return new File([await write(sessions)], `${fileStem(session)}.${extension}`, { type });
 }

@@ -1,5 +1,5 @@
 import { familiesOf } from '../../model/family';
-import type { Run, Session } from '../../model/timeline';
+import type { Run, Session, Span } from '../../model/timeline';
 
 export interface NestedRun {
   session: Session;
@@ -8,6 +8,11 @@ export interface NestedRun {
   number: number;
   /** For a subagent's run, the latest of its parent's that had begun by then. */
   host?: NestedRun;
+}
+
+/** A span's kind in a file that people read, where a question is not an approval. */
+export function kindOf({ kind, question }: Span): string {
+  return question ? 'question' : kind;
 }
 
 /** Every run, each after its host. */

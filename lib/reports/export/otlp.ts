@@ -1,7 +1,7 @@
 // OTLP/JSON, by OpenTelemetry's conventions for GenAI agents. What they have no word for is under `waitlight.`.
 import { sessionKey } from '../../storage/history/database';
 import type { Run, Session, Span } from '../../model/timeline';
-import { nestedRuns, type NestedRun } from './nest';
+import { kindOf, nestedRuns, type NestedRun } from './nest';
 
 type Attributes = Record<string, string | number | boolean | undefined>;
 
@@ -13,6 +13,8 @@ interface Ids {
 
 const KIND = { internal: 1, client: 3 };
 const STATUS_ERROR = 2;
+/** The one attribute that is not a whole number. */
+const COST = 'waitlight.cost_usd';
 
 /** The conventions' names for the APIs that we know. A harness hides its provider, so it stands for that itself. */
 const PROVIDERS = new Map([
@@ -58,6 +60,7 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
       'gen_ai.request.model': run.model,
       'gen_ai.usage.input_tokens': run.inputTokens,
       'gen_ai.usage.output_tokens': run.outputTokens,
+      'gen_ai.usage.cache_read.input_tokens': run.cachedTokens,
       'server.address': hostname.replace(/^\[|\]$/g, ''),
       'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
       'waitlight.kind': 'run',
@@ -66,6 +69,10 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
       'waitlight.session.title': session.title,
       'waitlight.joined': run.joined,
       'waitlight.inferred': run.inferred,
+      'waitlight.rough': run.rough,
+      'waitlight.open': run.outcome === 'running' || undefined,
+      'waitlight.run.id': run.id,
+      [COST]: run.cost,
     }),
   };
   const steps = run.spans.map((span, index) => ({
@@ -74,16 +81,17 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
       .toString(16)
       .padStart(16, '0'),
     parentSpanId: ids.spanId,
-    name: [span.kind === 'tool' ? 'execute_tool' : span.kind, span.tool].filter(Boolean).join(' '),
+    name: [span.kind === 'tool' ? 'execute_tool' : kindOf(span), span.tool].filter(Boolean).join(' '),
     kind: KIND.internal,
     ...body(run.startedAt + (span.startMs ?? 0), span, {
       'gen_ai.operation.name': span.kind === 'tool' ? 'execute_tool' : undefined,
       'gen_ai.tool.name': span.tool,
       'gen_ai.tool.call.id': span.callId,
-      'waitlight.kind': span.kind,
+      'waitlight.kind': kindOf(span),
       'waitlight.timing': span.timing,
       'waitlight.attempt': span.attempt,
       'waitlight.batched': span.batched,
+      'waitlight.unchecked': span.unchecked,
       'waitlight.open': span.open,
       // OTLP has no span without a start, so it borrows its run's and says so.
       'waitlight.start_not_seen': span.startMs === undefined || undefined,
@@ -107,6 +115,7 @@ function keyValues(attributes: Attributes): object[] {
   return Object.entries(attributes)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => {
+      if (key === COST) return { key, value: { doubleValue: value } };
       if (typeof value === 'number') return { key, value: { intValue: String(value) } };
       return { key, value: typeof value === 'boolean' ? { boolValue: value } : { stringValue: value } };
     });
