@@ -7,6 +7,7 @@ import type { Page } from 'puppeteer-core';
 import type { Driver, Place } from './driver.ts';
 import { install } from './install.ts';
 import { startModel } from './model.ts';
+import { newestRelease } from './newest.ts';
 import { promptFor, type ScriptName } from './scripts.ts';
 import { startServer } from './server.ts';
 import type { Truth } from './truth.ts';
@@ -29,7 +30,9 @@ async function freePort(): Promise<number> {
 
 /** Installs and starts a real harness, with a scripted model behind it. */
 export async function startHarness(driver: Driver) {
-  const installed = await install(driver.name, driver.version, driver.packages);
+  const { version, packages } = process.env.RELEASE === 'newest' ? await newestRelease(driver) : driver;
+  if (version !== driver.version) console.log(`${driver.name}: testing ${version} in place of ${driver.version}`);
+  const installed = await install(driver.name, version, packages);
   const folder = await realpath(await mkdtemp(path.join(os.tmpdir(), `waitlight-${driver.name}-`)));
   const [home, project] = [path.join(folder, 'home'), path.join(folder, 'project')];
   await Promise.all([mkdir(home), mkdir(project)]);
