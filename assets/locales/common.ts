@@ -24,6 +24,7 @@ export const common = {
   label_cancel: { en: 'Cancel', zh_CN: '取消' },
   label_delete: { en: 'Delete', zh_CN: '删除' },
   label_allShown: { en: 'All are shown', zh_CN: '已全部显示' },
+  count_failed: { en: '$1 failed', zh_CN: '$1 次失败' },
   count_runs: { en: '$1 run | $1 runs', zh_CN: '$1 次运行' },
 
   session_rename: { en: 'Rename $1', zh_CN: '重命名 $1' },
@@ -89,9 +90,17 @@ export const common = {
   outcome_stopped: { en: 'Stopped', zh_CN: '已停止' },
   outcome_unknown: { en: 'End not seen', zh_CN: '未见结束' },
 
+  usage_firstTokenMs: { en: 'First token', zh_CN: '首个 token' },
+  usage_tokensPerSecond: { en: 'Tokens/s', zh_CN: '每秒 token' },
+  usage_inputTokens: { en: 'Tokens in', zh_CN: '输入 token' },
+  usage_outputTokens: { en: 'Tokens out', zh_CN: '输出 token' },
+  usage_cacheHits: { en: 'Cache hits', zh_CN: '缓存命中' },
+  usage_cost: { en: 'Cost', zh_CN: '费用' },
+
   spent_sentence: { en: '$1: $2', zh_CN: '$1：$2' },
   spent_comma: { en: ', ', zh_CN: '，' },
   spent_atLeast: { en: 'At least $1', zh_CN: '至少 $1' },
+  spent_roughly: { en: 'Roughly $1', zh_CN: '大约 $1' },
   spent_tool: { en: '$1 in $2', zh_CN: '$2 用时 $1' },
   spent_someTool: { en: '$1 in a tool', zh_CN: '工具用时 $1' },
   spent_otherTools: { en: '$1 in $2 other tools', zh_CN: '其他 $2 个工具用时 $1' },

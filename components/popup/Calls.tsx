@@ -15,12 +15,20 @@ const MORE_ROWS = 100;
 /** A run's calls and subagents in order of start. Of a long list, the latest are shown first. */
 export function Calls({ detail, onPick }: { detail: RunDetail; onPick(key: string): void }): VNode | null {
   const [count, setCount] = useState(FIRST_ROWS);
+  const [isFailedOnly, setFailedOnly] = useState(false);
   const { run, delegated } = detail;
+  const calls = run.spans.filter(({ kind }) => kind === 'tool');
+  const failures = calls.filter(({ outcome }) => outcome === 'failed').length;
+  const numbered = calls
+    .map((span, index) => ({
+      span,
+      at: span.startMs ?? Number.MAX_VALUE,
+      draw: () => <Call span={span} number={index + 1} />,
+    }))
+    .filter(({ span }) => !isFailedOnly || span.outcome === 'failed');
   const rows = [
-    ...run.spans
-      .filter(({ kind }) => kind === 'tool')
-      .map((span) => ({ at: span.startMs ?? Number.MAX_VALUE, draw: () => <Call span={span} /> })),
-    ...delegated.map((each) => ({
+    ...numbered,
+    ...(isFailedOnly ? [] : delegated).map((each) => ({
       at: each.run.startedAt - run.startedAt,
       draw: () => <Subagent {...each} onPick={onPick} />,
     })),
@@ -35,16 +43,21 @@ export function Calls({ detail, onPick }: { detail: RunDetail; onPick(key: strin
         label={t('popup_earlierCalls', countText(rows.length - count))}
         onClick={() => setCount(count + MORE_ROWS)}
       />
+      {failures > 0 && calls.length > FIRST_ROWS && (
+        <button class="link failures" aria-pressed={isFailedOnly} onClick={() => setFailedOnly(!isFailedOnly)}>
+          {t('count_failed', countText(failures))}
+        </button>
+      )}
       <ol aria-label={t('popup_calls')}>{rows.slice(-count).map(({ draw }) => draw())}</ol>
     </div>
   );
 }
 
-function Call({ span }: { span: Span }): VNode {
+function Call({ span, number }: { span: Span; number: number }): VNode {
   const { tool, startMs, open, outcome = open ? 'running' : 'unknown' } = span;
   return (
     <li>
-      <span class="what">
+      <span class="what" data-number={number}>
         <code class="clip" title={tool}>
           {stepName(span)}
         </code>

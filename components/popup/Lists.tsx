@@ -10,7 +10,7 @@ import { IconButton } from '../ui/Icon';
 import { useLiveList, type TitledSession } from '../ui/live';
 import { Outcome } from '../ui/Outcome';
 import { ShowMore } from '../ui/ShowMore';
-import { isRoot } from './choose';
+import { readTopLevel } from '../ui/top-level';
 import { Empty } from './Empty';
 import { leave } from './leave';
 import { Light, liveText } from './State';
@@ -55,7 +55,10 @@ const PAGE = 30;
 /** Stored sessions, the most recently active first. */
 export function HistoryList({ live, onPick }: Props): VNode | null {
   const [count, setCount] = useState(PAGE);
-  const { value: sessions } = useHistory(() => listSessions({ limit: count + 1, keep: isRoot }), [count]);
+  const { value: sessions } = useHistory(
+    async () => listSessions({ limit: count + 1, keep: await readTopLevel() }),
+    [count],
+  );
   if (!sessions) return null;
   if (sessions.length === 0) return <Empty hasNextStep={false} />;
   return (

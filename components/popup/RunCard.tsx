@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import type { Run } from '../../lib/model/timeline';
+import { runUsageOf, usageOf } from '../../lib/reports/stats/usage';
 import type { RunRecord, SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
 import { countText } from '../../lib/text/number';
@@ -8,6 +10,7 @@ import { durationText, momentText } from '../../lib/text/time';
 import { timeSentence } from '../../lib/text/time-sentence';
 import { useHistory } from '../ui/hooks';
 import { Outcome } from '../ui/Outcome';
+import { usageFacts } from '../ui/usage';
 import { Calls } from './Calls';
 import { Chart } from './Chart';
 import { detailAt, readDetail } from './detail';
@@ -37,11 +40,11 @@ export function RunCard({ session, record, number, now, onPick }: Props): VNode 
   const body = useMemo(() => {
     if (!read) return <p class="sentence">{durationText(durationMs)}</p>;
     const detail = now === undefined ? read : detailAt(read, now);
-    const subagentRuns = detail.delegated.map(({ run }) => run);
     return (
       <>
-        <p class="sentence">{timeSentence(detail.run, subagentRuns)}</p>
+        <p class="sentence">{timeSentence(detail.run, detail.delegated)}</p>
         <Chart detail={detail} />
+        <Figures run={detail.run} />
         <Calls detail={detail} onPick={onPick} />
       </>
     );
@@ -66,5 +69,18 @@ export function RunCard({ session, record, number, now, onPick }: Props): VNode 
         </p>
       ))}
     </article>
+  );
+}
+
+function Figures({ run }: { run: Run }): VNode {
+  return (
+    <dl class="usage">
+      {usageFacts(usageOf([runUsageOf(run)])).map(([label, text]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{text}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }

@@ -11,7 +11,7 @@ export function keysInTab(presences: Presence[], live: LiveSession[]): string[] 
   return [...new Set([...onScreen, ...live.map(({ key }) => key).filter((key) => heard.includes(key))])];
 }
 
-export const isRoot = ({ parentId }: SessionRecord): boolean => parentId === undefined;
+const isRoot = ({ parentId }: SessionRecord): boolean => parentId === undefined;
 
 /** The first of `keys` that is live or stored; or else the latest of `origins`; or else the most urgent, or the latest. */
 export async function chooseSession(

@@ -7,7 +7,7 @@ import { timeSentence } from '../../lib/text/time-sentence';
 import { IconButton } from '../ui/Icon';
 import { percent } from './axis';
 import type { Browser } from './browse';
-import { causesOf, subagentRunsOf, type Causes } from './causes';
+import { causesOf, subagentsIn, type Causes } from './causes';
 import { nameOf, rowLengthText } from './labels';
 import { topOf } from './rows';
 import './why-slow.css';
@@ -33,7 +33,7 @@ export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
   const now = runs.some(({ isOpen }) => isOpen) ? browser.now : 0;
   const inputs = [isWhole ? tree : run, now];
   const causes = useLater(() => causesOf(runs, now), inputs);
-  const sentence = useLater(() => !isWhole && timeSentence(runAt(run.run, now), subagentRunsOf(run, now)), inputs);
+  const sentence = useLater(() => !isWhole && timeSentence(runAt(run.run, now), subagentsIn(run, now)), inputs);
   const shares = useMemo(() => causes && <Shares {...causes} />, [causes]);
   const [previous, next] = [tree.runs[run.number - 2], tree.runs[run.number]];
 
@@ -91,12 +91,14 @@ function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
   const others = { tool: t('board_otherTools', rest.length), ms: rest.reduce((sum, { ms }) => sum + ms, 0) };
   const largest = Math.max(...kinds.map(({ ms }) => ms));
   const line = (kind: string, name: string, ms: number, isPart = false): JSX.Element => (
-    <tr key={`${isPart} ${name}`} class={isPart ? 'part' : ms ? undefined : 'nil'} data-kind={kind}>
+    <tr key={`${isPart} ${name}`} class={isPart ? 'part' : undefined} data-kind={kind}>
       <th scope="row" title={name}>
         {!isPart && <i class="swatch" />}
         {name}
       </th>
-      <td>{ms > 0 && <i class="amount" style={{ width: percent(ms / largest) }} />}</td>
+      <td>
+        <i class="amount" style={{ width: percent(ms / largest) }} />
+      </td>
       <td class="number">{exactText(ms)}</td>
     </tr>
   );
@@ -104,7 +106,7 @@ function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
     <table class="shares">
       <tbody>
         {kinds.flatMap(({ kind, ms }) => [
-          (ms > 0 || kind !== 'unseen') && line(kind, t(`kind_${kind}`), ms),
+          line(kind, t(`kind_${kind}`), ms),
           ...(kind === 'tool' ? (rest[0] ? [...named, others] : named) : []).map((each) =>
             line(kind, each.tool || t('label_tool'), each.ms, true),
           ),

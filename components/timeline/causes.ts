@@ -1,13 +1,15 @@
-import { breakdown } from '../../lib/model/breakdown';
-import { runAt, SPAN_KINDS, type Run } from '../../lib/model/timeline';
-import { lengthOf, type Row, type RunRow, type StepRow } from './rows';
+import { breakdown, type Share } from '../../lib/model/breakdown';
+import { runAt, SPAN_KINDS } from '../../lib/model/timeline';
+import { overlap, waitsOf, type SubagentRun } from '../../lib/model/waits';
+import { sum } from '../../lib/reports/stats/usage';
+import { lengthOf, type RunRow, type StepRow } from './rows';
 
 const KINDS = [...SPAN_KINDS, 'unseen'] as const;
 const LONGEST_STEPS = 5;
 
 export interface Causes {
   totalMs: number;
-  /** Every kind, in a fixed order. They add up to `totalMs`. */
+  /** The kinds that took time, in a fixed order. They add up to `totalMs`. */
   kinds: { kind: (typeof KINDS)[number]; ms: number }[];
   /** The tools' share, by tool, largest first. */
   tools: { tool: string; ms: number }[];
@@ -16,35 +18,44 @@ export interface Causes {
 
 /** Where the time of some runs went. */
 export function causesOf(runs: RunRow[], now: number): Causes {
-  const shares = runs.flatMap((row) => breakdown(runAt(row.run, now), subagentRunsOf(row, now)));
-  const sum = (parts: { ms: number }[]): number => parts.reduce((total, { ms }) => total + ms, 0);
+  const shares = runs.flatMap((row) => breakdown(runAt(row.run, now), subagentsIn(row, now)));
+  const total = (parts: Share[]): number => sum(parts.map(({ ms }) => ms));
   const byTool = Map.groupBy(
     shares.filter(({ kind }) => kind === 'tool'),
     ({ tool = '' }) => tool,
   );
   return {
-    totalMs: sum(shares),
-    kinds: KINDS.map((kind) => ({ kind, ms: sum(shares.filter((share) => share.kind === kind)) })),
-    tools: [...byTool].map(([tool, parts]) => ({ tool, ms: sum(parts) })).sort((a, b) => b.ms - a.ms),
-    longest: longestIn(runs, now),
+    totalMs: total(shares),
+    kinds: KINDS.map((kind) => ({ kind, ms: total(shares.filter((share) => share.kind === kind)) })).filter(
+      ({ ms }) => ms > 0,
+    ),
+    tools: [...byTool].map(([tool, parts]) => ({ tool, ms: total(parts) })).sort((a, b) => b.ms - a.ms),
+    longest: runs
+      .flatMap((row) => stepsWaitedFor(row, now))
+      .filter((step) => lengthOf(step, now) > 0)
+      .sort((a, b) => lengthOf(b, now) - lengthOf(a, now))
+      .slice(0, LONGEST_STEPS),
   };
 }
 
-/** The runs of subagents within a run, at any depth. */
-export function subagentRunsOf({ children }: RunRow, now: number): Run[] {
+/** The runs of subagents within a run, at any depth, as they stand at `now`. */
+export function subagentsIn({ children }: RunRow, now: number): (SubagentRun & { row: RunRow })[] {
   return children
     .filter((row) => row.run !== undefined)
-    .flatMap((row) => [runAt(row.run, now), ...subagentRunsOf(row, now)]);
+    .flatMap((row) => [
+      { id: row.session.id, parentId: row.session.parentId, run: runAt(row.run, now), row },
+      ...subagentsIn(row, now),
+    ]);
 }
 
-function longestIn(rows: Row[], now: number, longest: StepRow[] = []): StepRow[] {
-  for (const row of rows) {
-    const least = longest[LONGEST_STEPS - 1];
-    if (row.run) longestIn(row.children, now, longest);
-    else if (lengthOf(row, now) > (least ? lengthOf(least, now) : 0)) {
-      longest.push(row);
-      longest.sort((a, b) => lengthOf(b, now) - lengthOf(a, now)).splice(LONGEST_STEPS);
-    }
-  }
-  return longest;
+/** A run's own steps, and those of its subagents that passed while it waited for them. */
+function stepsWaitedFor(row: RunRow, now: number): StepRow[] {
+  const subagents = subagentsIn(row, now);
+  const stepsOf = ({ children }: RunRow): StepRow[] => children.filter((child) => child.span !== undefined);
+  const awaited = waitsOf(runAt(row.run, now), subagents).flatMap((wait) =>
+    stepsOf(subagents.find(({ run }) => run === wait.run)!.row).filter(
+      (step) => step.at !== undefined && overlap({ from: step.at, to: step.at + lengthOf(step, now) }, wait),
+    ),
+  );
+  return [...stepsOf(row), ...new Set(awaited)];
 }

@@ -1,4 +1,5 @@
 import type { Run, Span, SpanKind } from './timeline';
+import { awaitedSpans, type SubagentRun } from './waits';
 
 /** A share of a run's time. Tools have one each; `unseen` is time that no span covers. */
 export interface Share {
@@ -11,21 +12,17 @@ export interface Share {
 const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'compaction', 'tool', 'call', 'output', 'reasoning', 'waiting'];
 
 /**
- * Splits a run's length into shares that add up to it, largest first. The approvals and retries of `subagentRuns` are
- * taken out of the tool that was waiting for them.
+ * Splits a run's length into shares that add up to it, largest first. The approvals and retries of `subagents` count
+ * only within a call that waited for them, and are taken out of that call's time.
  */
-export function breakdown(run: Run, subagentRuns: Run[] = []): Share[] {
+export function breakdown(run: Run, subagents: SubagentRun[] = []): Share[] {
   const shares = new Map<string, Share>();
   const add = (kind: Share['kind'], tool: string | undefined, ms: number): void => {
     const key = `${kind} ${tool ?? ''}`;
     shares.set(key, { kind, ...(tool !== undefined && { tool }), ms: ms + (shares.get(key)?.ms ?? 0) });
   };
 
-  const borrowed = subagentRuns.flatMap(({ spans, startedAt }) =>
-    spans
-      .filter(({ kind }) => kind === 'approval' || kind === 'retry')
-      .map((span) => ({ ...span, startMs: (span.startMs ?? 0) + startedAt - run.startedAt })),
-  );
+  const borrowed = awaitedSpans(run, subagents).filter(({ kind }) => kind === 'approval' || kind === 'retry');
   const within = (ms: number): number => Math.min(run.durationMs, Math.max(0, ms));
   const edges = [...run.spans, ...borrowed]
     .flatMap((span) =>

@@ -1,13 +1,14 @@
 import { breakdown, type Share } from '../model/breakdown';
 import type { Run } from '../model/timeline';
+import type { SubagentRun } from '../model/waits';
 import { t } from './i18n';
 import { clockText, durationText } from './time';
 
 const NAMED_TOOLS = 2;
 
 /** Where a run's time went: "41s: 28s in bash, 9s waiting for you, 4s model". The parts add up to the whole. */
-export function timeSentence(run: Run, subagentRuns: Run[] = []): string {
-  const shares = breakdown(run, subagentRuns);
+export function timeSentence(run: Run, subagents: SubagentRun[] = []): string {
+  const shares = breakdown(run, subagents);
   const tools = shares.filter(({ kind }) => kind === 'tool');
   const others = tools.length > NAMED_TOOLS + 1 ? tools.slice(NAMED_TOOLS) : [];
   const wording = (share: Share): ((time: string) => string) => {
@@ -16,7 +17,7 @@ export function timeSentence(run: Run, subagentRuns: Run[] = []): string {
     if (kind === 'tool') return (time) => (tool ? t('spent_tool', time, tool) : t('spent_someTool', time));
     if (kind === 'approval' || kind === 'retry' || kind === 'compaction' || kind === 'unseen')
       return (time) => t(`spent_${kind}`, time);
-    // A page's looks do not tell whether its silence was the model's.
+    // In a run inferred from the DOM, silence may have been a tool's.
     return (time) => t(kind === 'waiting' && run.inferred ? 'spent_waiting' : 'spent_model', time);
   };
   const parts = [...Map.groupBy(shares, (share) => wording(share)('')).values()]
@@ -31,7 +32,11 @@ export function timeSentence(run: Run, subagentRuns: Run[] = []): string {
     parts.map(({ ms }) => ms / unit),
     total,
   ).flatMap((units, index) => (units > 0 ? [parts[index]!.say(text(units))] : []));
-  const whole = run.joined ? t('spent_atLeast', text(total)) : text(total);
+  const whole = run.rough
+    ? t('spent_roughly', text(total))
+    : run.joined
+      ? t('spent_atLeast', text(total))
+      : text(total);
   return said.length > 0 ? t('spent_sentence', whole, said.join(t('spent_comma'))) : whole;
 }
 

@@ -138,10 +138,13 @@ inEachBrowser((running) => {
     await expectTexts(popup, '.calls li').toHaveLength(108);
     await press(popup, 'Show earlier runs (28)');
     await expectTexts(popup, '.run h3').toHaveLength(13);
-    await press(popup, 'Show earlier runs (18)');
-    await press(popup, 'Show earlier runs (8)');
+    for (const label of ['Show earlier runs (8)', 'All are shown']) {
+      await popup.keyboard.press('Enter');
+      await expectTexts(popup, ':focus').toEqual([label]);
+    }
     await expectTexts(popup, '.run h3').toHaveLength(31);
-    await expectTexts(popup, ':focus').toEqual(['All are shown']);
+    await popup.locator('.failures').click();
+    await expectTexts(popup, '.calls li').toEqual(['tool777 Failed 60ms']);
   });
 
   test('follows the tab’s run live, and lists other tabs with the most urgent first', async () => {

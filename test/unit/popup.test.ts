@@ -181,7 +181,7 @@ describe('the timeline', () => {
   });
 
   test('places a subagent by its own start, and a duration with no start nowhere', () => {
-    const delegated = [{ session: 'child', run: run(1500, 300, [call('grep', 100, 200)]) }];
+    const delegated = [{ session: 'child', id: 'child', run: run(1500, 300, [call('grep', 100, 200)]) }];
     expect(tracksOf({ run: run(1000, 900, [call('late', undefined, 400)]), delegated })).toMatchObject([
       { name: 'subagents', lanes: [[{ tool: 'grep', startMs: 600 }]] },
     ]);
