@@ -10,6 +10,8 @@ export interface Packages {
   npm?: string[];
   /** Install scripts are skipped unless a package cannot do without them. */
   npmScripts?: boolean;
+  /** Native add-ons to compile here, in place of the download that their install scripts would make. */
+  npmBuilds?: string[];
   condaForge?: string[];
   /** Files of conda-forge, such as `noarch/name-1.0-0.conda`, to add without solving for their dependencies. */
   condaForgeFiles?: string[];
@@ -41,6 +43,11 @@ export async function install(name: string, version: string, packages: Packages)
     await writeFile(path.join(folder, 'package.json'), '{ "private": true }\n');
     const flags = ['--legacy-peer-deps', '--save-exact', '--no-audit', '--no-fund'];
     await run(folder, 'npm', ['install', ...flags, `--ignore-scripts=${!packages.npmScripts}`, ...packages.npm]);
+  }
+  if (packages.npmBuilds) {
+    // Without optimisation, SQLite compiles several times faster.
+    const settings = ['npm_config_build_from_source=true', 'CFLAGS=-O0', 'CXXFLAGS=-O0'];
+    await run(folder, 'env', [...settings, 'npm', 'rebuild', ...packages.npmBuilds]);
   }
   if (packages.condaForge) {
     const flags = ['--yes', '--quiet', '--override-channels', '--channel', 'conda-forge'];
