@@ -7,7 +7,7 @@ export const options = {
   options_add: { en: 'Add', zh_CN: '添加' },
   options_delete: { en: 'Delete', zh_CN: '删除' },
   options_seconds: { en: 'sec', zh_CN: '秒' },
-  options_days: { en: 'days', zh_CN: '天' },
+  options_days: { en: 'day | days', zh_CN: '天' },
   options_badNumber: {
     en: 'Enter a whole number from $1 to $2. It is still set to $3.',
     zh_CN: '请输入 $1 到 $2 之间的整数。当前设置仍为 $3。',
@@ -16,10 +16,7 @@ export const options = {
     en: 'Too long to save. Use at most $1 characters.',
     zh_CN: '内容过长，无法保存。最多 $1 个字符。',
   },
-  options_one_sessions: { en: '$1 session', zh_CN: '$1 个会话' },
-  options_many_sessions: { en: '$1 sessions', zh_CN: '$1 个会话' },
-  options_one_runs: { en: '$1 run', zh_CN: '$1 次运行' },
-  options_many_runs: { en: '$1 runs', zh_CN: '$1 次运行' },
+  options_sessions: { en: '$1 session | $1 sessions', zh_CN: '$1 个会话' },
   options_noHistory: { en: 'No history', zh_CN: '暂无历史记录' },
   options_deleteDetail: { en: '$1 will be deleted. This cannot be undone.', zh_CN: '将删除 $1。此操作无法撤销。' },
   options_historyFault: {
@@ -38,8 +35,8 @@ export const options = {
     zh_CN: 'Waitlight 会读取其智能体通信，只保存名称和时间，绝不保存内容。添加后请刷新已打开的标签页。',
   },
   options_badSite: {
-    en: 'Enter one site’s address, such as chat.example.com or http://192.168.1.5:3000.',
-    zh_CN: '请输入单个网站的地址，例如 chat.example.com 或 http://192.168.1.5:3000。',
+    en: 'Enter one site’s address, such as chat.example.com or http://192.168.1.5:3000, or a port of localhost.',
+    zh_CN: '请输入单个网站的地址，例如 chat.example.com 或 http://192.168.1.5:3000，或 localhost 的端口号。',
   },
   options_siteRefused: {
     en: 'The browser did not allow access to $1, so it stays off.',
@@ -50,6 +47,7 @@ export const options = {
   options_deleteSite: { en: 'Delete history…', zh_CN: '删除历史记录…' },
   options_deleteSiteAsk: { en: 'Delete the history of $1?', zh_CN: '要删除 $1 的历史记录吗？' },
   options_removeSite: { en: 'Remove from the list', zh_CN: '从列表中移除' },
+  options_resetSite: { en: 'Remove, and be on by default', zh_CN: '移除并恢复默认开启' },
 
   options_section_alerts: { en: 'Alerts', zh_CN: '提醒' },
   options_about_alerts: {
@@ -145,8 +143,14 @@ export const options = {
     en: '0 means for ever: nothing is deleted by age.',
     zh_CN: '0 表示永久保留，不会按时间删除。',
   },
-  options_shortenAsk: { en: 'Keep history for only $1 days?', zh_CN: '历史记录只保留 $1 天吗？' },
-  options_shortenAskOne: { en: 'Keep history for only 1 day?', zh_CN: '历史记录只保留 1 天吗？' },
+  options_shortenAsk: {
+    en: 'Keep history for only $1 day? | Keep history for only $1 days?',
+    zh_CN: '历史记录只保留 $1 天吗？',
+  },
+  options_shortenHint: {
+    en: 'Not saved yet. Press Enter to keep history for less time.',
+    zh_CN: '尚未保存。按 Enter 键以缩短保留时间。',
+  },
   options_shortenLater: {
     en: 'No run is that old yet. Each will be deleted when it is.',
     zh_CN: '目前没有超过该时间的运行。之后到期的运行会被删除。',
@@ -193,7 +197,10 @@ export const options = {
     en: 'On sites where it is on, Waitlight reads the page’s traffic inside the page, to tell what the agent is doing. It sends nothing anywhere.',
     zh_CN: '在已开启的网站上，Waitlight 在页面内部读取通信，以判断智能体正在做什么。它不会向任何地方发送数据。',
   },
-  welcome_keptFor: { en: 'Kept in this browser for $1 days', zh_CN: '在此浏览器中保存 $1 天' },
+  welcome_keptFor: {
+    en: 'Kept in this browser for $1 day | Kept in this browser for $1 days',
+    zh_CN: '在此浏览器中保存 $1 天',
+  },
   welcome_keptForEver: { en: 'Kept in this browser until you delete it', zh_CN: '保存在此浏览器中，直到你删除' },
   welcome_kept: {
     en: 'The site, session ids, tool and model names, outcomes, times and token counts.',

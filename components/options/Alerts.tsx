@@ -4,7 +4,7 @@ import browser from 'webextension-polyfill';
 import { iconFiles } from '../../lib/background/alerts/looks';
 import { t } from '../../lib/text/i18n';
 import { writeSettings } from '../../lib/storage/settings';
-import { NumberField, Switch } from './Fields';
+import { NumberField, seconds, Switch } from './Fields';
 import { usePermission } from './hooks';
 import type { SectionProps } from './section';
 import { ToolbarLegend } from './Samples';
@@ -34,10 +34,10 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
   const threshold = (field: 'longRunSeconds' | 'quietSeconds', least: number): JSX.Element => (
     <NumberField
       label={t(`options_${field}`)}
-      unit={t('options_seconds')}
+      unit={seconds}
       range={{ least, most: 86_400 }}
       value={settings[field]}
-      onChange={(seconds) => writeSettings({ [field]: seconds })}
+      onChange={(value) => writeSettings({ [field]: value })}
     />
   );
   return (

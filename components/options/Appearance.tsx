@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { t } from '../../lib/text/i18n';
 import { writeSettings } from '../../lib/storage/settings';
-import { NumberField, Switch } from './Fields';
+import { NumberField, seconds, Switch } from './Fields';
 import type { SectionProps } from './section';
 import { HeatRamp } from './Samples';
 
@@ -12,7 +12,7 @@ export function Appearance({ settings }: SectionProps): JSX.Element {
       <NumberField
         label={t('options_fullHeat')}
         hint={t('options_fullHeatHint')}
-        unit={t('options_seconds')}
+        unit={seconds}
         range={{ least: 1, most: 3600 }}
         value={settings.fullHeatSeconds}
         onChange={(fullHeatSeconds) => writeSettings({ fullHeatSeconds })}

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { command } from '../../lib/messaging/command';
-import { expiredRuns } from '../../lib/storage/history/retention';
+import { expiredRuns, isShorter } from '../../lib/storage/history/retention';
+import { believedTime, readClock } from '../../lib/storage/retention-clock';
 import { holdingOf } from '../../lib/storage/history/survey';
 import { t } from '../../lib/text/i18n';
 import { writeSettings, type Settings } from '../../lib/storage/settings';
@@ -29,10 +30,11 @@ export function Data({ settings, history }: SectionProps): JSX.Element {
         <NumberField
           label={t('options_retention')}
           hint={t(settings.retentionDays ? 'options_retentionHint' : 'options_retentionForEver')}
-          unit={t('options_days')}
+          unit={(days) => t('options_days', days)}
           range={{ least: 0, most: 3650 }}
           value={settings.retentionDays}
-          onChange={(days) => changeRetention(settings.retentionDays, days)}
+          onChange={(retentionDays) => writeSettings({ retentionDays })}
+          guard={{ applies: isShorter, hint: t('options_shortenHint'), confirm: confirmShortening }}
         />
         <Switch
           label={t('options_titles')}
@@ -81,16 +83,11 @@ export function PauseSwitch({ settings }: { settings: Settings }): JSX.Element {
 }
 
 /** A shorter time deletes runs, now or soon, so it is asked about first: "9" may be the start of "900". */
-async function changeRetention(before: number, days: number): Promise<boolean> {
-  if ((days || Infinity) < (before || Infinity)) {
-    const { length } = await expiredRuns(days).catch(() => []);
-    const isAgreed = await confirmed({
-      title: days === 1 ? t('options_shortenAskOne') : t('options_shortenAsk', days),
-      detail: length ? t('options_deleteDetail', countText('runs', length)) : t('options_shortenLater'),
-      action: t(length ? 'options_delete' : 'options_shorten'),
-    });
-    if (!isAgreed) return false;
-  }
-  await writeSettings({ retentionDays: days });
-  return true;
+async function confirmShortening(days: number): Promise<boolean> {
+  const { length } = await expiredRuns(days, believedTime(await readClock(), days)).catch(() => []);
+  return confirmed({
+    title: t('options_shortenAsk', days),
+    detail: length ? t('options_deleteDetail', countText('runs', length)) : t('options_shortenLater'),
+    action: t(length ? 'options_delete' : 'options_shorten'),
+  });
 }

@@ -1,6 +1,7 @@
-import type { ComponentChildren, JSX } from 'preact';
-import { useId, useLayoutEffect, useState } from 'preact/hooks';
+import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
+import { useId, useRef, useState } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
+import { useDraft } from './draft';
 import { parseWhole, type Range } from './parse';
 import './fields.css';
 
@@ -66,77 +67,100 @@ export function Switch({ isOn, onChange, ...words }: SwitchProps): JSX.Element {
 interface NumberProps extends Labelled {
   value: number;
   range: Range;
-  unit: string;
-  /** Resolves to false if the user thought better of it. */
-  onChange(value: number): Promise<boolean | void>;
+  /** For the number that the field shows. */
+  unit(count: number): string;
+  onChange(value: number): Promise<void>;
+  /** For a change that deletes something. It waits until the number is finished and the user agrees. */
+  guard?: { applies(value: number, before: number): boolean; hint: string; confirm(value: number): Promise<boolean> };
 }
 
-/** A whole number, taken on Enter or on leaving the field and never while it is half typed. */
-export function NumberField({ value, range, unit, onChange, ...words }: NumberProps): JSX.Element {
+/** A whole number, saved as it is typed. Escape puts the old one back. */
+export function NumberField({ value, range, unit, onChange, guard, label, hint }: NumberProps): JSX.Element {
   const id = useId();
-  const [draft, setDraft] = useState<string>();
+  const draft = useDraft(value, onChange);
   const [isBad, setBad] = useState(false);
-  const reset = (): void => (setDraft(undefined), setBad(false));
-  // Once it is stored, the stored value shows again, and so do changes from other tabs.
-  useLayoutEffect(() => void (parseWhole(draft ?? '', range) === value && reset()), [value]);
+  const isAsking = useRef(false);
+  const typed = parseWhole(draft.text ?? '', range);
+  const isGuarded = (number?: number): boolean => number !== undefined && !!guard?.applies(number, draft.before());
 
-  async function take(text: string): Promise<void> {
-    const next = parseWhole(text, range);
-    setBad(next === undefined);
-    if (next !== undefined && (next === value || (await onChange(next)) === false)) reset();
+  function type(text: string): void {
+    const number = parseWhole(text, range);
+    draft.type(text, isGuarded(number) ? undefined : number);
+    if (number !== undefined) setBad(false);
+  }
+  async function finish(text: string): Promise<void> {
+    // The dialog takes the focus, which would finish the field again.
+    if (isAsking.current) return;
+    const number = parseWhole(text, range);
+    setBad(number === undefined);
+    if (isGuarded(number)) {
+      isAsking.current = true;
+      if (await guard!.confirm(number!).finally(() => (isAsking.current = false))) await onChange(number!);
+    }
+    draft.finish({ keepsText: number === undefined });
+  }
+  function onKeyDown({ key, currentTarget }: TargetedKeyboardEvent<HTMLInputElement>): void {
+    if (key === 'Enter') void finish(currentTarget.value);
+    if (key !== 'Escape') return;
+    draft.type('');
+    draft.finish();
+    setBad(false);
   }
   return (
-    <Row id={id} {...words} fault={isBad ? t('options_badNumber', range.least, range.most, value) : undefined}>
+    <Row
+      id={id}
+      label={label}
+      hint={isGuarded(typed) ? guard!.hint : hint}
+      fault={isBad ? t('options_badNumber', range.least, range.most, value) : undefined}
+    >
       <span class="number">
         <input
           id={id}
           inputMode="numeric"
           autocomplete="off"
-          value={draft ?? value}
+          value={draft.text ?? value}
           aria-invalid={isBad}
           aria-describedby={`${id}-unit ${id}-about`}
-          onInput={({ currentTarget }) => setDraft(currentTarget.value)}
-          onChange={({ currentTarget }) => take(currentTarget.value)}
-          onKeyDown={({ key }) => key === 'Escape' && reset()}
+          onInput={({ currentTarget }) => type(currentTarget.value)}
+          onBlur={({ currentTarget }) => finish(currentTarget.value)}
+          onKeyDown={onKeyDown}
         />
         <span id={`${id}-unit`} class="muted">
-          {unit}
+          {unit(typed ?? value)}
         </span>
       </span>
     </Row>
   );
 }
 
+export const seconds = (): string => t('options_seconds');
+
 interface TextProps {
   label: string;
   value?: string;
   example: string;
   most: number;
-  /** With nothing if the field is blank. */
-  onChange(text: string | undefined): unknown;
+  onChange(text: string): unknown;
 }
 
-/** Saved as it is typed. */
+/** Saved as it is typed. While it is too long, the text from before stays saved. */
 export function TextField({ label, value = '', example, most, onChange }: TextProps): JSX.Element {
   const id = useId();
-  const [draft, setDraft] = useState<string>();
-  const shown = draft ?? value;
-  const isTooLong = shown.trim().length > most;
+  const draft = useDraft(value, onChange);
+  const shown = draft.text ?? value;
+  const fits = (text: string): boolean => text.trim().length <= most;
   return (
-    <Row id={id} label={label} fault={isTooLong ? t('options_tooLong', most) : undefined}>
+    <Row id={id} label={label} fault={fits(shown) ? undefined : t('options_tooLong', most)}>
       <input
         id={id}
         class="text"
         autocomplete="off"
         value={shown}
         placeholder={example}
-        aria-invalid={isTooLong}
+        aria-invalid={!fits(shown)}
         aria-describedby={`${id}-about`}
-        onBlur={() => isTooLong || setDraft(undefined)}
-        onInput={({ currentTarget: { value: text } }) => {
-          setDraft(text);
-          if (text.trim().length <= most) onChange(text.trim() || undefined);
-        }}
+        onBlur={({ currentTarget }) => draft.finish({ keepsText: !fits(currentTarget.value) })}
+        onInput={({ currentTarget: { value: text } }) => draft.type(text, fits(text) ? text.trim() : undefined)}
       />
     </Row>
   );

@@ -7,6 +7,7 @@ import { useSettings } from '../ui/hooks';
 import { Alerts } from './Alerts';
 import { Appearance } from './Appearance';
 import { Data } from './Data';
+import { useKeptFocus } from './focus';
 import { useSurvey } from './hooks';
 import { Sites } from './Sites';
 import { Tools } from './Tools';
@@ -21,6 +22,7 @@ export function Options(): JSX.Element | null {
   const history = useSurvey(listSessions);
   const isReady = settings !== undefined && (history.value ?? history.error) !== undefined;
   useEffect(() => document.getElementById(location.hash.slice(1))?.scrollIntoView(), [isReady]);
+  useKeptFocus();
   if (!settings) return null;
   return (
     <div class="options">

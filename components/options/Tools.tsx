@@ -12,7 +12,7 @@ import {
   type ToolSettings,
 } from '../../lib/storage/settings';
 import { confirmed } from '../ui/Dialog';
-import { AddForm, NumberField, Switch, TextField } from './Fields';
+import { AddForm, NumberField, seconds, Switch, TextField } from './Fields';
 import { useLocalVoices, useSurvey } from './hooks';
 import type { SectionProps } from './section';
 
@@ -85,7 +85,7 @@ function Tool({ name, own, isNew }: { name: string; own: ToolSettings; isNew: bo
       example={t(`options_example_${field}`)}
       most={field === 'label' ? MOST.label : MOST.message}
       value={own[field]}
-      onChange={(value) => writeTool(name, { [field]: value ?? null })}
+      onChange={(value) => writeTool(name, { [field]: value || null })}
     />
   );
   async function remove(): Promise<void> {
@@ -103,7 +103,7 @@ function Tool({ name, own, isNew }: { name: string; own: ToolSettings; isNew: bo
       {text('waitMessage')}
       <NumberField
         label={t('options_tool_waitDelay')}
-        unit={t('options_seconds')}
+        unit={seconds}
         range={{ least: 0, most: 3600 }}
         value={own.waitDelaySeconds ?? DEFAULT_WAIT_DELAY_SECONDS}
         onChange={(waitDelaySeconds) => writeTool(name, { waitDelaySeconds })}

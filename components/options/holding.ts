@@ -9,5 +9,5 @@ export function holdingText({ sessions, runs, bytes }: Holding): string {
 }
 
 export function countText(what: 'sessions' | 'runs', count: number): string {
-  return t(count === 1 ? `options_one_${what}` : `options_many_${what}`, count.toLocaleString(t('language')));
+  return t(what === 'runs' ? 'count_runs' : 'options_sessions', count.toLocaleString(t('language')));
 }

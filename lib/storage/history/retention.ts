@@ -13,15 +13,23 @@ function cutoffOf(days: number, now: number): number {
   return Number.isInteger(days) && days >= 1 ? now - days * DAY_MS : -Infinity;
 }
 
+/** Whether keeping history for `days` deletes sooner than keeping it for `than`. */
+export function isShorter(days: number, than: number): boolean {
+  return cutoffOf(days, 0) > cutoffOf(than, 0);
+}
+
 export function isExpired({ startedAt, durationMs }: RunSummary, days: number, now = Date.now()): boolean {
   return startedAt + durationMs < cutoffOf(days, now);
 }
+
+const isDue = (run: RunSummary, days: number, now: number): boolean =>
+  run.outcome !== 'running' && isExpired(run, days, now);
 
 /** The runs that ended more than `days` ago, oldest first. */
 export async function expiredRuns(days: number, now = Date.now()): Promise<RunRecord[]> {
   const begunBefore = IDBKeyRange.upperBound(cutoffOf(days, now), true);
   const old = await (await database()).getAllFromIndex('runs', 'startedAt', begunBefore);
-  return old.filter((run) => run.outcome !== 'running' && isExpired(run, days, now));
+  return old.filter((run) => isDue(run, days, now));
 }
 
 /** Deletes the expired runs, and each session that is left with none. */
@@ -31,7 +39,14 @@ export async function applyRetention(days: number, now = Date.now()): Promise<vo
     const batch = expired.splice(0, SESSIONS_AT_ONCE);
     await write(async (tx) => {
       for (const [key, runs] of batch) {
-        await deleteRuns(tx, key, runs[0]!.startedAt, runs.at(-1)!.startedAt);
+        // A long run can begin between two expired ones, and end after the cutoff.
+        const between = IDBKeyRange.bound([key, runs[0]!.startedAt], [key, runs.at(-1)!.startedAt]);
+        const stretches: number[][] = [[]];
+        for (const run of await tx.objectStore('runs').getAll(between)) {
+          if (isDue(run, days, now)) stretches.at(-1)!.push(run.startedAt);
+          else stretches.push([]);
+        }
+        for (const starts of stretches) if (starts.length > 0) await deleteRuns(tx, key, starts[0]!, starts.at(-1)!);
         if (!(await tx.objectStore('sessions').count(key))) await removeSession(tx, key);
       }
     });
