@@ -58,12 +58,17 @@ function Site({ origin, settings, records }: SiteProps): JSX.Element {
     await command('deleteSite', origin).catch(() => setFault(t('options_historyFault')));
   }
   const save = (changes?: Changes<SiteSettings>): Promise<void> => command('changeSite', { origin, changes });
+  async function remove(): Promise<void> {
+    if (!isLocal(origin)) await turnOff(origin);
+    await save();
+  }
   const actions = [
     button && (['options_forgetButton', () => save({ button: null })] as const),
     pill && (['options_forgetPill', () => save({ pill: null })] as const),
     held && (['options_deleteSite', deleteHistory] as const),
-    // Without its entry, a local site would be on again.
-    !isOn && !held && !isLocal(origin) && (['options_removeSite', () => save()] as const),
+    !held &&
+      origin in settings.sites &&
+      ([isLocal(origin) && !isOn ? 'options_resetSite' : 'options_removeSite', remove] as const),
   ].filter((action) => !!action);
 
   return (

@@ -4,8 +4,8 @@ import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import type { Scripts } from '../messaging/load';
 import type { FrameAddress } from '../model/presence';
-import { changeSite, isSiteOn, readSettings, type Settings } from '../storage/settings';
-import { addedOrigins, finishTurningOn, isGranted, patternOf } from './site-access';
+import { isSiteOn, readSettings, type Settings } from '../storage/settings';
+import { addedOrigins, finishTurningOn, followAccess, isGranted, patternOf } from './site-access';
 
 const SCRIPTS = [
   { id: 'relay', file: 'content-scripts/relay.js', world: 'ISOLATED' },
@@ -19,15 +19,15 @@ const isInjected = storage.defineItem<boolean>('session:injected');
 const OVERLAY_SWITCH = 'waitlight-overlay { --waitlight-display: contents }';
 
 export function keepScriptsInStep(): void {
-  browser.permissions.onAdded.addListener(() => inOrder(finishTurningOn, register, injectIntoOpenTabs));
-  browser.permissions.onRemoved.addListener(() => inOrder(turnOffRevoked, register));
+  browser.permissions.onAdded.addListener(() => inOrder(finishTurningOn, followAccess, register, injectIntoOpenTabs));
+  browser.permissions.onRemoved.addListener(() => inOrder(followAccess, register));
   browser.storage.local.onChanged.addListener(({ sites }) => {
     if (!sites) return;
     const [before = {}, after = {}] = [sites.oldValue, sites.newValue] as (Settings['sites'] | undefined)[];
     const isSwitched = Object.keys({ ...before, ...after }).some((origin) => before[origin]?.on !== after[origin]?.on);
     if (isSwitched) inOrder(register, injectIntoOpenTabs);
   });
-  inOrder(register, injectOnce);
+  inOrder(followAccess, register, injectOnce);
 }
 
 /** Registering an id twice fails, so no two of these may overlap. */
@@ -35,13 +35,6 @@ function inOrder(...steps: (() => Promise<void>)[]): void {
   void navigator.locks.request('scripts', async () => {
     for (const step of steps) await step();
   });
-}
-
-/** The user can take a permission away in the browser's own settings. The setting is what stops open tabs. */
-async function turnOffRevoked(): Promise<void> {
-  for (const origin of addedOrigins(await readSettings())) {
-    if (!(await isGranted(origin))) await changeSite(origin, { on: false });
-  }
 }
 
 async function register(): Promise<void> {

@@ -8,9 +8,18 @@ import { changeSite, isSiteOn, readSettings, type Settings } from '../storage/se
 /** The origin whose permission prompt is open. */
 const askingFor = storage.defineItem<string>('session:askingFor');
 
+const ON = { on: true, isRevoked: null };
+
+/** A match pattern with no port covers every port of its host. */
+function anyPortOf(origin: string): string {
+  return `${origin.replace(/:\d+$/, '')}/*`;
+}
+
 /** The narrowest match pattern for an origin. Firefox's cannot name a port. */
 export function patternOf(origin: string): string {
-  return `${import.meta.env.FIREFOX ? origin.replace(/:\d+$/, '') : origin}/*`;
+  if (import.meta.env.FIREFOX) return anyPortOf(origin);
+  const { protocol, hostname, port } = new URL(origin);
+  return `${protocol}//${hostname}:${port || (protocol === 'https:' ? 443 : 80)}/*`;
 }
 
 export function isGranted(origin: string): Promise<boolean> {
@@ -36,7 +45,7 @@ export async function turnOn(origin: string): Promise<boolean> {
     askingFor.setValue(origin),
     browser.permissions.request({ origins: [patternOf(origin)] }),
   ]);
-  if (isAllowed) await command('changeSite', { origin, changes: { on: true } });
+  if (isAllowed) await command('changeSite', { origin, changes: ON });
   await askingFor.removeValue();
   return isAllowed;
 }
@@ -45,14 +54,25 @@ export async function turnOn(origin: string): Promise<boolean> {
 export async function finishTurningOn(): Promise<void> {
   const origin = await askingFor.getValue();
   if (origin === null || !(await isGranted(origin))) return;
-  await changeSite(origin, { on: true });
+  await changeSite(origin, ON);
   await askingFor.removeValue();
 }
 
-/** Stops at once in open tabs, and gives the permission back unless another origin needs it. History is kept. */
+/** Stops at once in open tabs, and gives back the access that no other origin needs. History is kept. */
 export async function turnOff(origin: string): Promise<void> {
-  await command('changeSite', { origin, changes: { on: false } });
-  const pattern = patternOf(origin);
-  const isShared = addedOrigins(await readSettings()).some((other) => patternOf(other) === pattern);
-  if (!isLocal(origin) && !isShared) await browser.permissions.remove({ origins: [pattern] });
+  await command('changeSite', { origin, changes: { on: false, isRevoked: null } });
+  if (isLocal(origin)) return;
+  const covering = (each: string): string[] => [patternOf(each), anyPortOf(each)];
+  const needed = new Set(addedOrigins(await readSettings()).flatMap(covering));
+  const origins = [...new Set(covering(origin))].filter((pattern) => !needed.has(pattern));
+  if (origins.length > 0) await browser.permissions.remove({ origins });
+}
+
+/** The user can take access away in the browser's own settings, and give it back. Our setting is what stops open tabs. */
+export async function followAccess(): Promise<void> {
+  for (const [origin, { on, isRevoked }] of Object.entries((await readSettings()).sites)) {
+    if (isLocal(origin) || !(on || isRevoked)) continue;
+    const isAllowed = await isGranted(origin);
+    if (isAllowed !== on) await changeSite(origin, isAllowed ? ON : { on: false, isRevoked: true });
+  }
 }

@@ -21,11 +21,18 @@ describe.each(BROWSERS)('in %s', (name) => {
   const site = (label: string) => puppet.origin.replace('127.0.0.1', `${label}.test`);
   const patternOf = (origin: string) => `${name === 'firefox' ? origin.replace(/:\d+$/, '') : origin}/*`;
 
-  async function start() {
+  /** The extension's own origin. */
+  let home: string;
+
+  async function start({ isInstalled = false } = {}) {
     running = await launch({
       name,
       profile,
-      args: name === 'chromium' ? ['--host-resolver-rules=MAP *.test 127.0.0.1'] : [],
+      ...(isInstalled && { extension: false }),
+      args:
+        name === 'chromium'
+          ? [`--host-resolver-rules=MAP nas.test ${new URL(puppet.origin).host}, MAP *.test 127.0.0.1`]
+          : [],
       prefs: {
         'network.dns.localDomains': 'chat.test,other.test',
         'extensions.webextOptionalPermissionPrompts': false,
@@ -34,7 +41,11 @@ describe.each(BROWSERS)('in %s', (name) => {
         'extensions.webextensions.keepUuidOnUninstall': true,
       },
     });
-    await inside(running);
+    if (isInstalled) {
+      await running.browser.waitForTarget((target) => target.url() === `${home}background.js`);
+      running.open = (file) => visit(home + file);
+    }
+    home = (await call(`chrome.runtime.getURL('')`)) as string;
   }
   async function visit(url: string) {
     const page = await running.browser.newPage();
@@ -45,12 +56,23 @@ describe.each(BROWSERS)('in %s', (name) => {
   const registered = () => call('(await chrome.scripting.getRegisteredContentScripts()).map((each) => each.matches)');
   const granted = () => call('(await chrome.permissions.getAll()).origins.filter((each) => each.includes(".test"))');
 
+  /** Calls the API behind Chromium's page of extension settings. `id` there is the extension's. */
+  async function manage(code: string) {
+    const settings = await visit('chrome://extensions');
+    await settings.evaluate(`{ const id = '${new URL(home).host}'; chrome.developerPrivate.${code} }`);
+    await settings.close();
+  }
+  /** A request needs a click. */
+  async function request(pattern: string) {
+    const tab = await inside(running);
+    await tab.bringToFront();
+    await tab.evaluate(`void (onclick = () => chrome.permissions.request({ origins: ['${pattern}'] }))`);
+    await tab.mouse.click(10, 10);
+    await expect.poll(granted).toContain(pattern);
+  }
   /** No driver can answer Chromium's prompt, but it asks nothing about a site that its settings page has allowed. */
   async function allowInAdvance(origin: string) {
-    if (name !== 'chromium') return;
-    const [id, settings] = [await call('chrome.runtime.id'), await visit('chrome://extensions')];
-    await settings.evaluate(`chrome.developerPrivate.addHostPermission('${id}', '${patternOf(origin)}')`);
-    await settings.close();
+    if (name === 'chromium') await manage(`addHostPermission(id, '${patternOf(origin)}')`);
   }
   async function expectRecorded(page: Page | ReturnType<Page['mainFrame']>, session: string) {
     const run = await puppet.prompt(page, session);
@@ -107,16 +129,16 @@ describe.each(BROWSERS)('in %s', (name) => {
   });
 
   test('it stays on after a restart, and the popup opens on the site’s last session', async () => {
+    if (name === 'chromium') {
+      // Chromium forgets a driver's install, and its permissions, unless it has been reloaded as an unpacked extension.
+      await manage('updateProfileConfiguration({ inDeveloperMode: true })');
+      await manage('reload(id, { populateErrorForUnpacked: true })');
+    }
     await running.close();
-    await start();
-    // A driver has to install the extension afresh, which forgets the browser's permission. Our setting is not touched.
-    await allowInAdvance(site('chat'));
-    const tab = await inside(running);
-    await tab.bringToFront();
-    await tab.evaluate(
-      `void (onclick = () => chrome.permissions.request({ origins: ['${patternOf(site('chat'))}'] }))`,
-    );
-    await tab.mouse.click(10, 10);
+    await start({ isInstalled: name === 'chromium' });
+    // Firefox's driver can only install a temporary add-on, whose permissions go with it. Our setting stays.
+    if (name === 'firefox') await request(patternOf(site('chat')));
+    expect(await granted()).toEqual([patternOf(site('chat'))]);
     await expect.poll(registered).toHaveLength(2);
     const page = await visit(site('chat'));
     const popup = await openPopup(running, page);
@@ -156,6 +178,60 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect
       .poll(() => call('chrome.storage.local.get()'))
       .toMatchObject({ sites: { [site('other')]: { on: false } } });
+  });
+
+  describe.runIf(name === 'chromium')('with two ports of one host', () => {
+    const [plain, other] = ['http://nas.test', 'http://nas.test:8080'];
+    let options: Page;
+    async function add(origin: string) {
+      await options.bringToFront();
+      await options.type('#sites input', `${origin}\n`);
+      await expect.poll(isOn(origin)).toBe(true);
+    }
+    const isOn = (origin: string) => async () => ((await call('chrome.storage.local.get()')) as any).sites[origin]?.on;
+    const toggle = (origin: string) =>
+      options.bringToFront().then(() => options.click(`[aria-label="${origin}"] [role=switch]`));
+
+    test('the default port is turned on and off by itself', async () => {
+      for (const origin of [`${plain}:80`, other]) await allowInAdvance(origin);
+      options = await running.open('options.html');
+      await options.waitForSelector('#sites input');
+      await add(plain);
+      await expect.poll(async () => hasTap(await visit(plain))).toBe(true);
+      expect(await hasTap(await visit(other))).toBe(false);
+
+      await add(other);
+      await toggle(plain);
+      await expect.poll(granted).toEqual([`${other}/*`]);
+      await expect.poll(registered).toEqual([[`${other}/*`], [`${other}/*`]]);
+      await expectRecorded(await visit(other), 'neighbour');
+      expect(await hasTap(await visit(plain))).toBe(false);
+    });
+
+    test('site access "On click" and back turns on what was on, and nothing else', async () => {
+      const page = await visit(other);
+      await puppet.prompt(page, 'withheld');
+      await expect.poll(() => overlayNow(page)).toBe('waiting');
+      await manage(`updateExtensionConfiguration({ extensionId: id, hostAccess: 'ON_CLICK' })`);
+      await expect.poll(() => overlayNow(page)).toBe('none');
+      await expect.poll(registered).toEqual([]);
+      await manage(`updateExtensionConfiguration({ extensionId: id, hostAccess: 'ON_ALL_SITES' })`);
+      await expect.poll(registered).toEqual([[`${other}/*`], [`${other}/*`]]);
+      await expectRecorded(await visit(other), 'back');
+      expect(await isOn(plain)()).toBe(false);
+    });
+
+    test('access to every port, as version 0.1 asked for, goes with the last site that needs it', async () => {
+      await allowInAdvance(plain);
+      await request(`${plain}/*`);
+      await toggle(plain);
+      await expect.poll(isOn(plain)).toBe(true);
+      await toggle(other);
+      await expect.poll(registered).toEqual([[`${plain}:80/*`], [`${plain}:80/*`]]);
+      expect(await hasTap(await visit(other))).toBe(false);
+      await toggle(plain);
+      await expect.poll(granted).toEqual([]);
+    });
   });
 
   test('one local port can be turned off and on again, while another stays on', async () => {

@@ -54,6 +54,11 @@ inEachBrowser(
       await type(label, text);
       await page.keyboard.press('Enter');
     }
+    const focused = () =>
+      page.evaluate(() => {
+        const element = document.activeElement as HTMLInputElement;
+        return (element.labels?.[0] ?? element).textContent;
+      });
     async function answer(text: string) {
       await press(text, '//dialog[@open]');
       await page.waitForSelector('dialog', { hidden: true });
@@ -125,6 +130,10 @@ inEachBrowser(
       await press('Delete history…', `//*[@aria-label = "${ONE}"]`);
       await answer('Delete');
       await expect.poll(kept).toEqual(['other']);
+      await expect.poll(focused).toBe(ONE);
+      await press('Remove from the list');
+      await expect.poll(() => setting('sites')).toEqual({});
+      await expect.poll(focused).toBe(OTHER);
 
       await press('Delete everything…');
       await page.waitForSelector('dialog[open]');
@@ -135,12 +144,44 @@ inEachBrowser(
       await answer('Delete');
       await says('#data [role=status]', 'No history');
       expect(await kept()).toEqual([]);
+      await expect.poll(focused).toBe('Import');
+    });
+
+    test('a longer retention is kept if the tab closes, and a half-typed one is not', async () => {
+      const field = 'Keep history for';
+      await storeSessions(running, [session('old', ONE, 60)]);
+      await type(field, '3650');
+      await expect.poll(() => setting('retentionDays')).toBe(3650);
+      await type(field, '1');
+      await says('#data .row', 'Not saved yet');
+      expect(await textOf('#data .number .muted')).toEqual(['day']);
+      await expect.poll(() => setting('retentionDays')).toBe(90);
+      await type(field, '365');
+      await page.close();
+      page = await running.open('options.html');
+      await expect.poll(() => read(field, 'value')).toBe('365');
+      expect(await kept()).toEqual(['old']);
+    });
+
+    test('a clock that is a year ahead deletes only what had expired before', async () => {
+      // To the background, it is as if its last pass had been a year ago, a day after one of these runs.
+      await storeSessions(running, [session('recent', ONE, 366), session('expired', ONE, 465)]);
+      await page.evaluate(async () => {
+        await chrome.storage.local.set({ retentionClock: { readAt: Date.now() - 365 * 24 * 3600_000, jumps: [] } });
+        await chrome.alarms.create('retention', { when: Date.now(), periodInMinutes: 1440 });
+      });
+      await expect.poll(kept).toEqual(['recent']);
     });
 
     test('a site is added by its address, and turning it off stops its overlay', async () => {
       await enter('Add a site', '*.example.test');
       await says('[role=alert]', 'Enter one site’s address');
       expect(await read('Add a site', 'value')).toBe('*.example.test');
+
+      await enter('Add a site', '3000');
+      await expect.poll(() => setting('sites')).toEqual({ 'http://localhost:3000': { on: true } });
+      await press('Remove from the list');
+      await expect.poll(() => textOf('.site')).toEqual([]);
 
       const puppet = await startPuppet();
       onTestFinished(puppet.close);
@@ -190,13 +231,14 @@ inEachBrowser(
       await enter('Add a tool', name);
       await type('Label', 'x'.repeat(41));
       await says('[role=alert]', 'at most 40 characters');
-      await expect.poll(() => setting('tools')).toEqual({ [name]: { ...words, label: 'x'.repeat(40) } });
+      await expect.poll(() => setting('tools')).toEqual({ [name]: words });
       expect(isChromium ? await violations(page) : []).toEqual([]);
       await press('Remove');
       await page.waitForSelector('dialog[open]');
       expect(isChromium ? await violations(page) : []).toEqual([]);
       await answer('Remove');
       await expect.poll(() => setting('tools')).toEqual({});
+      await expect.poll(focused).toBe('Add a tool');
     });
 
     // Only Firefox can be told to say yes to its own prompt.

@@ -8,14 +8,31 @@ test.each([
   ['example.com:80', 'https://example.com:80'],
   ['localhost:3000', 'http://localhost:3000'],
   ['192.168.1.5：3000', 'http://192.168.1.5:3000'],
+  ['3000', 'http://localhost:3000'],
+  [' :８０８０/chat ', 'http://localhost:8080'],
+  ['163.com', 'https://163.com'],
+  ['10。0。0。7', 'http://10.0.0.7'],
   ['[::1]:8080', 'http://[::1]:8080'],
   ['例子。中国', 'https://xn--fsqu00a.xn--fiqs8s'],
 ])('the site %j is %s', (text, origin) => expect(parseOrigin(text)).toBe(origin));
 
-test.each(['', ' ', 'two words', '*', '*.example.com', 'https://*/*', 'file:///a', 'about:blank', 'a..b', 'a:99999'])(
-  '%j is no site',
-  (text) => expect(parseOrigin(text)).toBeUndefined(),
-);
+test.each([
+  '',
+  ' ',
+  'two words',
+  '*',
+  '*.example.com',
+  'https://*/*',
+  'file:///a',
+  'about:blank',
+  'a..b',
+  'a:99999',
+  '99999',
+  '0',
+  '192.168.1',
+  'http://3000',
+  '0x7f.1',
+])('%j is no site', (text) => expect(parseOrigin(text)).toBeUndefined());
 
 test('a number is whole and in range, or nothing', () => {
   const parse = (text: string) => parseWhole(text, { least: 0, most: 100 });
