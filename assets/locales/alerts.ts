@@ -3,7 +3,7 @@ import type { Catalogue } from './catalogue';
 export const alerts = {
   toolbar_needsYou: { en: 'Needs you: $1', zh_CN: '需要你：$1' },
   toolbar_failed: { en: 'Failed: $1', zh_CN: '失败：$1' },
-  toolbar_lost: { en: 'Connection lost: $1', zh_CN: '连接已断开：$1' },
+  toolbar_lost: { en: 'Lost in mid-run: $1', zh_CN: '运行中失去联系：$1' },
   toolbar_finished: { en: 'Finished, not yet seen: $1', zh_CN: '已完成，尚未查看：$1' },
   toolbar_working: { en: 'Working: $1', zh_CN: '工作中：$1' },
 

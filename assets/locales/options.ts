@@ -55,7 +55,7 @@ export const options = {
     zh_CN: '工具栏图标显示所有标签页中最紧急的状态。',
   },
   legend_needsYou: { en: 'Needs you', zh_CN: '需要你' },
-  legend_failed: { en: 'Failed', zh_CN: '失败' },
+  legend_failed: { en: 'Failed or lost', zh_CN: '失败或失去联系' },
   legend_finished: { en: 'Finished, unseen', zh_CN: '已完成，未查看' },
   legend_working: { en: 'Working', zh_CN: '工作中' },
   options_notify: { en: 'Notify me when…', zh_CN: '在以下情况通知我' },

@@ -6,10 +6,10 @@ import { durationText } from '../../lib/text/time';
 import { Icon, type IconName } from '../ui/Icon';
 
 const ICONS: Partial<Record<Urgency, IconName>> = {
-  needsYou: 'needsYou',
-  failed: 'close',
+  needsYou: 'approval',
+  failed: 'trouble',
   finished: 'ok',
-  lost: 'unknown',
+  lost: 'trouble',
 };
 
 /** A light in the colour that the state has on a timeline. */

@@ -3,21 +3,21 @@ import type { JSX } from 'preact';
 const RING = 'M8 2.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11z';
 
 const PATHS = {
-  // States.
+  // States. "?", "!" and the tick mean what they do on the toolbar.
   call: 'M3 13l.7-3L11 2.7 13.3 5 6 12.3z',
   tool: 'M3 4.5L6.5 8 3 11.5M8.5 12H13',
-  approval: 'M5.5 3.5v9M10.5 3.5v9',
+  approval: 'M5.5 5.7a2.5 2.5 0 114 2c-.9.7-1.5 1.1-1.5 2.1M8 12.8v.1',
   output: 'M3 4.5h10M3 8h10M3 11.5h5.5',
   compaction: 'm5 2.5 3 3 3-3M5 13.5l3-3 3 3M3 8h10',
   disconnected: `${RING}M4.2 11.8l7.6-7.6`,
-  needsYou: 'M8 3v6.5M8 12.7v.1',
+  trouble: 'M8 3v6.5M8 12.7v.1',
 
   // Outcomes.
   ok: 'M3.2 8.5l3.3 3.2 6.3-7',
   failed: 'M8 2.5l6 10.7H2zM8 6.8v2.4M8 11.2v.1',
   denied: `${RING}M5.5 8h5`,
   stopped: 'M4 4h8v8H4z',
-  unknown: 'M5.5 5.7a2.5 2.5 0 114 2c-.9.7-1.5 1.1-1.5 2.1M8 12.8v.1',
+  unknown: 'M6.2 2.8q1.8-.6 3.6 0M13.2 6.2q.6 1.8 0 3.6M9.8 13.2q-1.8.6-3.6 0M2.8 9.8q-.6-1.8 0-3.6',
   running: `${RING}M8 5v3.2l2 1.3`,
 
   // Controls.

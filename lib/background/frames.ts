@@ -1,14 +1,15 @@
 // Keeps the presences true to the frames that are really there. A crash sends no goodbye, and nor does a discard.
 import browser from 'webextension-polyfill';
 import { readPresences, removePresences, writePresence } from '../storage/presences';
-import { asleep, type FrameAddress, type Presence } from '../model/presence';
+import { asleep, crashed, type FrameAddress, type Presence } from '../model/presence';
+import { isOn } from './site-access';
 import { settle } from './settle';
 import { inTabsTurn, inTurn } from './queue';
 
 /** A tab that is frozen or busy answers nothing, and is still there. */
 const ANSWER_MS = 1500;
 
-type Condition = 'there' | 'asleep' | 'gone';
+type Condition = 'there' | 'asleep' | 'crashed' | 'gone';
 
 async function framesOf(tabId: number): Promise<Presence[]> {
   return (await readPresences()).filter((presence) => presence.tabId === tabId);
@@ -57,6 +58,7 @@ async function dropDead(asked: Presence[]): Promise<void> {
       // It may have woken since.
       if (!frame.isAsleep && (await isAsleep(frame.tabId))) await writePresence(asleep(frame));
     }
+    for (const frame of frames.get('crashed') ?? []) if (!frame.isCrashed) await writePresence(crashed(frame));
     await dropFrames(frames.get('gone') ?? []);
   });
 }
@@ -66,7 +68,9 @@ export async function isAsleep(tabId: number): Promise<boolean> {
   return tab.discarded === true || tab.frozen === true;
 }
 
-async function conditionOf({ tabId, frameId, source }: Presence): Promise<Condition> {
+async function conditionOf(presence: Presence): Promise<Condition> {
+  const { tabId, frameId, origin, source } = presence;
+  if (!(await isOn(origin))) return 'gone';
   if (await isAsleep(tabId)) return 'asleep';
   const asking = browser.scripting
     .executeScript({
@@ -76,7 +80,13 @@ async function conditionOf({ tabId, frameId, source }: Presence): Promise<Condit
     })
     .then(
       ([answer]): Condition => (answer?.result === source ? 'there' : 'gone'),
-      (): Condition => 'gone',
+      async (): Promise<Condition> => ((await isStillOpen(presence)) ? 'crashed' : 'gone'),
     );
   return Promise.race([asking, new Promise<Condition>((resolve) => setTimeout(resolve, ANSWER_MS, 'there'))]);
+}
+
+/** A tab that is still at its site, where no script can run, has crashed. */
+async function isStillOpen({ tabId, frameId, origin }: Presence): Promise<boolean> {
+  const tab = await browser.tabs.get(tabId).catch(() => undefined);
+  return frameId === 0 && tab?.status !== 'loading' && URL.parse(tab?.url ?? '')?.origin === origin;
 }

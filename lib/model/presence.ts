@@ -2,12 +2,15 @@
 import type { PageLimit } from './limits';
 import type { SessionState } from './state';
 import { statusAt, type Status } from './status';
+import type { RunSummary } from './timeline';
 
 /** A session as one frame sees it. */
 export interface SessionReport extends Pick<SessionState, 'id' | 'protocol' | 'parentId' | 'model' | 'last'> {
   status: Status;
   /** The start of its open run. */
   startedAt?: number;
+  /** Its latest failed run, once `last` is a later one. */
+  failure?: RunSummary;
 }
 
 export interface Report {
@@ -16,14 +19,14 @@ export interface Report {
   sessions: SessionReport[];
   /** The id of the session on screen. */
   onScreen?: string;
-  /** The tab is shown and its window has the focus. */
-  isInView: boolean;
   /** False while the pill stands in for a model button that was not found. */
   hasButton?: boolean;
   /** The user has clicked or typed in it. */
   isTouched?: boolean;
   /** The browser has frozen or discarded it, so it hears nothing. */
   isAsleep?: boolean;
+  /** Its tab has crashed, and is still open. */
+  isCrashed?: boolean;
 }
 
 /** What the tap has noticed on a page. */
@@ -52,5 +55,13 @@ export function asleep<T extends Report>(report: T): T {
     const isTrue = status.state === 'approval' || status.state === 'idle';
     return { ...session, status: isTrue ? { ...status, lostAt: undefined } : { state: 'disconnected' } };
   });
-  return { ...report, sessions, isInView: false, isAsleep: true };
+  return { ...report, sessions, isAsleep: true };
+}
+
+/** A crashed frame keeps its endings, and has lost its open runs. */
+export function crashed<T extends Report>(report: T): T {
+  const sessions = report.sessions.map((session): SessionReport => {
+    return session.status.state === 'idle' ? session : { ...session, status: { state: 'disconnected' } };
+  });
+  return { ...report, sessions, isAsleep: false, isCrashed: true };
 }

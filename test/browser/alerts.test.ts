@@ -1,12 +1,12 @@
 import type { Page } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import type { Running } from '../support/browser.ts';
-import { bundle } from '../support/bundle.ts';
 import { BROWSERS } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions } from '../support/inside.ts';
 import { launchNotifying } from '../support/notifications.ts';
 import { startPuppet, type Puppet } from '../support/puppet.ts';
-import { crashTab, stopBackground } from './faults/inject.ts';
+import { forge } from './faults/chat.ts';
+import { crashTab, freezeTab, stopBackground } from './faults/inject.ts';
 
 declare const chrome: any;
 
@@ -49,7 +49,6 @@ describe.each(BROWSERS)('in %s', (name) => {
     run.reason();
     await expect.poll(async () => JSON.stringify(await stored())).toContain(`${puppet.origin} ${id}`);
     await home.bringToFront();
-    await expect.poll(async () => JSON.stringify(await stored())).not.toContain('"isInView":true');
     return { page, ...run };
   }
 
@@ -84,17 +83,6 @@ describe.each(BROWSERS)('in %s', (name) => {
     expect([await tooltip(), await alarms()]).toEqual(['Waitlight', ['retention']]);
   });
 
-  test("the extension's pages can follow what is unseen, and mark it seen", async () => {
-    const key = `${puppet.origin} unseen`;
-    const follow = `import { watchUnseen } from './lib/background/alerts/memory'; watchUnseen((keys) => (self.unseen = [...keys]));`;
-    await home.evaluate(await bundle(follow));
-    (await begin('unseen')).finish();
-    await expect.poll(() => home.evaluate('self.unseen')).toContain(key);
-    await (await inside(running)).evaluate(`store.command('markSeen', '${key}')`);
-    await shows('');
-    await expect.poll(() => home.evaluate('self.unseen')).not.toContain(key);
-  });
-
   test('a title is stored only while the user wants that', async () => {
     const run = await begin('titled');
     run.finish();
@@ -121,6 +109,40 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect.poll(notified).toEqual([]);
   });
 
+  test('an agent that dies is told of, until its page goes', async () => {
+    await changeSettings(running, { notifyFailed: true });
+    const run = await begin('dying');
+    run.die();
+    await shows('!');
+    expect(await tooltip()).toBe('Waitlight\nLost in mid-run: 1');
+    await expect.poll(notified).toEqual([`${puppet.origin} dying`]);
+    await run.page.evaluate(() => void (location.href = 'about:blank'));
+    await expect.poll(notified).toEqual([]);
+    await shows('');
+  });
+
+  test('a failure is told though a queued run has finished since', async () => {
+    await changeSettings(running, { notifyFailed: true });
+    const { page, finish } = await begin('first');
+    const signals = [{ type: 'start' }, { type: 'end', outcome: 'failed' }, { type: 'start' }];
+    await forge(page, [...signals, { type: 'end', outcome: 'completed' }]);
+    finish();
+    await shows('!');
+    await expect.poll(notified).toHaveLength(1);
+  });
+
+  test('a notification goes when its site is turned off, even from a frozen tab', async () => {
+    await changeSettings(running, { notifyNeedsYou: true });
+    const run = await begin('asking');
+    run.call('bash');
+    run.ask('bash');
+    await expect.poll(notified).toHaveLength(1);
+    if (name === 'chromium') await freezeTab(run.page);
+    await changeSettings(running, { sites: { [puppet.origin]: { on: false } } });
+    await expect.poll(notified).toEqual([]);
+    await shows('');
+  });
+
   // Only Chromium's driver can reach the worker to click a notification. `faults/tabs.test.ts` has both faults in Firefox.
   describe.runIf(name === 'chromium')('with faults', () => {
     test('a stopped service worker still tells, tells once, and leads to the tab', async () => {
@@ -141,17 +163,19 @@ describe.each(BROWSERS)('in %s', (name) => {
       await expect.poll(() => run.page.evaluate(() => document.visibilityState)).toBe('visible');
     });
 
-    test("the alarm ends a crashed tab's run and badge, and then stops", async () => {
+    test('the alarm finds a crashed tab and tells of it, and stops once that is seen', async () => {
       const { page } = await begin('crash');
       await shows('…');
       await crashTab(running, page);
       const { periodInMinutes } = await home.evaluate(() => chrome.alarms.get('pulse'));
       expect(periodInMinutes).toBe(0.5);
       await home.evaluate(() => chrome.alarms.create('pulse', { when: Date.now(), periodInMinutes: 0.5 }));
-      await shows('');
+      await shows('!');
       await expect
         .poll(() => storedSessions(running, puppet.origin))
         .toMatchObject([{ runs: [{ outcome: 'unknown' }] }]);
+      await page.bringToFront();
+      await shows('');
       await expect.poll(alarms).toEqual(['retention']);
     });
   });

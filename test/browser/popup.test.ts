@@ -190,7 +190,6 @@ inEachBrowser((running) => {
     for (const each of away) each.write();
     const popup = await openPopup(running, page);
     await expectTexts(popup, '.live li').toHaveLength(3);
-    await expect.poll(() => everythingStored(running)).not.toContain('"isInView":true');
     away[0]!.finish();
     away[1]!.send({ type: 'error' });
     away[1]!.finish('error');
@@ -313,6 +312,7 @@ inEachBrowser((running) => {
       .poll(() => storedSessions(running))
       .toMatchObject([{ runs: [{ spans: expect.arrayContaining([expect.objectContaining({ kind: 'tool' })]) }] }]);
     await crashTab(running, page);
-    await expectTexts(await openPopup(running), '.state, .outcome').toEqual(['End not seen', 'End not seen']);
+    const shown = ['Connection lost', 'End not seen', 'End not seen'];
+    await expectTexts(await openPopup(running), '.state strong, .outcome').toEqual(shown);
   });
 });

@@ -12,6 +12,7 @@ export async function launchNotifying({ name = 'chromium', ...options }: Launch)
   manifest.permissions.push(...optional_permissions);
   await writeFile(file, JSON.stringify(manifest));
   // A test machine may have no notification service, so Firefox draws its own.
-  const running = await launch({ ...options, name, extension, prefs: { 'alerts.useSystemBackend': false } });
+  const prefs = { 'alerts.useSystemBackend': false, ...options.prefs };
+  const running = await launch({ ...options, name, extension, prefs });
   return { ...running, close: () => running.close().finally(() => rm(extension, { recursive: true })) };
 }

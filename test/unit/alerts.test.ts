@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { decide, MOST_ABSENT, NEWS_MS, SETTLE_MS, type Decision } from '../../lib/background/alerts/decide.ts';
+import { decide, MOST_ABSENT, type Decision } from '../../lib/background/alerts/decide.ts';
+import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS } from '../../lib/background/alerts/rules.ts';
 import type { Presence } from '../../lib/model/presence.ts';
 import { reduce } from '../../lib/model/reduce.ts';
 import type { Signal } from '../../lib/model/signal.ts';
@@ -34,12 +35,12 @@ function world(changes: Partial<Settings> = {}) {
         startedAt: state.run?.startedAt,
         status: statusOf(state, all),
       }));
-      const view = { onScreen: viewed?.id, isInView: viewed?.tab === tabId };
-      return { tabId, frameId: 0, origin: 'http://localhost', source: `${tabId}`, sessions, ...view };
+      return { tabId, frameId: 0, origin: 'http://localhost', source: `${tabId}`, sessions, onScreen: viewed?.id };
     });
     // Through JSON, as it is when the service worker sleeps.
     const memory = JSON.parse(JSON.stringify(decision.memory));
-    decision = decide(presences, memory, { ...DEFAULTS, ...ALL_ON, ...changes }, now);
+    const settings = { ...DEFAULTS, ...ALL_ON, ...changes };
+    decision = decide({ presences, viewedTabId: viewed?.tab, settings, now }, memory);
     for (const key of decision.withdrawn) up.delete(key);
     for (const { reason, session } of decision.notices) {
       up.set(session.key, reason);
@@ -49,13 +50,16 @@ function world(changes: Partial<Settings> = {}) {
   return {
     told,
     up: () => [...up.values()],
-    toolbar: () => decision.standing.map(({ urgency }) => urgency),
+    toolbar: () => decision.alerts.map(({ alert }) => alert),
     decision: () => decision,
     now: () => now,
-    hear(signal: Signal, tab = 1, session = 's') {
+    /** Several signals are reported together. */
+    hear(signals: Signal | Signal[], tab = 1, session = 's') {
       const states = tabs.get(tab) ?? new Map();
-      const stamped = { ...signal, protocol: 'dsh', session, at: now, source: `${tab}`, seq: seq++ };
-      tabs.set(tab, states.set(session, reduce(states.get(session), stamped).state));
+      for (const signal of [signals].flat()) {
+        const stamped = { ...signal, protocol: 'dsh', session, at: now, source: `${tab}`, seq: seq++ };
+        tabs.set(tab, states.set(session, reduce(states.get(session), stamped).state));
+      }
       review();
     },
     /** Decides only when it asked to be woken. */
@@ -116,7 +120,7 @@ describe('notifications', () => {
       w.hear(signal);
       w.wait(500_000);
     }
-    expect([w.told, w.toolbar()]).toEqual([[], ['finished']]);
+    expect([w.told, w.toolbar()]).toEqual([[], ['failed']]);
   });
 
   test('only a long run tells that it finished, and any run that it failed', () => {
@@ -135,21 +139,86 @@ describe('notifications', () => {
     expect(w.up()).toEqual([]);
   });
 
-  test('a question is told once, through a lost connection and a reload, and withdrawn when answered', () => {
+  test('a question is told once, through a reconnection, and withdrawn when answered', () => {
     const w = world();
     for (const signal of [PROMPT, ask()]) w.hear(signal);
     w.wait(600_000);
     w.hear({ type: 'lost' });
-    w.wait(600_000);
-    w.close(1)();
+    w.wait(LOSS_DELAY_MS - 1);
     w.hear({ type: 'start' });
     w.wait(5000);
     expect([w.told, w.up()]).toEqual([['needsYou'], ['needsYou']]);
     w.hear(answer());
     expect(w.up()).toEqual([]);
-    w.hear(ask('b'));
-    w.wait(SETTLE_MS);
-    expect(w.told).toEqual(['needsYou', 'needsYou']);
+  });
+
+  test('a notification goes with its page, and a reload does not give it again', () => {
+    const w = world();
+    for (const signal of [PROMPT, ask()]) w.hear(signal);
+    w.wait(5000);
+    const reopen = w.close(1);
+    expect(w.up()).toEqual([]);
+    reopen();
+    w.wait(5000);
+    expect([w.told, w.toolbar()]).toEqual([['needsYou'], ['needsYou']]);
+  });
+
+  test('a second approval for the same tool is told, though it was asked long before with the first', () => {
+    const w = world();
+    for (const signal of [PROMPT, ask('a'), ask('b')]) w.hear(signal);
+    w.wait(10 * NEWS_MS);
+    w.hear(answer('a'));
+    expect([w.told, w.up()]).toEqual([['needsYou', 'needsYou'], ['needsYou']]);
+  });
+
+  test('a failure is told, and stays on the toolbar through the runs that were queued behind it', () => {
+    const w = world({ longRunSeconds: 0 });
+    w.hear(PROMPT);
+    w.wait(100);
+    w.hear([FAIL, PROMPT]);
+    expect([w.up(), w.toolbar()]).toEqual([['failed'], ['failed']]);
+    w.wait(100);
+    w.hear(DONE);
+    expect([w.told, w.up(), w.toolbar()]).toEqual([['failed'], ['failed'], ['failed']]);
+    w.view(1);
+    expect([w.up(), w.toolbar()]).toEqual([[], []]);
+  });
+
+  const LOST: Signal = { type: 'lost' };
+  const VANISH: Signal = { type: 'end', outcome: 'unknown' };
+
+  test.each([[[LOST]], [[VANISH]], [[LOST, VANISH]]])('an agent that dies is told once: %j', (signals) => {
+    const w = world();
+    w.hear(PROMPT);
+    for (const signal of signals) {
+      w.wait(100);
+      w.hear(signal);
+      w.wait(600_000);
+    }
+    expect([w.told, w.up(), w.toolbar()]).toEqual([['lost'], ['lost'], ['lost']]);
+    w.view(1);
+    w.view();
+    w.wait(600_000);
+    expect([w.told, w.up(), w.toolbar()]).toEqual([['lost'], [], []]);
+  });
+
+  test('a stream that closes as the user moves to another session is no death', () => {
+    const w = world();
+    w.hear(PROMPT);
+    w.view(1, 'another');
+    w.hear(LOST);
+    w.view();
+    w.wait(60_000);
+    expect([w.told, w.toolbar()]).toEqual([[], []]);
+  });
+
+  test('an agent that comes back with its question still open asks again', () => {
+    const w = world();
+    for (const signal of [PROMPT, ask(), LOST, { type: 'start' } as const]) {
+      w.hear(signal);
+      w.wait(100_000);
+    }
+    expect([w.told, w.up(), w.toolbar()]).toEqual([['needsYou', 'lost', 'needsYou'], ['needsYou'], ['needsYou']]);
   });
 
   test('a question that answers itself, or that the user saw, is not told', () => {
@@ -166,7 +235,7 @@ describe('notifications', () => {
   });
 
   test('each silence is told once, even if the connection is lost in it', () => {
-    const w = world();
+    const w = world({ notifyFailed: false });
     w.hear(PROMPT);
     w.wait(119_000);
     expect(w.told).toEqual([]);
@@ -197,6 +266,8 @@ describe('notifications', () => {
       w.hear({ ...signal, ...old });
       w.wait(2000);
     }
+    w.view(1);
+    w.view();
     w.hear(PROMPT);
     w.wait(2000);
     w.hear({ ...DONE, replayed: true });
@@ -207,7 +278,7 @@ describe('notifications', () => {
     const w = world({ longRunSeconds: 0 });
     w.hear(PROMPT);
     for (const signal of [{ type: 'info', parent: 's' } as const, PROMPT, ask()]) w.hear(signal, 1, 'child');
-    w.wait(SETTLE_MS);
+    w.wait(ASK_DELAY_MS);
     expect(w.decision().notices).toMatchObject([{ reason: 'needsYou', session: { id: 's' } }]);
     for (const signal of [answer(), FAIL]) w.hear(signal, 1, 'child');
     for (const signal of [{ type: 'info', parent: 'elsewhere' } as const, PROMPT, FAIL]) w.hear(signal, 1, 'orphan');

@@ -91,7 +91,6 @@ describe('the room for live state', () => {
     frameId,
     origin: 'http://a',
     source: 'page',
-    isInView: false,
     onScreen: '0',
     sessions: Array.from({ length: count }, (_, index) => ({
       id: `${index}`,

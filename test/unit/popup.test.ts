@@ -36,7 +36,7 @@ function ended(id: string, outcome: RunOutcome): SessionReport {
   return { id, protocol: 'ai-sdk', status: { state: 'idle' }, last: { startedAt: 10, durationMs: 90, outcome } };
 }
 function tab(tabId: number, sessions: SessionReport[], more: Partial<Presence> = {}): Presence {
-  return { tabId, frameId: 0, origin: A, source: `${tabId}`, isInView: false, sessions, ...more };
+  return { tabId, frameId: 0, origin: A, source: `${tabId}`, sessions, ...more };
 }
 
 describe('live sessions', () => {
@@ -64,7 +64,7 @@ describe('live sessions', () => {
     const stale = tab(1, [going('s', 'disconnected')], { onScreen: 's' });
     const list = liveSessions([stale, tab(2, [ended('s', 'completed')]), tab(3, [going('s', 'tool')], { origin: B })]);
     expect(list).toMatchObject([
-      { key: `${A} s`, urgency: 'finished', tabId: 1, isOnScreen: true, isInView: false },
+      { key: `${A} s`, urgency: 'finished', tabId: 1, isOnScreen: true },
       { key: `${B} s`, urgency: 'working', tabId: 3, isOnScreen: false },
     ]);
   });

@@ -1,20 +1,26 @@
 // What alerts remember of each session. It is in `storage.session`, so it outlasts the service worker's sleep.
 import browser from 'webextension-polyfill';
 
-export type Reason = 'needsYou' | 'failed' | 'finished' | 'quiet';
+/** What a notification is about. */
+export type Reason = 'needsYou' | 'failed' | 'lost' | 'finished' | 'quiet';
 
 export interface Remembered {
-  tabId: number;
-  /** Its latest activity, and the one whose silence was dealt with. */
+  /** Its latest activity. */
   activeAt?: number;
+  /** The `activeAt` whose silence has been dealt with. */
   quietAt?: number;
-  /** When the latest question that was dealt with began, and its tool while it is open. */
+  /** The latest approval or question that was dealt with, when it began, and whether one is still open. */
+  askId?: string;
   askedAt?: number;
-  asking?: string;
-  /** When its latest run ended, and whether the user has yet to see that. */
+  isAsking?: boolean;
+  /** When its latest run ended. */
   endedAt?: number;
-  isUnseen?: boolean;
-  /** The notification that is up for it. */
+  /** When contact with its run was found to be lost, and whether that has been dealt with. */
+  lostAt?: number;
+  isLossKnown?: boolean;
+  /** How a run ended, while the user has yet to see that. */
+  unseen?: 'failed' | 'lost' | 'finished';
+  /** The notification that is showing. */
   told?: Reason;
   /** When its history was deleted. Unless it runs again, it is remembered only while a tab shows it. */
   deletedAt?: number;
@@ -33,14 +39,11 @@ export function writeMemory(memory: Memory): Promise<void> {
   return browser.storage.session.set({ [MEMORY_KEY]: memory });
 }
 
-/** Calls `listener` now and after each change, with the keys of sessions that finished or failed unseen. Returns the way to stop. */
-export function watchUnseen(listener: (keys: Set<string>) => void): () => void {
-  const refresh = async (): Promise<void> => {
-    const memory = await readMemory();
-    listener(new Set(Object.keys(memory).filter((key) => memory[key]!.isUnseen)));
-  };
+/** Calls `listener` now and after each change. Returns the way to stop. */
+export function watchMemory(listener: (memory: Memory) => void): () => void {
+  const refresh = (): void => void readMemory().then(listener);
   const onChanged = (changes: object): void => void (MEMORY_KEY in changes && refresh());
   browser.storage.session.onChanged.addListener(onChanged);
-  void refresh();
+  refresh();
   return () => browser.storage.session.onChanged.removeListener(onChanged);
 }

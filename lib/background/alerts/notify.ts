@@ -6,7 +6,7 @@ import { t } from '../../text/i18n';
 import { clockText, durationText } from '../../text/time';
 import { stateText } from '../../text/status';
 import type { Notice } from './decide';
-import { iconFiles } from './looks';
+import { iconFiles, lookOf } from './looks';
 
 export async function notify(notice: Notice, quietSeconds: number): Promise<void> {
   const { reason, session } = notice;
@@ -17,7 +17,7 @@ export async function notify(notice: Notice, quietSeconds: number): Promise<void
   await withdraw(key);
   await browser.notifications?.create(key, {
     type: 'basic',
-    iconUrl: browser.runtime.getURL(iconFiles(reason === 'quiet' ? 'working' : reason)[128]!),
+    iconUrl: browser.runtime.getURL(iconFiles(reason === 'quiet' ? 'working' : lookOf(reason))[128]!),
     title: headline(notice, quietSeconds),
     message: [stored?.name ?? stored?.title, place].filter(Boolean).join('\n'),
   });
@@ -27,8 +27,10 @@ export async function withdraw(key: string): Promise<void> {
   await browser.notifications?.clear(key);
 }
 
-function headline({ reason, session: { status, last } }: Notice, quietSeconds: number): string {
+function headline({ reason, session: { status, last, failure } }: Notice, quietSeconds: number): string {
   if (reason === 'needsYou') return stateText(status);
   if (reason === 'quiet') return `${t('notification_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
-  return t(`notification_${reason}`, durationText(last!.durationMs));
+  if (reason === 'lost') return status.state === 'idle' ? t('outcome_unknown') : stateText(status);
+  const run = reason === 'failed' && last?.outcome !== 'failed' ? failure : last;
+  return t(`notification_${reason}`, durationText(run!.durationMs));
 }

@@ -1,21 +1,19 @@
 import browser from 'webextension-polyfill';
 import { t } from '../../text/i18n';
-import type { LiveSession } from '../live/sessions';
-import { iconFiles, LOOK_NAMES, LOOKS } from './looks';
+import { iconFiles, lookOf, LOOKS } from './looks';
+import type { Alert } from './rank';
 
 let shown: string | undefined;
 
 /** Shows the most urgent state as the icon's colour and the badge's sign, and every state in the tooltip's words. */
-export async function showOnToolbar(standing: LiveSession[]): Promise<void> {
-  const groups = Map.groupBy(standing, ({ urgency }) => urgency);
-  const lines = [...groups].flatMap(([urgency, { length }]) =>
-    urgency === 'idle' ? [] : t(`toolbar_${urgency}`, length),
-  );
+export async function showOnToolbar(alerts: Alert[]): Promise<void> {
+  const lines = [...Map.groupBy(alerts, (alert) => alert)].map(([alert, { length }]) => t(`toolbar_${alert}`, length));
   const title = [browser.runtime.getManifest().name, ...lines].join('\n');
   if (title === shown) return;
 
-  const look = LOOK_NAMES.find((name) => groups.has(name));
-  const count = look ? groups.get(look)!.length : 0;
+  const looks = alerts.map(lookOf);
+  const [look] = looks;
+  const count = looks.filter((each) => each === look).length;
   const { action } = browser;
   await Promise.all([
     action.setTitle({ title }),

@@ -1,12 +1,13 @@
-// Carries out what `decide` says, whenever presences, settings or the time change.
-import browser from 'webextension-polyfill';
+// Carries out what `decide` says, whenever presences, settings, the tab in view or the time change.
+import browser, { type Events } from 'webextension-polyfill';
+import type { Presence } from '../../model/presence';
+import { readPresences } from '../../storage/presences';
+import { readSettings } from '../../storage/settings';
 import { keepAlarm, onAlarm } from '../alarms';
 import { dropDeadFrames, dropLeftFrames } from '../frames';
+import { liveSessions } from '../live/sessions';
+import { goToTab, readViewedTabId } from '../live/tabs';
 import { createQueue, inTurn } from '../queue';
-import { readPresences } from '../../storage/presences';
-import type { Presence } from '../../model/presence';
-import { goToTab } from '../live/tabs';
-import { readSettings } from '../../storage/settings';
 import { decide } from './decide';
 import { MEMORY_KEY, readMemory, writeMemory } from './memory';
 import { notify, withdraw } from './notify';
@@ -27,12 +28,15 @@ export function startAlerts(): void {
   browser.storage.session.onChanged.addListener((changes) => {
     if (Object.keys(changes).some((key) => key !== MEMORY_KEY)) reviewSoon();
   });
-  browser.storage.local.onChanged.addListener(({ rememberTitles }) => {
+  browser.storage.local.onChanged.addListener(({ rememberTitles, sites }) => {
     if (rememberTitles?.oldValue && !rememberTitles.newValue) void forgetTitles();
+    // A frozen tab cannot say goodbye when its site is turned off.
+    if (sites) void dropDeadFrames();
     reviewSoon();
   });
+  browser.permissions.onRemoved.addListener(dropDeadFrames);
   onAlarm(PULSE, () => dropDeadFrames().finally(reviewSoon));
-  browser.tabs.onRemoved.addListener(withdrawFromTab);
+  followFocus(true);
   const hearClicks = (): void => browser.notifications?.onClicked.addListener(goToSession);
   browser.permissions.onAdded.addListener(hearClicks);
   hearClicks();
@@ -43,8 +47,8 @@ export function startAlerts(): void {
 export function markSeen(key: string): Promise<void> {
   return inTurn(async () => {
     const memory = await readMemory();
-    if (!memory[key]?.isUnseen) return;
-    await writeMemory({ ...memory, [key]: { ...memory[key], isUnseen: false } });
+    if (!memory[key]?.unseen) return;
+    await writeMemory({ ...memory, [key]: { ...memory[key], unseen: undefined } });
     await review();
   });
 }
@@ -55,7 +59,7 @@ export function forgetSessions(isDeleted: (key: string) => boolean): Promise<voi
     const memory = await readMemory();
     for (const key of Object.keys(memory).filter(isDeleted)) {
       if (memory[key]!.told) void inOrder(() => withdraw(key));
-      memory[key] = { ...memory[key]!, isUnseen: false, told: undefined, deletedAt: Date.now() };
+      memory[key] = { ...memory[key]!, unseen: undefined, told: undefined, deletedAt: Date.now() };
     }
     await writeMemory(memory);
     await review();
@@ -72,24 +76,45 @@ function reviewSoon(): void {
 }
 
 async function review(): Promise<void> {
-  const [presences, before, settings] = await Promise.all([readPresences(), readMemory(), readSettings()]);
-  const { memory, standing, notices, withdrawn, wakeAt } = decide(presences, before, settings, Date.now());
+  const reading = [readPresences(), readViewedTabId(), readSettings(), readMemory()] as const;
+  const [presences, viewedTabId, settings, before] = await Promise.all(reading);
+  const now = Date.now();
+  const { memory, alerts, notices, withdrawn, wakeAt } = decide({ presences, viewedTabId, settings, now }, before);
   await writeMemory(memory);
 
   // The timer is exact but goes when the service worker sleeps. The alarm wakes it, and finds tabs that crashed.
   clearTimeout(timer);
   if (wakeAt !== undefined) timer = setTimeout(reviewSoon, wakeAt - Date.now());
-  // A discarded tab that the user goes back to loads a new page, which may have nothing to say.
-  const hasSleeper = presences.some(({ isAsleep, tabId }) => isAsleep && standing.some((each) => each.tabId === tabId));
-  browser.tabs.onActivated[hasSleeper ? 'addListener' : 'removeListener'](dropDeadFrames);
-  const needsPulse = wakeAt !== undefined || hasSleeper || presences.some(isRunning);
-  browser.tabs.onUpdated[needsPulse ? 'addListener' : 'removeListener'](dropLeftFrames);
+  // A discarded or crashed tab that the user goes back to loads a new page, which may have nothing to say.
+  const hasSilentTab = presences.some(
+    ({ isAsleep, isCrashed, tabId }) => (isAsleep || isCrashed) && alerts.some((each) => each.tabId === tabId),
+  );
+  const needsPulse = wakeAt !== undefined || hasSilentTab || presences.some(isRunning);
+  listen(browser.tabs.onActivated, dropDeadFrames, hasSilentTab);
+  listen(browser.tabs.onUpdated, dropLeftFrames, needsPulse);
+  // Firefox wakes the background only for listeners that it has kept since it started.
+  followFocus(import.meta.env.FIREFOX || needsPulse || alerts.length > 0);
   await (needsPulse ? keepAlarm(PULSE, PULSE_MINUTES) : browser.alarms.clear(PULSE));
   followTitles(settings.rememberTitles && presences.length > 0);
 
   for (const key of withdrawn) void inOrder(() => withdraw(key));
   for (const notice of notices) void inOrder(() => notify(notice, settings.quietSeconds));
-  await showOnToolbar(standing);
+  await showOnToolbar(alerts.map(({ alert }) => alert!));
+}
+
+/** Events of tabs and windows come all day, and each would wake the background, so we listen only while they matter. */
+function listen<Listener extends (...args: never[]) => unknown>(
+  event: Events.Event<Listener>,
+  listener: Listener,
+  isWanted: boolean,
+): void {
+  if (isWanted) event.addListener(listener);
+  else event.removeListener(listener);
+}
+
+function followFocus(isWanted: boolean): void {
+  listen(browser.tabs.onActivated, reviewSoon, isWanted);
+  listen(browser.windows.onFocusChanged, reviewSoon, isWanted);
 }
 
 function isRunning({ sessions }: Presence): boolean {
@@ -97,20 +122,8 @@ function isRunning({ sessions }: Presence): boolean {
 }
 
 async function goToSession(key: string): Promise<void> {
-  const tabId = (await readMemory())[key]?.tabId;
+  const session = liveSessions(await readPresences()).find((each) => each.key === key);
   await withdraw(key);
-  if (tabId !== undefined) await goToTab(tabId);
+  if (session) await goToTab(session.tabId);
   await markSeen(key);
-}
-
-/** A frozen tab's notifications stay, though its sessions are absent. A closed tab's would lead nowhere. */
-function withdrawFromTab(closedId: number): Promise<void> {
-  return inTurn(async () => {
-    const told = Object.entries(await readMemory()).filter(([, { tabId, told }]) => told && tabId === closedId);
-    if (told.length === 0) return;
-    // Another tab may show the same session, and take its notification over.
-    await review();
-    const memory = await readMemory();
-    for (const [key] of told) if (memory[key]?.tabId === closedId) void inOrder(() => withdraw(key));
-  });
 }

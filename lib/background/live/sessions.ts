@@ -4,9 +4,18 @@ import type { Presence, SessionReport } from '../../model/presence';
 import { statusAt } from '../../model/status';
 import { sessionKey } from '../../storage/history/database';
 
-/** Most urgent first. `lost` is a run out of contact; `idle` follows a run that was stopped or whose end was not seen. */
+/** Most urgent first. `lost` is a run that is out of contact, or whose end was not seen. `idle` follows a stop. */
 export const URGENCIES = ['needsYou', 'failed', 'lost', 'finished', 'working', 'idle'] as const;
 export type Urgency = (typeof URGENCIES)[number];
+
+/** A frame that reports a session or one of its subagents. */
+export interface SessionFrame {
+  tabId: number;
+  frameId: number;
+  /** It has the session, or one of its subagents, on screen. */
+  isOnScreen: boolean;
+  isAsleep?: boolean;
+}
 
 export interface LiveSession extends SessionReport {
   /** Its key in history. */
@@ -17,8 +26,8 @@ export interface LiveSession extends SessionReport {
   tabId: number;
   /** That tab has it on screen, so the tab's title is about it. */
   isOnScreen: boolean;
-  /** The user is looking at it. */
-  isInView: boolean;
+  /** The best one to go to is first. */
+  frames: SessionFrame[];
   /** Its subagents at every depth. */
   subagents: SessionReport[];
 }
@@ -41,16 +50,27 @@ export function liveSessions(presences: Presence[], now = Date.now()): LiveSessi
       const key = sessionKey(root);
       const subagents = family.slice(1).map(({ report }) => report);
       const status = familyStatus(root.report, subagents, now);
-      const ids = new Set(family.map(({ report }) => report.id));
-      const frames = byKey.get(key)!.map(({ presence }) => presence);
-      const showing = frames.filter(({ onScreen }) => onScreen !== undefined && ids.has(onScreen));
-      const inView = showing.find(({ isInView }) => isInView);
-      const { tabId, origin } = inView ?? showing[0] ?? root.presence;
+      const frames = framesOf(family.flatMap((member) => byKey.get(sessionKey(member))!));
       const session = { ...root.report, status };
-      const place = { tabId, isOnScreen: showing.length > 0, isInView: inView !== undefined };
-      return { ...session, ...place, key, origin, subagents, urgency: urgencyOf(session) };
+      const { tabId, isOnScreen } = frames[0]!;
+      const { origin } = root;
+      return { ...session, key, origin, tabId, isOnScreen, frames, subagents, urgency: urgencyOf(session) };
     })
     .sort((a, b) => URGENCIES.indexOf(a.urgency) - URGENCIES.indexOf(b.urgency) || beganAt(b) - beganAt(a));
+}
+
+/** A frame that knows of an open question is the best, then one that has the session on screen, then one that is awake. */
+function framesOf(family: Sighting[]): SessionFrame[] {
+  const ids = new Set(family.map(({ report }) => report.id));
+  return [...Map.groupBy(family, ({ presence }) => presence)]
+    .map(([{ tabId, frameId, onScreen, isAsleep, isCrashed }, own]) => {
+      const isOnScreen = onScreen !== undefined && ids.has(onScreen);
+      const isAsking = own.some(({ report }) => report.status.state === 'approval');
+      const merit = 4 * Number(isAsking) + 2 * Number(isOnScreen) + Number(!isAsleep && !isCrashed);
+      return { frame: { tabId, frameId, isOnScreen, isAsleep }, merit };
+    })
+    .sort((a, b) => b.merit - a.merit)
+    .map(({ frame }) => frame);
 }
 
 function beganAt({ startedAt, last }: SessionReport): number {
@@ -76,9 +96,11 @@ function familyStatus(root: SessionReport, subagents: SessionReport[], now: numb
   return statuses.find(({ state }) => state === 'approval') ?? (own.state === 'idle' ? (working ?? own) : own);
 }
 
-function urgencyOf({ status, last }: SessionReport): Urgency {
+function urgencyOf({ status, startedAt, last }: SessionReport): Urgency {
   if (status.state === 'approval') return 'needsYou';
   if (status.state === 'disconnected') return 'lost';
   if (status.state !== 'idle') return 'working';
+  // Reading the DOM often misses an ending, so there that is no sign of trouble.
+  if (last?.outcome === 'unknown' && !last.inferred && startedAt === undefined) return 'lost';
   return last?.outcome === 'failed' ? 'failed' : last?.outcome === 'completed' ? 'finished' : 'idle';
 }

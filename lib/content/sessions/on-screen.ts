@@ -1,24 +1,33 @@
+// Which session a page is showing. A protocol's `sessionIn` says where to look: in the address, or in `localStorage`.
 import { DESCRIPTORS } from '../../page/protocols/descriptors';
 import type { Tracker } from './tracker';
 
-/** What other tabs have written to `localStorage`, which says what is on their screens and not on this one. */
-const foreign = new Map<string | null, string | null>();
-/** The latest prompt since which the address has named a session. Until then, it is a new chat's. */
-let addressed: Tracker['prompted'];
+/**
+ * The latest value that another tab wrote to each `localStorage` key. A site's tabs share that storage, so such a value
+ * names the session on the other tab's screen, not on ours.
+ */
+const writtenByOtherTabs = new Map<string | null, string | null>();
+/** The latest prompt after which we have found a session's id in the page. */
+let promptWithId: Tracker['prompted'];
 
-export function noteForeignWrite({ key, newValue }: StorageEvent): void {
-  foreign.set(key, newValue);
+export function noteOtherTabsWrite({ key, newValue }: StorageEvent): void {
+  writtenByOtherTabs.set(key, newValue);
 }
 
-/** The id of the session that the page shows. Navigation changes it without a signal, so ask again when the DOM moves. */
+/** The id of the session on screen. The user can move to another with no signal, so do not keep the answer. */
 export function sessionOnScreen({ viewed, prompted }: Tracker): string | undefined {
   const rule = DESCRIPTORS[viewed?.protocol ?? '']?.sessionIn;
   if (!rule) return viewed?.session;
   const { pathname, search, hash } = location;
   const { storageKey } = rule;
   const text = storageKey ? localStorage.getItem(storageKey) : pathname + search + hash;
-  if (storageKey && text === foreign.get(storageKey)) return viewed?.session;
-  const named = rule.pattern.exec(text ?? '')?.[1];
-  if (named) addressed = prompted;
-  return named ?? (rule.namedLate && prompted !== addressed ? prompted?.session : undefined);
+  if (storageKey && text === writtenByOtherTabs.get(storageKey)) return viewed?.session;
+  const id = rule.pattern.exec(text ?? '')?.[1];
+  if (id) {
+    promptWithId = prompted;
+    return id;
+  }
+  // Some sites put a new chat's id in the address only after its first reply. Until then, the chat that was prompted is
+  // on screen. Once an id has appeared, an address without one means that the user has left the chat.
+  return rule.namedLate && prompted !== promptWithId ? prompted?.session : undefined;
 }

@@ -3,7 +3,8 @@ import type { Relay } from '../relay';
 import { isNameClipped, validSignal } from './validate';
 import { asleep, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
-import { noteForeignWrite, sessionOnScreen } from './on-screen';
+import type { RunSummary } from '../../model/timeline';
+import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
 import { expirePauses } from './pauses';
 import { Tracker } from './tracker';
 import { createUplink } from './uplink';
@@ -24,6 +25,8 @@ export function startTab(relay: Relay): Tab {
   );
   let hasButton: boolean | undefined;
   let isAway = false;
+  /** By session. A queued run can begin and end before the failure ahead of it has been reported. */
+  const failures = new Map<string, RunSummary>();
 
   function report(): Report {
     const aheadMs = relay.aheadMs();
@@ -33,11 +36,12 @@ export function startTab(relay: Relay): Tab {
       .map((state): SessionReport => {
         const { id, protocol, parentId, model, last, run } = state;
         const status = statusOf(state, all);
-        return onWallClock({ id, protocol, parentId, model, last, startedAt: run?.startedAt, status }, aheadMs);
+        const failure = last?.outcome === 'failed' ? undefined : failures.get(id);
+        const startedAt = run?.startedAt;
+        return onWallClock({ id, protocol, parentId, model, last, failure, startedAt, status }, aheadMs);
       });
-    const isInView = document.visibilityState === 'visible' && (window !== top || document.hasFocus());
     const isTouched = navigator.userActivation.hasBeenActive;
-    return { source: relay.source, sessions, onScreen: sessionOnScreen(tracker), isInView, hasButton, isTouched };
+    return { source: relay.source, sessions, onScreen: sessionOnScreen(tracker), hasButton, isTouched };
   }
   const uplink = createUplink(relay, report);
   const refresh = (): void => void (isAway || uplink.refresh());
@@ -55,15 +59,21 @@ export function startTab(relay: Relay): Tab {
   const options = { signal: relay.lifetime };
   // Some libraries send such events themselves, and the page has then gone nowhere.
   const ifTrue = (listener: () => void) => (event: Event) => event.isTrusted && listener();
-  for (const name of ['visibilitychange', 'focus', 'blur']) addEventListener(name, refresh, options);
-  addEventListener('storage', noteForeignWrite, options);
+  addEventListener('visibilitychange', refresh, options);
+  addEventListener('storage', noteOtherTabsWrite, options);
   addEventListener('pagehide', ifTrue(setAway(true)), options);
   addEventListener('pageshow', ifTrue(setAway(false)), options);
   document.addEventListener('freeze', ifTrue(fallAsleep), options);
   document.addEventListener('resume', ifTrue(setAway(false)), options);
   relay.lifetime.addEventListener('abort', setAway(true));
 
-  tracker.listen(refresh);
+  tracker.listen(({ state: { id, last } }) => {
+    if (last?.outcome === 'failed') {
+      for (const each of failures.keys()) if (!tracker.sessions.has(each)) failures.delete(each);
+      failures.set(id, last);
+    }
+    refresh();
+  });
   expirePauses(tracker, relay.now);
   ask('resume').then(
     ({ own, others }) => tracker.resume(own, others),
@@ -92,12 +102,13 @@ export function startTab(relay: Relay): Tab {
 }
 
 /** Alerts and the popup go by the wall clock. A page's own clock is ahead of that once it has been set back. */
-function onWallClock({ status, last, startedAt, ...session }: SessionReport, aheadMs: number): SessionReport {
+function onWallClock({ status, last, failure, startedAt, ...session }: SessionReport, aheadMs: number): SessionReport {
   const wall = (at: number | undefined): number | undefined => at && at - aheadMs;
   return {
     ...session,
     startedAt: wall(startedAt),
     last: last && { ...last, startedAt: last.startedAt - aheadMs },
+    failure: failure && { ...failure, startedAt: failure.startedAt - aheadMs },
     status: { ...status, since: wall(status.since), activeAt: wall(status.activeAt), lostAt: wall(status.lostAt) },
   };
 }

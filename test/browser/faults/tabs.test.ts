@@ -21,10 +21,7 @@ const HOUR = 3600_000;
 
 inEachBrowser((running) => {
   const isChromium = running.name === 'chromium';
-  const lookAway = async () => {
-    await (await inside(running)).bringToFront();
-    await expectSession(running).not.toContain('"isInView":true');
-  };
+  const lookAway = async () => (await inside(running)).bringToFront();
 
   test('a run is whole though the background is stopped before it and at each step', async () => {
     const { puppet, origin, page } = await openChat(running);
@@ -75,7 +72,7 @@ inEachBrowser((running) => {
     await crashTab(running, page);
     await ringAlarm(running);
     await expectRuns(running, origin).toEqual([LOST]);
-    await expectBadge(running).toBe('');
+    await expectBadge(running).toBe('!');
   });
 
   test('a server that dies ends its run as not seen, and the next run is whole', async () => {
