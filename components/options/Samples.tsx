@@ -17,13 +17,7 @@ export function HeatRamp({ settings: { ramp, fullHeatSeconds } }: { settings: Se
     <figure class="ramp" data-ramp={ramp}>
       <div>
         {STOPS.map((share) => (
-          <span key={share} class="look sample" data-state="waiting">
-            <span class="heat still" style={{ '--full': '1s', '--waited': `${share}s` }}>
-              <i />
-              <i />
-              <i />
-              <i />
-            </span>
+          <span key={share} class="look sample" data-state="waiting" style={{ '--heat': `${share}` }}>
             {t('status_waiting')} · {durationText(share * fullHeatSeconds * 1000).replace('.0', '')}
           </span>
         ))}

@@ -1,41 +1,54 @@
 import type { JSX } from 'preact';
-import type { Card } from '../../lib/content/cards/cards';
+import { foldCards, type Card } from '../../lib/content/cards/cards';
 import { labelOf, messageOf } from '../../lib/content/cards/messages';
 import { t } from '../../lib/text/i18n';
 import { clockText, durationText } from '../../lib/text/time';
+import type { CardsForm } from './forms';
 import { Icon } from '../ui/Icon';
 import { shownCards, type Snapshot } from './snapshot';
+import { ToolName } from './ToolName';
+
+export interface CardActions {
+  dismiss(key: number): void;
+  /** Shows the folded cards in place of the present ones, so that they need no more room. */
+  turnPage(): void;
+}
 
 interface Props {
   snapshot: Snapshot;
-  abreast?: number;
-  onDismiss(key: number): void;
+  actions: CardActions;
 }
 
-export function Cards({ snapshot, abreast, onDismiss }: Props): JSX.Element | null {
-  const { cards, folded } = shownCards(snapshot, abreast);
-  if (cards.length === 0) return null;
+export function Cards({ snapshot, form, actions }: Props & { form: CardsForm }): JSX.Element {
+  const { cardsPage } = snapshot;
+  const { cards, folded } = foldCards(shownCards(snapshot), form.most, cardsPage);
   return (
-    <ul class={abreast ? 'cards abreast' : 'cards'} aria-label={t('card_list')}>
+    <ul class={form.isRow ? 'cards row' : 'cards'} aria-label={t('card_list')}>
       {cards.map((card) => (
-        <ToolCard key={card.key} card={card} snapshot={snapshot} onDismiss={onDismiss} />
+        <ToolCard key={card.key} card={card} snapshot={snapshot} actions={actions} />
       ))}
-      {folded > 0 && <li class="folded">{t('card_folded', folded)}</li>}
+      {folded > 0 && (
+        <li key="folded" class="folded">
+          <button type="button" onClick={actions.turnPage}>
+            {t('card_folded', folded)}
+          </button>
+        </li>
+      )}
     </ul>
   );
 }
 
-function ToolCard({ card, snapshot: { settings, now }, onDismiss }: Props & { card: Card }): JSX.Element {
+function ToolCard({ card, snapshot: { settings, now }, actions }: Props & { card: Card }): JSX.Element {
   const { key, tool, state, count } = card;
   const name = labelOf(settings, tool);
   const message = messageOf(settings, card);
   return (
     <li class="card" data-state={state}>
-      <Icon name={state === 'running' ? 'tool' : state} />
-      <span class="name">{name}</span> {count > 1 && <span class="count">×{count} </span>}
+      <Icon name={state === 'running' ? 'tool' : state === 'question' ? 'approval' : state} />
+      <ToolName name={name} /> {count > 1 && <span class="count">×{count} </span>}
       <span class="outcome">{outcomeText(card, now)}</span>{' '}
       {state === 'failed' && (
-        <button type="button" aria-label={t('card_dismiss', name)} onClick={() => onDismiss(key)}>
+        <button type="button" aria-label={t('card_dismiss', name)} onClick={() => actions.dismiss(key)}>
           <Icon name="close" />
         </button>
       )}
@@ -46,6 +59,6 @@ function ToolCard({ card, snapshot: { settings, now }, onDismiss }: Props & { ca
 
 function outcomeText({ state, since, durationMs }: Card, now: number): string {
   if (state === 'running') return `${t('card_running')} ${clockText(now - since)}`;
-  if (state === 'approval') return t('card_approval');
+  if (state === 'approval' || state === 'question') return t(`card_${state}`);
   return t(`outcome_${state}`) + (durationMs === undefined ? '' : ` ${durationText(durationMs)}`);
 }

@@ -1,101 +1,112 @@
-import {
-  firstClear,
-  MARGIN,
-  nearest,
-  within,
-  type Box,
-  type Room,
-  type Size,
-  type Candidate,
-} from '../../lib/content/placement/place';
-import { boxOf, coversText } from '../../lib/content/placement/measure';
-import { cardCandidates, labelCandidates, pillCandidates } from '../../lib/content/placement/candidates';
+// Gives each part of the overlay the fullest form for which the page has a clear place, and moves it there.
+import { composerCandidates, pillCandidates, toolbarCandidates } from '../../lib/content/placement/candidates';
+import type { Landmarks } from '../../lib/content/placement/landmarks';
+import { boxOf } from '../../lib/content/placement/measure';
+import { MARGIN, within, type Box, type Size } from '../../lib/content/placement/place';
+import type { Space } from '../../lib/content/placement/space';
+import { cardsForms, LABEL_FORMS, NAME_FORMS, type Forms } from './forms';
 import type { PillPlace } from './pill';
+import { shownCards, type Snapshot } from './snapshot';
 
-export interface Site {
-  button?: Box;
-  composer?: Box;
+export interface Layout {
+  forms: Forms;
+  boxes: Box[];
+  /** Some part has less than its fullest form, for lack of room. */
+  isCramped: boolean;
+}
+
+interface Context {
+  root: HTMLElement;
+  snapshot: Snapshot;
+  landmarks: Landmarks;
+  space: Space;
   pill?: PillPlace;
+  /** Where the composer was before an approval took its place. */
+  lastComposer?: Box;
+  render(forms: Forms): void;
 }
 
-interface Arranger {
-  /** Moves the rendered label and cards to where they cover no control. False if the cards had to go far, or hide. */
-  (room: Room, site: Site): boolean;
-  forget(): void;
+/** Every part that the snapshot has, in its fullest form. */
+export function fullestForms(snapshot: Snapshot, { button }: Landmarks): Forms {
+  const { status } = snapshot;
+  return {
+    name: status.tool && button && !button.isCovered ? NAME_FORMS[0] : undefined,
+    label: status.state === 'idle' ? undefined : LABEL_FORMS[0],
+    cards: shownCards(snapshot).length > 0 ? cardsForms(0)[0] : undefined,
+  };
 }
 
-export function createArranger(root: HTMLElement): Arranger {
-  /** For each part that got one of its candidates: which, and where. */
-  const chosen = new Map<string, { candidate: number; bottom: number }>();
+export function layOut(context: Context): Layout {
+  const { root, snapshot, landmarks, render } = context;
+  const fullest = fullestForms(snapshot, landmarks);
+  let forms = fullest;
+  render(forms);
 
-  /** Text is avoided where it can be, but a part does not flee from text that later scrolls under it. */
-  function choose(part: string, candidates: Candidate[], size: Size, room: Room): Box | undefined {
-    const boxes = candidates.map((candidate) => firstClear(candidate, size, room));
-    const before = chosen.get(part);
-    const isKept = (box: Box, candidate: number): boolean =>
-      candidate === before?.candidate && bottomOf(box) === before.bottom;
-    const box =
-      boxes.find((each, candidate) => each && (isKept(each, candidate) || !coversText(each))) ?? boxes.find(Boolean);
-    if (box) chosen.set(part, { candidate: boxes.indexOf(box), bottom: bottomOf(box) });
-    else chosen.delete(part);
-    return box ?? nearest(candidates[0]!, size, room);
+  function setForm(change: Forms): void {
+    forms = { ...forms, ...change };
+    render(forms);
   }
 
-  function placeLabel(size: Size, room: Room, { button, composer, pill }: Site): Box | undefined {
-    const { window } = room;
-    if (button)
-      return choose(
-        'label',
-        labelCandidates(size, { window, anchor: button, composer: composer ?? button }),
-        size,
-        room,
-      );
-    const candidates = pillCandidates(size, window, composer);
-    const free = { x: window.width - size.width - MARGIN, y: window.height - size.height - MARGIN };
-    const wanted = within(window, { ...size, ...(pill ? { x: pill.x * free.x, y: pill.y * free.y } : candidates[0]!) });
-    if (pill?.isHeld) return wanted;
-    // The pill is all that shows the state, so it stays even on a page with no clear place.
-    return (pill ? nearest(wanted, size, room) : choose('pill', candidates, size, room)) ?? wanted;
-  }
-
-  function arrange({ window, obstacles }: Room, site: Site): boolean {
-    const [label, cards] = ['.label', '.cards'].map((part) => root.querySelector<HTMLElement>(part));
-    const [labelSize, cardsSize] = [label, cards].map((part) => part && sizeOf(part));
-    const room = { window, obstacles: site.button ? [...obstacles, site.button] : obstacles };
-    const labelBox = label ? placeLabel(labelSize!, room, site) : undefined;
-    if (label) put(label, labelBox, window);
-    if (!cards) {
-      for (const part of chosen.keys()) if (part.startsWith('cards')) chosen.delete(part);
-      return true;
+  function place<Part extends 'label' | 'cards'>(
+    part: Part,
+    options: Forms[Part][],
+    placeFor: (size: Size) => Box | undefined,
+  ): Box | undefined {
+    if (!fullest[part]) return undefined;
+    for (const [index, form] of options.entries()) {
+      if (index > 0) setForm({ [part]: form });
+      const element = root.querySelector<HTMLElement>(`.${part}`)!;
+      const { width, height } = boxOf(element);
+      // A user's style sheet may have hidden it, and its true size is then unknown.
+      const box = width > 0 ? placeFor({ width, height }) : undefined;
+      if (!box) continue;
+      Object.assign(element.style, { left: `${Math.round(box.x)}px`, top: `${Math.round(box.y)}px` });
+      return box;
     }
-
-    const anchor = site.button ?? labelBox ?? placeLabel({ width: 1, height: 1 }, room, site)!;
-    const candidates = cardCandidates(cardsSize!, {
-      window,
-      anchor,
-      composer: (site.button && site.composer) ?? anchor,
-    });
-    // The panel in the composer's place may hold the very command that the user is asked to approve.
-    const rest = { window, obstacles: room.obstacles.concat(labelBox ?? [], site.composer ?? []) };
-    put(cards, choose(cards.className, candidates, cardsSize!, rest), window);
-    return chosen.has(cards.className);
+    setForm({ [part]: undefined });
+    return undefined;
   }
 
-  return Object.assign(arrange, { forget: () => chosen.clear() });
+  for (let index = 1; forms.name && isOverflowing(root.querySelector('.face')!); index++) {
+    setForm({ name: NAME_FORMS[index] });
+  }
+  const needsWords = !landmarks.button || landmarks.button.isCovered || (snapshot.status.tool && !forms.name);
+  const labelForms = LABEL_FORMS.filter((form) => form !== 'figures' || !needsWords);
+  const label = place('label', labelForms, (size) => placeLabel(size, context));
+  const cards = place('cards', cardsForms(shownCards(snapshot).length), (size) => placeCards(size, label, context));
+  const isCramped = forms.label !== fullest.label || forms.cards?.most !== fullest.cards?.most;
+  return { forms, boxes: [label, cards].filter((box) => box !== undefined), isCramped };
 }
 
-const bottomOf = ({ y, height }: Box): number => Math.round(y + height);
-
-function sizeOf(element: Element): Size {
-  const { width, height } = boxOf(element);
-  return { width, height };
+function isOverflowing({ scrollWidth, clientWidth, scrollHeight, clientHeight }: Element): boolean {
+  return scrollWidth > clientWidth || scrollHeight > clientHeight;
 }
 
-function put({ style, dataset }: HTMLElement, box: Box | undefined, window: Size): void {
-  style.visibility = box ? '' : 'hidden';
-  if (!box) return;
-  style.left = `${Math.round(box.x)}px`;
-  style.top = `${Math.round(box.y)}px`;
-  // The hint opens towards the middle of the window.
-  dataset.corner = `${box.y < 80 ? 'top' : 'bottom'} ${box.x + box.width / 2 < window.width / 2 ? 'left' : 'right'}`;
+function placeLabel(size: Size, { landmarks, space, pill, lastComposer }: Context): Box | undefined {
+  const { window, button, composer } = landmarks;
+  if (button) {
+    const anchors = { window, anchor: button.box, composer: (composer ?? button).box };
+    return space.first([...toolbarCandidates(size, anchors), ...composerCandidates(size, anchors)], size);
+  }
+  if (!pill) return space.first(pillCandidates(size, window, composer?.box ?? lastComposer), size);
+  const free = { x: window.width - size.width - MARGIN, y: window.height - size.height - MARGIN };
+  const wanted = within(window, { ...size, x: pill.x * free.x, y: pill.y * free.y });
+  return pill.isHeld || space.isClear(wanted) ? wanted : space.nearest(wanted);
+}
+
+function placeCards(size: Size, label: Box | undefined, { landmarks, space, snapshot }: Context): Box | undefined {
+  const { window, button, composer } = landmarks;
+  const anchor = button?.box ?? label;
+  const anchors = anchor && { window, anchor, composer: (button && composer?.box) ?? anchor };
+  const candidates = [
+    ...(anchors ? composerCandidates(size, anchors) : []),
+    ...(anchors && button ? toolbarCandidates(size, anchors) : pillCandidates(size, window, composer?.box)),
+  ];
+  // Some pages put an approval inside the composer.
+  const taken = [label, snapshot.status.state === 'approval' ? composer?.box : undefined];
+  return space.first(
+    candidates,
+    size,
+    taken.filter((box) => box !== undefined),
+  );
 }

@@ -1,16 +1,19 @@
 import heatCss from '../../assets/styles/heat.css?inline';
 import overlayCss from '../../assets/styles/overlay.css?inline';
-import { CardStore } from '../../lib/content/cards/store';
 import { createSpeaker } from '../../lib/content/cards/speech';
-import { statusAt, statusOf } from '../../lib/model/status';
-import { DEFAULTS, watchSettings } from '../../lib/storage/settings';
-import { DESCRIPTORS } from '../../lib/page/protocols/descriptors';
+import { CardStore } from '../../lib/content/cards/store';
 import { sessionOnScreen } from '../../lib/content/sessions/on-screen';
 import type { Tab } from '../../lib/content/sessions/tab';
+import { statusAt, statusOf } from '../../lib/model/status';
+import { DESCRIPTORS } from '../../lib/page/protocols/descriptors';
+import { DEFAULTS, watchSettings } from '../../lib/storage/settings';
 import { createHost } from './host';
-import { createScheduler } from './scheduler';
-import { shownCards, nextChange, nextMessage, type Snapshot } from './snapshot';
 import { createRenderer } from './renderer';
+import { createScheduler, type Drawn } from './scheduler';
+import { isBlank, nextChange, nextMessage, type Snapshot } from './snapshot';
+
+/** How soon a part steps aside for what the page puts under it. */
+const WATCH_MS = { asking: 80, otherwise: 250 };
 
 /** Shows the session on screen, until the relay's lifetime ends. */
 export function mountOverlay({ relay, tracker, refresh }: Tab): void {
@@ -19,61 +22,67 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
   const speak = createSpeaker();
   const scheduler = createScheduler(draw, relay.lifetime);
   const renderer = createRenderer(root, {
-    redraw: scheduler.soon,
-    onButton(isFound) {
-      hasButton = isFound;
-      refresh(isFound);
-      if (!isFound) scheduler.settle();
+    redraw: scheduler.redraw,
+    onButton: (isFound) => void (hasButton !== (hasButton = isFound) && refresh(isFound)),
+    actions: {
+      dismiss: (key) => (cardStore.dismiss(published.id, key), scheduler.redraw()),
+      turnPage: () => (cardsPage++, scheduler.redraw()),
     },
-    onDismiss: (key) => cardStore.dismiss(sessionOnScreen(tracker), key),
   });
   let settings = DEFAULTS;
-  let published = { id: undefined as string | undefined, gist: '', cardList: [] as unknown };
+  let published = { id: undefined as string | undefined, summary: '', cards: cardStore.of(undefined) };
+  let cardsPage = 0;
   let wasShown = false;
-  let hasButton = false;
+  let hasButton: boolean | undefined;
 
-  /** Reads the snapshot, and keeps the public attributes true to it. They do not wait for a frame, or a visible tab. */
+  /** Takes a snapshot, and sets the public attributes by it. They do not wait for a frame, or for a visible tab. */
   function publish(): Snapshot {
     const [id, now] = [sessionOnScreen(tracker), relay.now()];
-    const status = statusAt(statusOf(tracker.sessions.get(id ?? ''), tracker.sessions.values()), now);
+    const session = tracker.sessions.get(id ?? '');
+    const status = statusAt(statusOf(session, tracker.sessions.values()), now);
     const { state, tool, since, more, attempt } = status;
-    const cardList = cardStore.of(id);
-    const gist = [id, state, tool, since, more, attempt].join();
+    const [cards, open] = [cardStore.of(id), session?.run];
+    const run = open && { startedAt: open.startedAt, calls: open.endedCalls + open.calls.length, joined: open.joined };
+    const summary = [id, state, tool, since, more, attempt].join();
     if (id !== published.id) refresh();
-    if (gist !== published.gist) {
-      host.dataset.state = state;
-      if (tool) host.dataset.tool = tool;
-      else delete host.dataset.tool;
-      // A page that takes its button away for a question brings it back a moment after the answer.
-      if (hasButton && id === published.id) scheduler.redraw();
+    if (cards !== published.cards) cardsPage = 0;
+    if (host.dataset.state !== state) host.dataset.state = state;
+    if (!tool) delete host.dataset.tool;
+    else if (host.dataset.tool !== tool) host.dataset.tool = tool;
+    const isChanged = summary !== published.summary || cards !== published.cards;
+    if (isChanged && (!document.hidden || settings.speak)) {
+      if (id === published.id) scheduler.redraw();
       else scheduler.settle();
-    } else if (cardList !== published.cardList) scheduler.redraw();
-    published = { id, gist, cardList };
+    }
+    published = { id, summary, cards };
 
-    const snapshot = { now, settings, status, cardList: cardList ?? [] };
-    wasShown ||= state !== 'idle' || shownCards(snapshot).cards.length > 0;
+    const snapshot = { now, settings, status, run, cards, cardsPage };
+    wasShown ||= !isBlank(snapshot);
     if (wasShown) attach();
-    speak(settings, snapshot.cardList, now);
+    speak(settings, cards, now);
     return snapshot;
   }
 
-  /** Returns how long the picture will stay true. */
-  function draw(mustLook: boolean): number {
-    if (!relay.isConnected()) return Infinity;
+  function draw(maySearch: boolean): Drawn {
+    if (!relay.isConnected()) return { validMs: Infinity };
     const snapshot = publish();
-    if (document.hidden) return (settings.speak ? nextMessage(snapshot) : Infinity) - snapshot.now;
+    const { now, status } = snapshot;
+    if (document.hidden) return { validMs: (settings.speak ? nextMessage(snapshot) : Infinity) - now };
     const session = tracker.sessions.get(published.id ?? '');
-    const picked = settings.sites[location.origin]?.button;
-    if (host.isConnected) {
-      renderer.draw(
-        snapshot,
-        { picked, selector: DESCRIPTORS[session?.protocol ?? '']?.modelButton, model: session?.model },
-        mustLook,
-      );
-    }
-    // A run elsewhere on the page can come on screen with no signal to say so.
-    const isBusy = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);
-    return nextChange(snapshot, isBusy && snapshot.status.state !== 'disconnected') - snapshot.now;
+    const hints = {
+      picked: settings.sites[location.origin]?.button,
+      selector: DESCRIPTORS[session?.protocol ?? '']?.modelButton,
+      model: session?.model,
+    };
+    const isExposed = host.isConnected && renderer.draw(snapshot, hints, maySearch);
+    // A run in another session can come on screen with no signal to say so.
+    const isRunning = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);
+    const isTicking = isRunning && status.state !== 'disconnected';
+    const isWatched = isExposed || (!isTicking && !isBlank(snapshot));
+    return {
+      validMs: nextChange(snapshot, isTicking) - now,
+      watchMs: isWatched ? WATCH_MS[status.state === 'approval' ? 'asking' : 'otherwise'] : undefined,
+    };
   }
 
   tracker.listen(({ signal }) => {
@@ -81,12 +90,12 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
     publish();
     if (signal.type !== 'prompt' && signal.type !== 'start') return;
     renderer.forgetButton();
-    scheduler.settle();
+    if (!document.hidden) scheduler.settle();
   });
   watchSettings((changed) => {
     settings = changed;
     renderer.forgetButton();
-    scheduler.soon();
+    scheduler.settle();
   }, relay.lifetime);
   relay.lifetime.addEventListener('abort', () => {
     renderer.clear();

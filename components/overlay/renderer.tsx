@@ -1,116 +1,122 @@
-// Measures the page, renders the snapshot, and puts each part in its place.
+// Draws a snapshot. Measuring the page is most of the cost, so the parts are placed again only when something has moved.
 import { render } from 'preact';
-import { findButton, type ButtonHints } from '../../lib/content/button/find';
-import { followButton } from '../../lib/content/button/follow';
-import { layerOf, visibilityOf } from '../../lib/content/button/visibility';
-import { isShown, nearbyElements } from '../../lib/content/placement/dom';
-import type { Box, Room } from '../../lib/content/placement/place';
-import { boxOf, composerOf, panelAt, promptBox, surveyRoom } from '../../lib/content/placement/measure';
-import { themeOf } from '../../lib/content/placement/theme';
-import { createArranger, type Site } from './layout';
-import { Overlay, type Setting } from './Overlay';
+import { ButtonLocator, type ButtonHints } from '../../lib/content/button/locator';
+import { nearbyElements } from '../../lib/content/placement/dom';
+import { measureLandmarks, type Landmarks } from '../../lib/content/placement/landmarks';
+import { contains, type Box } from '../../lib/content/placement/place';
+import { freeSpace } from '../../lib/content/placement/space';
+import type { CardActions } from './Cards';
+import type { Forms } from './forms';
+import { fullestForms, layOut, type Layout } from './layout';
+import { Overlay } from './Overlay';
 import { createPill } from './pill';
-import { shownCards, type Snapshot } from './snapshot';
-
-/** The widths of a card with its gap, and of the count of folded ones. */
-const CARD_PX = 228;
-const FOLDED_PX = 80;
+import { isBlank, type Snapshot } from './snapshot';
 
 export interface Renderer {
-  draw(snapshot: Snapshot, hints: ButtonHints, mustLook: boolean): void;
+  /**
+   * `mayHaveRoom` asks it to look again for a missing button, and for room for what was left out. Returns whether any
+   * part lies where the page's content can reach it.
+   */
+  draw(snapshot: Snapshot, hints: ButtonHints, mayHaveRoom: boolean): boolean;
   /** Makes the next `draw` look for the button afresh, in case there is now a better one. */
   forgetButton(): void;
   clear(): void;
 }
 
-/** The page as it was last measured. */
-interface View {
-  room: Room;
-  site: Site;
-  setting: Setting;
-}
-
 interface Listeners {
   redraw(): void;
   onButton(isFound: boolean): void;
-  onDismiss(key: number): void;
+  actions: CardActions;
 }
 
-export function createRenderer(root: HTMLElement, { redraw, onButton, onDismiss }: Listeners): Renderer {
-  const arrange = createArranger(root);
+/** Many pages take their button away while they ask, and bring it back a moment after the answer. */
+const BUTTON_RETURN_MS = 2000;
+
+export function createRenderer(root: HTMLElement, { redraw, onButton, actions }: Listeners): Renderer {
   const pill = createPill(redraw);
-  let button: Element | undefined;
-  let isFound: boolean | undefined;
-  let view: View | undefined;
+  const locator = new ButtonLocator(redraw);
+  let landmarks: Landmarks | undefined;
   let lastComposer: Box | undefined;
-  let watched: { button?: Element; key?: string; stop?(): void } = {};
+  /** With the parts and the text that it was made for. */
+  let layout: (Layout & { parts: string; text: string }) | undefined;
+  let isExposed = false;
+  let askedAt = -Infinity;
 
-  /** Keeps up with the button's moves, and with the pointer and the focus coming to it. */
-  function watch(next?: Element): void {
-    const key = next && JSON.stringify([boxOf(next), innerWidth, innerHeight]);
-    if (next === watched.button && key === watched.key) return;
-    watched.stop?.();
-    watched = {};
-    if (!next) return;
-    const unfollow = followButton(next, redraw);
-    const listening = new AbortController();
-    for (const name of ['pointerenter', 'pointerleave', 'focus', 'blur']) {
-      next.addEventListener(name, redraw, { signal: listening.signal });
-    }
-    watched = { button: next, key, stop: () => (unfollow(), listening.abort()) };
-  }
-
-  function locateButton(nearby: Element[], hints: ButtonHints): void {
-    if (nearby.length === 0) return;
-    // A guess gives way as soon as the site's own selector finds something.
-    const isSure = !hints.selector || hints.picked || button?.matches(hints.selector);
-    if (!(button && isSure && isShown(button))) button = findButton(nearby, hints);
-    if (isFound !== (isFound = button !== undefined)) onButton(isFound);
-  }
-
-  function look(hints: ButtonHints): View {
+  function measure(hints: ButtonHints, isAsking: boolean): Landmarks {
     const nearby = nearbyElements();
-    locateButton(nearby, hints);
-    watch(button);
-    const visibility = button && visibilityOf(button);
-    const seen = visibility === 'away' ? undefined : button;
-    const composer = (!button && lastComposer && panelAt(lastComposer)) || composerOf(promptBox(nearby), seen);
-    if (seen) lastComposer = composer && boxOf(composer);
-    const site = { button: seen && boxOf(seen), composer: composer && boxOf(composer) };
-    const setting = {
-      theme: themeOf(seen?.parentElement ?? seen ?? composer ?? document.body),
-      layer: seen && layerOf(seen),
-      button: seen && { box: site.button!, theme: themeOf(seen), isCovered: visibility === 'covered' },
-      isExplained: seen?.matches(':hover, :focus-visible') ?? false,
-      pill: pill.handlers,
-      onDismiss: (key: number) => (onDismiss(key), redraw()),
-    };
-    return { room: surveyRoom(nearby, seen), site, setting };
+    const measured = measureLandmarks(nearby, locator.locate(nearby, hints, isAsking));
+    if (measured.button) lastComposer = measured.composer?.box;
+    return measured;
   }
 
-  function draw(snapshot: Snapshot, hints: ButtonHints, mustLook: boolean): void {
-    if (snapshot.status.state === 'idle' && shownCards(snapshot).cards.length === 0) {
+  function draw(snapshot: Snapshot, hints: ButtonHints, mayHaveRoom: boolean): boolean {
+    const show = (forms: Forms): void =>
+      render(<Overlay {...{ snapshot, landmarks, forms, actions }} pill={pill.handlers} />, root);
+    const isAsking = snapshot.status.state === 'approval';
+
+    if (isBlank(snapshot)) {
       // A button that was missing may be back, or have been picked, since the run ended.
-      if (!isFound) locateButton(nearbyElements(), hints);
-      view = undefined;
-      watch();
-      arrange.forget();
-      return render(<Overlay snapshot={snapshot} />, root);
+      if (mayHaveRoom && !locator.button && locator.locate(nearbyElements(), hints, false)) onButton(true);
+      locator.unfollow();
+      landmarks = layout = undefined;
+      show({});
+      return false;
     }
-    if (mustLook || !view) view = look(hints);
-    const { room, setting } = view;
-    const site = { ...view.site, pill: pill.place(snapshot.settings) };
-    // Many chats make each line of the conversation a button, which leaves only a strip over the composer.
-    const inStrip = Math.max(1, Math.floor(((site.composer ?? room.window).width - FOLDED_PX) / CARD_PX));
-    for (const abreast of [undefined, inStrip]) {
-      render(<Overlay snapshot={snapshot} setting={{ ...setting, abreast }} />, root);
-      if (arrange(room, site)) return;
+
+    const isThorough = isAsking || (mayHaveRoom && isExposed);
+    const mayHaveButton =
+      locator.isOutdated(hints) || (!locator.button && (mayHaveRoom || snapshot.now - askedAt < BUTTON_RETURN_MS));
+    if (!landmarks?.areCurrent() || mayHaveButton) {
+      const before = landmarks;
+      landmarks = measure(hints, isAsking);
+      if (before?.fingerprint !== landmarks.fingerprint) layout = undefined;
     }
+    locator.follow();
+    if (isAsking) askedAt = snapshot.now;
+    if (locator.button || snapshot.now - askedAt > BUTTON_RETURN_MS) onButton(locator.button !== undefined);
+
+    const space = freeSpace(landmarks, isAsking, isThorough);
+    const place = pill.place(snapshot.settings);
+    const parts = JSON.stringify([fullestForms(snapshot, landmarks), place]);
+    if (layout?.parts !== parts || (mayHaveRoom && layout.isCramped)) layout = undefined;
+    if (layout) show(layout.forms);
+    if (layout?.text !== textShape(root) || !(place?.isHeld || layout.boxes.every(space.isClear))) {
+      const laidOut = layOut({ root, snapshot, landmarks, space, pill: place, lastComposer, render: show });
+      layout = { ...laidOut, parts, text: textShape(root) };
+    }
+
+    const { button, composer } = landmarks;
+    const isInComposer = (box: Box): boolean => composer !== undefined && contains(composer.box, box);
+    isExposed = isAsking || !button || button.isCovered || layout.isCramped || !layout.boxes.every(isInComposer);
+    return isExposed;
+  }
+
+  function clear(): void {
+    locator.unfollow();
+    landmarks = layout = undefined;
+    render(null, root);
   }
 
   return {
-    draw,
-    forgetButton: () => void (button = undefined),
-    clear: () => (watch(), render(null, root)),
+    draw(...args) {
+      try {
+        return draw(...args);
+      } catch (error) {
+        // A picture that was left behind could come to lie over anything.
+        clear();
+        console.error(error);
+        return false;
+      }
+    },
+    forgetButton() {
+      locator.forget();
+      landmarks = undefined;
+    },
+    clear,
   };
+}
+
+/** Digits are all of one width, so most ticks of the clock leave every size as it was. */
+function textShape(root: Element): string {
+  return root.textContent.replace(/\d/g, '0');
 }

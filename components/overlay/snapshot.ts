@@ -1,4 +1,4 @@
-import { cardsAt, type Card } from '../../lib/content/cards/cards';
+import { isOpen, isShown, type Card } from '../../lib/content/cards/cards';
 import { messageOf } from '../../lib/content/cards/messages';
 import type { Status } from '../../lib/model/status';
 import type { Settings } from '../../lib/storage/settings';
@@ -8,22 +8,33 @@ export interface Snapshot {
   now: number;
   settings: Settings;
   status: Status;
-  cardList: Card[];
+  /** The open run. If it was `joined`, it began before `startedAt`. */
+  run?: { startedAt: number; calls: number; joined?: boolean };
+  cards: Card[];
+  /** How often the user has asked for the next of the folded cards. */
+  cardsPage: number;
 }
 
-export function shownCards({ settings, cardList, now }: Snapshot, most?: number): ReturnType<typeof cardsAt> {
-  return cardsAt(settings.cards ? cardList : [], now, most);
+/** A call that runs alone is named by the button or the label, so it has a card only to carry the user's message. */
+export function shownCards({ settings, status, cards, now }: Snapshot): Card[] {
+  const isRedundant = (card: Card): boolean =>
+    isOpen(card) && !card.isParallel && card.tool === status.tool && now < (messageOf(settings, card)?.at ?? Infinity);
+  return settings.cards ? cards.filter((card) => isShown(card, now) && !isRedundant(card)) : [];
 }
 
-/** When the snapshot next changes by itself. `isBusy` asks for a tick on each second of the clock. */
-export function nextChange(snapshot: Snapshot, isBusy: boolean): number {
-  const { now, status, cardList } = snapshot;
+export function isBlank(snapshot: Snapshot): boolean {
+  return snapshot.status.state === 'idle' && shownCards(snapshot).length === 0;
+}
+
+/** When the snapshot next changes by itself. `isTicking` asks for each second of the clock. */
+export function nextChange(snapshot: Snapshot, isTicking: boolean): number {
+  const { now, status, cards } = snapshot;
   const tick = now + 1000 - (Math.max(0, now - (status.since ?? 0)) % 1000);
-  return earliest(now, [isBusy ? tick : undefined, nextMessage(snapshot), ...cardList.map(({ leavesAt }) => leavesAt)]);
+  return earliest(now, [isTicking ? tick : undefined, nextMessage(snapshot), ...cards.map(({ leavesAt }) => leavesAt)]);
 }
 
-export function nextMessage({ now, settings, cardList }: Snapshot): number {
-  const times = cardList.map((card) => messageOf(settings, card)?.at);
+export function nextMessage({ now, settings, cards }: Snapshot): number {
+  const times = cards.map((card) => messageOf(settings, card)?.at);
   return earliest(now, times);
 }
 

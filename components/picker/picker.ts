@@ -1,7 +1,7 @@
 // "Pick the button". While it lasts, the page gets neither the user's clicks nor the keys that pick.
 import css from '../../assets/styles/picker.css?inline';
 import { announcePickEnded, onPickEnded } from '../../lib/messaging/pick';
-import { guessButton } from '../../lib/content/button/guess';
+import { guessButton, textOf } from '../../lib/content/button/guess';
 import { describeButton } from '../../lib/content/button/picked';
 import { t } from '../../lib/text/i18n';
 import { CONTROLS, ancestorsOf, OURS, nearbyElements, shownIn } from '../../lib/content/placement/dom';
@@ -15,8 +15,11 @@ declare global {
 const PRESSES = ['pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'dblclick', 'touchstart', 'touchend'];
 const STEPS: Record<string, number | undefined> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 /** Long enough to swallow the rest of the click or key press, a double click included. */
-const AFTERMATH_MS = 400;
-const THANKS_MS = 1600;
+const SWALLOW_MS = 400;
+const CONFIRMATION_MS = 1600;
+const TALLEST_BUTTON = 100;
+const LONGEST_TEXT = 100;
+const NOT_BUTTONS = 'iframe, textarea, [contenteditable]:not([contenteditable=false])';
 
 export function startPicker(lifetime: AbortSignal): void {
   globalThis.waitlightPicker?.abort();
@@ -27,9 +30,9 @@ export function startPicker(lifetime: AbortSignal): void {
   const { host, root, attach } = createHost('waitlight-picker', css);
   const part = (className: string, textContent = ''): HTMLElement =>
     Object.assign(document.createElement('div'), { className, textContent });
-  const [outline, banner] = [part('outline'), part('banner')];
+  const [outline, banner, title] = [part('outline'), part('banner'), part('title', t('picker_title'))];
   banner.role = 'alert';
-  banner.append(part('title', t('picker_title')), part('keys', t('picker_keys')));
+  banner.append(title, part('keys', t('picker_keys')));
   root.append(outline, banner);
   attach();
 
@@ -56,14 +59,14 @@ export function startPicker(lifetime: AbortSignal): void {
   async function pick(): Promise<void> {
     if (!target || isPicked) return;
     isPicked = true;
-    setTimeout(() => picker.abort(), AFTERMATH_MS);
+    setTimeout(() => picker.abort(), SWALLOW_MS);
     banner.replaceChildren(part('title', t('picker_done')));
     await ask('saveButton', describeButton(nearbyElements(), target));
     await announcePickEnded();
   }
 
   function step(by: number): void {
-    const controls = shownIn(nearbyElements(), CONTROLS).filter((control) => control.localName !== 'iframe');
+    const controls = shownIn(nearbyElements(), CONTROLS).filter(canBeButton);
     const next = controls.at(
       (Math.max(target ? controls.indexOf(target) : -1, by < 0 ? 0 : -1) + by) % controls.length,
     );
@@ -87,7 +90,7 @@ export function startPicker(lifetime: AbortSignal): void {
   for (const name of ['pointermove', 'focusin']) addEventListener(name, (event) => aim(controlOf(event)), options);
   addEventListener('scroll', () => aim(target), options);
   onPickEnded(() => isPicked || picker.abort(), signal);
-  signal.addEventListener('abort', () => setTimeout(() => host.remove(), isPicked ? THANKS_MS : 0));
+  signal.addEventListener('abort', () => setTimeout(() => host.remove(), isPicked ? CONFIRMATION_MS : 0));
   aim(guessButton(nearbyElements()));
 
   function swallow(event: Event): void {
@@ -97,19 +100,24 @@ export function startPicker(lifetime: AbortSignal): void {
     // A disabled button gets no click, and many model buttons are disabled during a run.
     if (event.type !== 'pointerup' || (event as PointerEvent).button !== 0) return;
     aim(controlOf(event));
+    if (!target && !isPicked) title.textContent = t('picker_refused');
     void pick();
   }
 }
 
-/** The control that an event is in, or else the element itself if it is small enough to be a button. */
+/** The control that an event is in, or else what looks like one by its pointer. Plain text and text boxes are not. */
 function controlOf(event: Event): Element | undefined {
   const [first] = event.composedPath();
-  const line = first instanceof Element ? ancestorsOf(first) : [];
-  if (line.some((element) => element.matches(OURS))) return undefined;
-  const small = line.filter((element) => element.getBoundingClientRect().height <= 100);
-  return (
+  const ancestors = first instanceof Element ? ancestorsOf(first) : [];
+  if (ancestors.some((element) => element.matches(OURS))) return undefined;
+  const small = ancestors.filter((element) => element.getBoundingClientRect().height <= TALLEST_BUTTON);
+  const control =
     small.find((element) => element.matches(CONTROLS)) ??
-    small.findLast((element) => getComputedStyle(element).cursor === 'pointer') ??
-    small.find((element) => !element.matches('html, body, svg *'))
-  );
+    small.findLast((element) => getComputedStyle(element).cursor === 'pointer');
+  return control && canBeButton(control) ? control : undefined;
+}
+
+/** The overlay is drawn over the picked button, so it must not be something that the user reads or types in. */
+function canBeButton(control: Element): boolean {
+  return !control.matches(NOT_BUTTONS) && textOf(control).length <= LONGEST_TEXT;
 }

@@ -1,7 +1,9 @@
 import type { Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
+import { contains } from '../../lib/content/placement/place.ts';
 import type { Signal } from '../../lib/model/signal.ts';
 import { violations } from '../support/axe.ts';
+import { covered } from '../support/covered.ts';
 import {
   beginPicking,
   boxesOf,
@@ -41,31 +43,35 @@ inEachBrowser((running) => {
       const markup = () => page.evaluate(() => document.head.outerHTML + document.body.outerHTML);
       const before = { pixels: (await pixelsOf(page, '#model')).data, markup: await markup() };
       const run = await start();
-      await label(page).toMatch(/^Waiting · [1-9]\d*s$/);
+      await label(page).toMatch(/^Waiting · [1-9]\d*s Time waited, not progress$/);
       await colour(page).toBe('blue');
       await expect.poll(() => hasButton(running, puppet.origin)).toBe(true);
       run.reason();
-      await label(page).toMatch(/^Reasoning · waited [1-9]\d*s$/);
+      await label(page).toMatch(/^Reasoning · waited [1-9]\d*s Time waited, not progress$/);
       expect(await textsOf(page, '[role=status]')).toEqual(['Reasoning']);
       await signal(page, { type: 'retry', attempt: 2 });
       await label(page).toMatch(/^Retrying \(2\) · waited [1-9]/);
 
       run.prepare('write');
-      await label(page).toBe('Preparing write');
-      for (const tool of ['write', 'read', 'bash']) run.call(tool);
-      await label(page).toMatch(/^Running tool: write \+2 · \d+s$/);
+      await label(page).toMatch(/^Preparing a call Total \d+s/);
+      run.call('write');
+      await label(page).toMatch(/^Running a tool · \d+s Total \d+s · 1 call$/);
+      expect(await textsOf(page, '.face, .label, .cards')).toEqual(['write', expect.not.stringContaining('write')]);
+      for (const tool of ['read', 'bash']) run.call(tool);
+      await label(page).toMatch(/^Running 3 tools Total \d+s · 3 calls$/);
       expect(await textsOf(page, '.face')).toEqual(['write+2']);
       await colour(page).toBe('teal');
       run.ask('bash');
-      await label(page).toBe('Needs you: bash');
+      await label(page).toMatch(/^Needs you Total/);
       await colour(page).toBe('purple');
       expect(await overlayNow(page)).toBe('approval bash');
       expect(await markup()).toBe(before.markup);
 
       run.answer('bash', true);
       for (const tool of ['write', 'read', 'bash']) run.succeed(tool);
+      await label(page).toMatch(/^Waiting · \d+s, not progress Total \d+s · 3 calls$/);
       run.write();
-      await label(page).toBe('Writing the answer');
+      await label(page).toMatch(/^Writing the answer Total/);
       await colour(page).toBe('white');
       run.finish();
       await label(page).toBe('');
@@ -90,7 +96,7 @@ inEachBrowser((running) => {
         expect(await contrastOf(page, '#model')).toBeGreaterThan(4);
         expect(await contrastOf(page, '.label')).toBeGreaterThan(4.5);
       }
-      await label(page).toMatch(/^Waiting · 33m \d\ds · no activity for 33m/);
+      await label(page).toMatch(/^Waiting · 33m \d\ds, not progress no activity for 33m/);
       await changeSettings(running, { fullHeatSeconds: 5000 });
       await colour(page).toBe('red');
       await changeSettings(running, { ramp: 'colour-blind' });
@@ -122,15 +128,24 @@ inEachBrowser((running) => {
         menu.style.cssText = `position: absolute; inset: 40px 0 0 200px; background: #0c0`;
         button.addEventListener('click', () => button.after(menu));
       });
-      await page.hover('#model');
-      await expect
-        .poll(() => textsOf(page, '.hint.open'))
-        .toEqual(['Time waited, not progress. Full colour at 3000 s.']);
       await page.click('#model');
       await count(page, '#menu').toBe(1);
       await count(page, '.face').toBe(0);
       await colour(page).toBe('green');
       await expect.poll(() => coveredControls(page)).toEqual([]);
+    });
+
+    test.each([
+      ['96px', 'run_shell_command', 'Running a tool'],
+      ['30px', '', 'Running tool: run_shell_command'],
+    ])('that is %s wide does not cut a name off', async (width, onButton, inLabel) => {
+      const style = `<style nonce="page">#model { width: ${width}; height: 30px; padding: 0; overflow: hidden }</style>`;
+      const { page, start } = await openRun(running, chat() + style);
+      (await start()).call('run_shell_command');
+      await label(page).toContain(inLabel);
+      expect(await textsOf(page, '.face')).toEqual([onButton]);
+      const [face] = await boxesOf(page, '.face');
+      for (const name of await boxesOf(page, '.face .name')) expect(contains(face!, name)).toBe(true);
     });
 
     test('is found in an open shadow root, and not among look-alikes', async () => {
@@ -179,6 +194,72 @@ inEachBrowser((running) => {
     await expect.poll(async () => (await pill()).y).toBe(116);
   });
 
+  describe('what is on the page', () => {
+    const TEXT = 'Some words of a long conversation. '.repeat(300);
+    const add = (page: Page, style: string, text = '', attributes = {}) =>
+      page.evaluate(
+        (style, text, attributes) => {
+          const element = Object.assign(
+            document.createElement('div'),
+            { className: 'added', textContent: text },
+            attributes,
+          );
+          element.style.cssText = `position: absolute; overflow: hidden; ${style}`;
+          document.body.append(element);
+        },
+        style,
+        text,
+        attributes,
+      );
+
+    test('is not covered by a card when text arrives under it, and the heat keeps its caption', async () => {
+      const { page, start } = await openRun(running, chat(), COOL);
+      const run = await start();
+      run.call('read');
+      run.fail('read');
+      await cards(page).toContain('read Failed');
+      const [before] = await boxesOf(page, '.cards');
+      await add(page, 'inset: 0 0 auto; height: 338px', TEXT);
+      await expect.poll(async () => (await boxesOf(page, '.cards'))[0]?.y).toBeGreaterThan(before!.y);
+      expect(await covered(page)).toEqual([]);
+
+      await add(page, 'inset: 338px 0 auto; height: 262px; z-index: -1', TEXT);
+      await page.$eval('#model', (button) =>
+        button.before('Some words that fill the whole of the toolbar, to its very end'),
+      );
+      await count(page, '.label, .cards').toBe(0);
+      expect(await textsOf(page, '.face')).toEqual(['Not progress']);
+    });
+
+    test('is not covered where an approval has taken the place of the button, which is not reported missing', async () => {
+      const { page, puppet, start } = await openRun(running, chat(), COOL);
+      const run = await start();
+      await expect.poll(() => hasButton(running, puppet.origin)).toBe(true);
+      run.call('bash');
+      run.ask('bash');
+      await colour(page).toBe('purple');
+      await page.$eval('main', (composer) => composer.remove());
+      await add(page, 'inset: 180px 8px 8px; border: 1px solid; border-radius: 8px', 'rm -rf build');
+      await count(page, '.pill').toBe(1);
+      for (const width of [800, 420]) {
+        await page.setViewport({ width, height: 600 });
+        await expect.poll(async () => covered(page, (await boxesOf(page, '.added'))[0])).toEqual([]);
+      }
+      expect(await hasButton(running, puppet.origin)).toBe(true);
+    });
+
+    test('has nothing of ours on it while a modal dialog is open', async () => {
+      const { page, start } = await openRun(running, chat(''), COOL);
+      await start();
+      await count(page, '.pill').toBe(1);
+      await add(page, 'inset: 20px 300px auto', 'Settings', { role: 'dialog', ariaModal: 'true' });
+      await count(page, '.pill').toBe(0);
+      await page.$eval('.added', (dialog) => dialog.remove());
+      await count(page, '.pill').toBe(1);
+      expect(await covered(page)).toEqual([]);
+    });
+  });
+
   describe('tool cards', () => {
     test('stack, fold, end and leave', async () => {
       const tools = {
@@ -195,6 +276,8 @@ inEachBrowser((running) => {
       await cards(page).toMatch(
         /^<b>Reading<\/b> Failed \S+ Sorry\nbash Needs approval\n(bash Running… \d+s\n){3}\+2 more$/,
       );
+      await page.click('pierce/.folded button');
+      await cards(page).toMatch(/^(bash Running… \d+s\n){2}\+5 more$/);
       expect(await coveredControls(page)).toEqual([]);
       expect(running.name === 'chromium' ? await violations(page, 'waitlight-overlay') : []).toEqual([]);
 
@@ -220,8 +303,8 @@ inEachBrowser((running) => {
         </style><nav><button>Read</button></nav><footer><button>More</button></footer>`;
       const { page, start } = await openRun(running, chat() + lines);
       const run = await start();
-      for (const tool of ['read', 'grep', 'bash']) run.call(tool);
-      await cards(page).toMatch(/^read Running… \d+s\ngrep Running… \d+s\n\+1 more$/);
+      for (const tool of ['read', 'grep', 'bash', 'list']) run.call(tool);
+      await cards(page).toMatch(/^read Running… \d+s\ngrep Running… \d+s\nbash Running… \d+s\n\+1 more$/);
       expect(await page.$eval('pierce/.cards', (list) => list.checkVisibility({ visibilityProperty: true }))).toBe(
         true,
       );
@@ -254,6 +337,16 @@ inEachBrowser((running) => {
       await count(page, '.pill').toBe(1);
     });
 
+    test('refuses a paragraph and the message box, and goes on', async () => {
+      const { page } = await openRun(running, `${chat(toolbar)}<p id="text">A line of the conversation</p>`);
+      await beginPicking(running, page);
+      for (const selector of ['#text', 'textarea']) await page.click(selector);
+      await expect.poll(() => textsOf(page, '.banner .title')).toEqual([expect.stringContaining('not a button')]);
+      expect(await everythingStored(running)).not.toContain('"button"');
+      await page.click('.a1');
+      await expect.poll(() => everythingStored(running)).toContain('"button"');
+    });
+
     test('by keyboard in a frame, and Esc ends it in every frame', async () => {
       const { page, puppet } = await openRun(running, chat(toolbar));
       await page.evaluate(() => {
@@ -282,19 +375,10 @@ inEachBrowser((running) => {
     });
   });
 
-  test.runIf(running.name === 'chromium')('only opacity moves, and not even that where motion is reduced', async () => {
-    const { page, start } = await openRun(running, chat(), COOL);
+  test('the heat rises with no animation', async () => {
+    const { page, start } = await openRun(running, chat(), { fullHeatSeconds: 2 });
     await start();
-    const moving = () =>
-      page.$eval('waitlight-overlay', ({ shadowRoot }) => {
-        const playing = shadowRoot!.getAnimations().filter(({ playState }) => playState === 'running');
-        const keys = playing.flatMap(({ effect }) => (effect as KeyframeEffect).getKeyframes().flatMap(Object.keys));
-        return [...new Set(keys)].filter((key) => !/offset|easing|composite/i.test(key));
-      });
-    expect(await moving()).toEqual(['opacity']);
-    await page.emulateMediaFeatures([{ name: 'prefers-reduced-motion', value: 'reduce' }]);
-    await expect.poll(moving).toEqual([]);
-    await changeSettings(running, { fullHeatSeconds: 1 });
+    expect(await page.$eval('waitlight-overlay', ({ shadowRoot }) => shadowRoot!.getAnimations().length)).toBe(0);
     await colour(page).toBe('gold');
   });
 });

@@ -3,7 +3,6 @@ import type { Bench } from './checks/bench.ts';
 import { holdTool } from './checks/disruptions.ts';
 import { checkDurations, spansOf } from './checks/durations.ts';
 import { batch, cutOff } from './checks/limits.ts';
-import { placement } from './checks/placement.ts';
 import { checkHarness } from './checks/suite.ts';
 import { adk, setStreaming } from './drivers/adk.ts';
 
@@ -69,5 +68,5 @@ checkHarness(adk, {
     'reloadAsking',
     'death',
   ],
-  more: { placement, batch, cutOff, subagentAsTool, streamingOff, question, sessions },
+  more: { batch, cutOff, subagentAsTool, streamingOff, question, sessions },
 });

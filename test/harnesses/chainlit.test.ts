@@ -3,7 +3,6 @@ import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
 import { cutOff, newChat } from './checks/limits.ts';
 import { withGlobal } from './checks/page-setting.ts';
-import { placement } from './checks/placement.ts';
 import { SCENARIOS } from './checks/scenarios.ts';
 import { checkHarness } from './checks/suite.ts';
 import { chainlit } from './drivers/chainlit.ts';
@@ -33,5 +32,5 @@ checkHarness(chainlit, {
     'interruption',
     'death',
   ],
-  more: { placement, cutOff, newChat, longPolling },
+  more: { cutOff, newChat, longPolling },
 });

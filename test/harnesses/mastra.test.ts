@@ -3,7 +3,6 @@ import type { Bench } from './checks/bench.ts';
 import { spansOf } from './checks/durations.ts';
 import { batch, newChat } from './checks/limits.ts';
 import { withGlobal } from './checks/page-setting.ts';
-import { placement } from './checks/placement.ts';
 import { checkHarness } from './checks/suite.ts';
 import { mastra } from './drivers/mastra.ts';
 
@@ -49,5 +48,5 @@ checkHarness(mastra, {
     'reload',
     'death',
   ],
-  more: { placement, batch, newChat, silentRetry, unsubscribed },
+  more: { batch, newChat, silentRetry, unsubscribed },
 });

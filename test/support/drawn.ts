@@ -34,7 +34,7 @@ export async function openRun(running: Running, html = chat(), settings: Partial
   await page.goto(puppet.origin);
   async function start() {
     const run = await puppet.prompt(page);
-    await expect.poll(() => textsOf(page, '.label .body')).toEqual([expect.stringMatching(/^Waiting/)]);
+    await expect.poll(() => textsOf(page, '.spoken[role=status]')).toEqual(['Waiting']);
     return run;
   }
   return { puppet, page, start };

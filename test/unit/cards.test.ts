@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { cardsAt } from '../../lib/content/cards/cards.ts';
+import { foldCards, isShown } from '../../lib/content/cards/cards.ts';
 import { CardStore } from '../../lib/content/cards/store.ts';
 import { createSpeaker } from '../../lib/content/cards/speech.ts';
 import type { Signal, ToolOutcome } from '../../lib/model/signal.ts';
@@ -8,7 +8,7 @@ import { Tracker } from '../../lib/content/sessions/tracker.ts';
 
 vi.mock('webextension-polyfill', () => ({ default: {} }));
 
-function table(isResumed = true) {
+function session(isResumed = true) {
   const tracker = new Tracker('page', () => {});
   const cardStore = new CardStore(tracker);
   if (isResumed) tracker.resume([]);
@@ -17,11 +17,12 @@ function table(isResumed = true) {
   return {
     tracker,
     say,
-    cardList: () => cardStore.of('s')!,
+    cards: () => cardStore.of('s'),
     start: (at: number, tool: string, call = tool) => say(at, { type: 'tool', tool, call }),
     end: (at: number, call: string, outcome: ToolOutcome = 'ok') => say(at, { type: 'result', call, outcome }),
-    at(now: number) {
-      const { cards, folded } = cardsAt(cardStore.of('s')!, now);
+    at(now: number, most = 5, page = 0) {
+      const shown = cardStore.of('s').filter((card) => isShown(card, now));
+      const { cards, folded } = foldCards(shown, most, page);
       const texts = cards.map(({ tool, count, state, durationMs }) =>
         [tool, count > 1 && `×${count}`, state, durationMs].filter(Boolean).join(' '),
       );
@@ -31,7 +32,7 @@ function table(isResumed = true) {
 }
 
 test('parallel calls end on their own, and even a quick one stays for 3 s', () => {
-  const { start, end, at } = table();
+  const { start, end, at } = session();
   start(100, 'bash', 'a');
   start(100, 'bash', 'b');
   end(120, 'b');
@@ -40,7 +41,7 @@ test('parallel calls end on their own, and even a quick one stays for 3 s', () =
 });
 
 test('repeats are counted until another tool is called', () => {
-  const { start, end, at } = table();
+  const { start, end, at } = session();
   for (const time of [1000, 2000, 9000, 10_000]) {
     start(time, 'read', `${time}`);
     end(time + 5, `${time}`);
@@ -51,12 +52,10 @@ test('repeats are counted until another tool is called', () => {
   expect(at(20_000)).toEqual(['bash running', 'read running']);
 });
 
-test('a failure outlasts its run, and leaves at the next success once it could be read', () => {
-  const { say, start, end, at } = table();
+test('a failure leaves at the next success, once it could be read', () => {
+  const { start, end, at } = session();
   start(10, 'bash');
   end(20, 'bash', 'failed');
-  say(30, { type: 'end', outcome: 'completed' });
-  say(60_000, { type: 'prompt' });
   start(60_000, 'bash', 'again');
   expect(at(60_000)).toEqual(['bash failed 10', 'bash running']);
   end(60_050, 'again', 'failed');
@@ -66,8 +65,30 @@ test('a failure outlasts its run, and leaves at the next success once it could b
   expect(at(61_050)).toEqual(['read ok 10']);
 });
 
+test.each(['prompt', 'start'] as const)('a failure outlasts its run, and leaves at the next %s', (type) => {
+  const { say, start, end, at } = session();
+  start(10, 'read');
+  end(20, 'read', 'failed');
+  say(30, { type: 'end', outcome: 'completed' });
+  expect(at(60_000)).toEqual(['read failed 10']);
+  say(60_000, { type });
+  expect(at(60_000)).toEqual([]);
+});
+
+test('with room for one card, it is the running call, and the rest can be paged through', () => {
+  const { start, end, at } = session();
+  start(10, 'read');
+  end(20, 'read', 'failed');
+  start(30, 'bash');
+  expect([0, 1, 2].map((page) => at(30, 1, page).join())).toEqual([
+    'bash running,+1',
+    'read failed 10,+1',
+    'bash running,+1',
+  ]);
+});
+
 test('an approval is not running time, and a denial has no duration', () => {
-  const { say, start, end, at } = table();
+  const { say, start, end, at } = session();
   for (const call of ['a', 'b']) {
     start(10, call);
     say(20, { type: 'ask', id: call, call });
@@ -86,14 +107,14 @@ test.each([
   [{ type: 'withdraw' }, 'bash unknown'],
   [{ type: 'prompt' }, 'bash unknown'],
 ] as const)('a call with no end stops running at %j', (ending, shown) => {
-  const { say, start, at } = table();
+  const { say, start, at } = session();
   start(10, 'bash');
   say(100, ending);
   expect([at(100), at(3100)]).toEqual([[shown], []]);
 });
 
 test('a call is taken up again when contact returns', () => {
-  const { say, start, at } = table();
+  const { say, start, at } = session();
   start(10, 'bash');
   say(100, { type: 'lost' });
   say(9000, { type: 'beat' });
@@ -101,7 +122,7 @@ test('a call is taken up again when contact returns', () => {
 });
 
 test('past five, the urgent cards stay and the rest are counted', () => {
-  const { say, start, end, at } = table();
+  const { say, start, end, at } = session();
   for (const tool of 'abcdefgh') start(10, tool);
   end(20, 'a');
   end(20, 'g', 'failed');
@@ -110,14 +131,14 @@ test('past five, the urgent cards stay and the rest are counted', () => {
 });
 
 test('a call that is only reported afterwards gets a card, unless it is history', () => {
-  const { say, at } = table();
+  const { say, at } = session();
   say(10, { type: 'result', call: 'a', tool: 'old', outcome: 'failed', replayed: true });
   say(10, { type: 'result', call: 'b', tool: 'search', outcome: 'ok', durationMs: 420 });
   expect(at(10)).toEqual(['search ok 420']);
 });
 
 test('signals that the tracker tells twice count once', () => {
-  const { tracker, start, end, at } = table(false);
+  const { tracker, start, end, at } = session(false);
   start(10, 'bash');
   end(20, 'bash');
   tracker.resume([]);
@@ -140,15 +161,15 @@ describe('speech', () => {
       },
     );
     const settings = { ...DEFAULTS, ...changes, tools: { bash: { waitMessage: 'Hold on', errorMessage: 'Sorry' } } };
-    const { start, end, cardList } = table();
+    const { start, end, cards } = session();
     const speaker = createSpeaker();
     start(0, 'bash', 'a');
     start(200, 'bash', 'b');
-    speaker(settings, cardList(), 2999);
+    speaker(settings, cards(), 2999);
     said.push('3 s');
-    for (const now of [3000, 3200, 4000]) speaker(settings, cardList(), now);
+    for (const now of [3000, 3200, 4000]) speaker(settings, cards(), now);
     end(5000, 'a', 'failed');
-    for (const now of [5000, 5001]) speaker(settings, cardList(), now);
+    for (const now of [5000, 5001]) speaker(settings, cards(), now);
     return said;
   }
 

@@ -5,7 +5,7 @@ import { textOf } from './guess';
 
 const NAMING = /^(id|name|title|role|aria-label|aria-haspopup|data-.+)$/;
 /** Attributes that change as the button is used, or with each build. */
-const PASSING = /^data-(v-|.*(state|open|closed|expanded|active|focus|hover|pressed|disabled))/;
+const UNSTABLE = /^data-(v-|.*(state|open|closed|expanded|active|focus|hover|pressed|disabled))/;
 
 function hash(text: string): string {
   let sum = 0x811c9dc5;
@@ -15,31 +15,31 @@ function hash(text: string): string {
 
 function namesOf(element: Element): string[] {
   return [...element.attributes]
-    .filter(({ name, value }) => NAMING.test(name) && !PASSING.test(name) && !(name === 'id' && /[\d:]/.test(value)))
+    .filter(({ name, value }) => NAMING.test(name) && !UNSTABLE.test(name) && !(name === 'id' && /[\d:]/.test(value)))
     .map(({ name, value }) => `${name}=${value}`);
 }
 
 /** Each trait with its weight: a name counts for more than text, and text for more than a place in the tree. */
 function traitsOf(element: Element): Map<string, number> {
-  const line = ancestorsOf(element);
-  const steps = line.map((each) => {
+  const ancestors = ancestorsOf(element);
+  const steps = ancestors.map((each) => {
     const siblings = each.parentNode?.children;
     const count = siblings?.length ?? 0;
     const index = Array.prototype.indexOf.call(siblings ?? [], each);
     return { fromStart: `${each.localName} ${index}`, fromEnd: `${each.localName} ${count - index}` };
   });
-  // With its kind and its siblings counted, a place does not pass to the neighbour when the button is taken away.
+  // The role and the number of siblings are included, so that a neighbour does not match when the button is removed.
   const kind = [element.role, element.ariaHasPopup, element.parentNode?.childElementCount].join();
   const place = (path: string[]): [string, number] => [hash(`${kind} ${path.join()}`), 1];
   const starts = steps.map(({ fromStart }) => fromStart);
-  const landmark = line.findIndex((each, index) => index > 0 && namesOf(each).length > 0);
+  const landmark = ancestors.findIndex((each, index) => index > 0 && namesOf(each).length > 0);
   return new Map([
     ...namesOf(element).map((name): [string, number] => [hash(name), 5]),
     [hash(`text ${textOf(element)}`), textOf(element) ? 4 : 0],
     place(starts),
-    // Portals come and go at the end of the body.
+    // The outermost levels are left out, because frameworks add and remove children at the end of the body.
     place(steps.slice(0, -3).map(({ fromEnd }) => fromEnd)),
-    place(landmark < 0 ? starts : [...starts.slice(0, landmark), ...namesOf(line[landmark]!)]),
+    place(landmark < 0 ? starts : [...starts.slice(0, landmark), ...namesOf(ancestors[landmark]!)]),
   ]);
 }
 

@@ -1,5 +1,5 @@
-// Whether the button can be seen, and how high the page stacks it.
-import { ancestorsOf, stackAt, topAt } from '../placement/dom';
+// Whether the button can be seen.
+import { ancestorsOf, isShown, stackAt, topAt } from '../placement/dom';
 import { boxOf } from '../placement/measure';
 
 /** The middle and the corners, as shares of the button's width and height. */
@@ -11,12 +11,13 @@ const POINTS = [
   ]),
 ] as [number, number][];
 
-/** `covered` by something that the site opened over it, or scrolled `away`. */
+/** `covered` by something that the site opened over it, or `away`: removed, hidden or scrolled out of view. */
 export function visibilityOf(button: Element): 'clear' | 'covered' | 'away' {
+  if (!isShown(button)) return 'away';
   const { x, y, width, height } = boxOf(button);
-  const line = ancestorsOf(button);
+  const ancestors = ancestorsOf(button);
   const isOwn = (element?: Element): boolean =>
-    element !== undefined && (button.contains(element) || line.includes(element));
+    element !== undefined && (button.contains(element) || ancestors.includes(element));
   const points = POINTS.map(([across, down]) => [x + across * width, y + down * height, button] as const);
   const [top, ...tops] = points.map((point) => topAt(...point));
   if (top && button.contains(top) && tops.every(isOwn)) return 'clear';
@@ -34,9 +35,4 @@ export function visibilityOf(button: Element): 'clear' | 'covered' | 'away' {
 function paints(element: Element): boolean {
   const isSeeThrough = /^rgba\(.*, 0\)$|\/ 0\)$/.test(getComputedStyle(element).backgroundColor);
   return !isSeeThrough && element.checkVisibility({ opacityProperty: true });
-}
-
-/** The least z-index that shows over the button. What the site stacks higher then stays on top by itself. */
-export function layerOf(button: Element): number {
-  return Math.max(0, ...ancestorsOf(button).map((element) => Number(getComputedStyle(element).zIndex) || 0));
 }

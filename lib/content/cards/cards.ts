@@ -9,12 +9,14 @@ export interface Card {
   key: number;
   call: string;
   tool: string;
-  state: 'running' | 'approval' | ToolOutcome;
+  state: 'running' | 'approval' | 'question' | ToolOutcome;
   /** When it took this state. */
   since: number;
   durationMs?: number;
   /** How many calls in a row it stands for. */
   count: number;
+  /** Another call was open at the same time. */
+  isParallel?: boolean;
   leavesAt?: number;
 }
 
@@ -23,43 +25,45 @@ export const LINGER_MS = 3000;
 export const LEAST_FAILED_MS = 1000;
 export const MOST_SHOWN = 5;
 const MOST_KEPT = 300;
-const BY_URGENCY = ['approval', 'failed', 'running'];
 
-export const isOpen = ({ state }: Card): boolean => state === 'running' || state === 'approval';
-const isShown = ({ leavesAt = Infinity }: Card, now: number): boolean => now < leavesAt;
+const isAsking = ({ state }: Card): boolean => state === 'approval' || state === 'question';
+export const isOpen = (card: Card): boolean => card.state === 'running' || isAsking(card);
+export const isShown = ({ leavesAt = Infinity }: Card, now: number): boolean => now < leavesAt;
 
 export function nextCards(before: Card[], { state, spans, signal }: Change): Card[] {
   const { at, replayed } = signal;
   const open = openCalls(state);
-  let cardList = signal.type === 'prompt' ? before.filter((card) => isShown(card, at)) : before;
+  // Until a call of this run has ended, any failure or count of repeats belongs to an earlier run.
+  const isEarlier = (card: Card): boolean =>
+    state.run?.endedCalls === 0 && (card.state === 'failed' || !isShown(card, at));
+  let cards = before.some(isEarlier) ? before.filter((card) => !isEarlier(card)) : before;
 
-  // What only history tells of is old news.
-  for (const span of spans) if (span.kind === 'tool' && !replayed) cardList = settle(cardList, span, at);
+  // A call that is replayed from the harness's history ended some time ago, and gets no card.
+  for (const span of spans) if (span.kind === 'tool' && !replayed) cards = endCard(cards, span, at);
   for (const call of open) {
-    const card = cardList.find((each) => each.call === call.call && (isOpen(each) || each.state === 'unknown'));
+    const card = cards.find((each) => each.call === call.call && (isOpen(each) || each.state === 'unknown'));
     if (card?.state === call.state) continue;
-    cardList = card ? update(cardList, card, { ...call, leavesAt: undefined }) : addCard(cardList, call, at);
+    cards = card ? update(cards, card, { ...call, leavesAt: undefined }) : addCard(cards, call, at);
   }
-  for (const card of cardList) {
+  for (const card of cards) {
     const isCutOff = isOpen(card) && !open.some(({ call }) => call === card.call);
     const ending = state.last?.outcome === 'stopped' && signal.type === 'end' ? 'stopped' : 'unknown';
     const isOver = replayed && signal.type === 'result';
-    if (isCutOff)
-      cardList = update(cardList, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
-    // With its connection gone, the session is over.
-    else if (signal.type === 'lost' && card.state === 'failed') cardList = retire(cardList, card, at + LINGER_MS);
+    if (isCutOff) cards = update(cards, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
+    else if (open.length > 1 && isOpen(card) && !card.isParallel) cards = update(cards, card, { isParallel: true });
+    // No later success or run will come to remove a failure.
+    else if (signal.type === 'lost' && card.state === 'failed') cards = retire(cards, card, at + LINGER_MS);
   }
-  return cardList.length > MOST_KEPT ? mostUrgent(cardList, MOST_KEPT) : cardList;
+  return cards.length > MOST_KEPT ? mostUrgent(cards, MOST_KEPT) : cards;
 }
 
-export function dismiss(cardList: Card[], key: number): Card[] {
-  return cardList.filter((card) => card.key !== key);
+export function dismiss(cards: Card[], key: number): Card[] {
+  return cards.filter((card) => card.key !== key);
 }
 
-/** The cards on screen at `now`, and how many more are folded away. */
-export function cardsAt(cardList: Card[], now: number, most = MOST_SHOWN): { cards: Card[]; folded: number } {
-  const all = cardList.filter((card) => isShown(card, now));
-  const cards = mostUrgent(all, Math.min(most, MOST_SHOWN));
+/** The `most` cards that matter most, and how many more are folded away. Each later `page` has the next ones. */
+export function foldCards(all: Card[], most: number, page = 0): { cards: Card[]; folded: number } {
+  const cards = mostUrgent(all, most, (page % Math.ceil(all.length / most)) * most);
   return { cards, folded: all.length - cards.length };
 }
 
@@ -67,8 +71,8 @@ type Call = Omit<Card, 'key' | 'count'>;
 
 function openCalls({ run }: SessionState): Call[] {
   if (!run || run.lost) return [];
-  const asked = run.asks.flatMap(({ id, call = id, tool, start }): Call[] =>
-    tool ? [{ call, tool, state: 'approval', since: start.at }] : [],
+  const asked = run.asks.flatMap(({ id, call = id, tool, question, start }): Call[] =>
+    tool ? [{ call, tool, state: question ? 'question' : 'approval', since: start.at }] : [],
   );
   const running = run.calls.flatMap(({ id, tool, start }): Call[] =>
     start ? [{ call: id, tool, state: 'running', since: start.at }] : [],
@@ -76,46 +80,50 @@ function openCalls({ run }: SessionState): Call[] {
   return [...running, ...asked];
 }
 
-/** Adds a card. A repeat takes over the card of the call before it, even one that has left the screen. */
-function addCard(cardList: Card[], call: Call, at: number): Card[] {
-  const repeated = cardList.findLast(({ tool, state }) => tool === call.tool && state === 'ok');
-  const kept = cardList.filter((card) => card === repeated || isShown(card, at));
-  if (!repeated) return [...kept, { ...call, key: 1 + Math.max(0, ...cardList.map(({ key }) => key)), count: 1 }];
-  return kept.map((card) => (card === repeated ? { ...call, key: card.key, count: card.count + 1 } : card));
+/** A finished call of the same tool is kept even if it has left the screen, so that repeats can be counted. */
+function addCard(cards: Card[], call: Call, at: number): Card[] {
+  const kept = cards.filter((card) => isShown(card, at) || (card.tool === call.tool && card.state === 'ok'));
+  return [...kept, { ...call, key: 1 + Math.max(0, ...cards.map(({ key }) => key)), count: 1 }];
 }
 
-function settle(before: Card[], span: Span, at: number): Card[] {
+/** Ends a call's card. It absorbs the cards of earlier calls of the same tool that ended in the same way. */
+function endCard(before: Card[], span: Span, at: number): Card[] {
   const { callId: call = '', tool = '', outcome: state = 'unknown', durationMs } = span;
   const isThis = (card: Card): boolean => card.call === call && (isOpen(card) || card.state === 'unknown');
-  // Some agents tell of a call only when it is over.
-  let cardList = before.some(isThis) ? before : addCard(before, { call, tool, state: 'running', since: at }, at);
-  const card = cardList.find(isThis)!;
+  // Some agents report a call only when it is over.
+  let cards = before.some(isThis) ? before : addCard(before, { call, tool, state: 'running', since: at }, at);
+  const card = cards.find(isThis)!;
 
-  let count = state === 'ok' ? card.count : 1;
-  for (const other of cardList) {
-    if (state === 'ok' && other.state === 'failed') cardList = retire(cardList, other, other.since + LEAST_FAILED_MS);
-    const isRepeat = other.tool === tool && other.state === state && other.since <= card.since && isShown(other, at);
-    if (isRepeat && (state === 'failed' || state === 'denied')) {
+  let count = 1;
+  for (const other of cards) {
+    if (state === 'ok' && other.state === 'failed') cards = retire(cards, other, other.since + LEAST_FAILED_MS);
+    const isRepeat = other.tool === tool && other.state === state && other.since <= card.since;
+    if (isRepeat && (state === 'ok' || ((state === 'failed' || state === 'denied') && isShown(other, at)))) {
       count += other.count;
-      cardList = dismiss(cardList, other.key);
+      cards = dismiss(cards, other.key);
     }
   }
   const leavesAt = state === 'failed' ? undefined : at + LINGER_MS;
-  return update(cardList, card, { state, since: at, durationMs: span.timing && durationMs, count, leavesAt });
+  return update(cards, card, { state, since: at, durationMs: span.timing && durationMs, count, leavesAt });
 }
 
-function update(cardList: Card[], { key }: Card, changes: Partial<Card>): Card[] {
-  return cardList.map((card) => (card.key === key ? { ...card, ...changes } : card));
+function update(cards: Card[], { key }: Card, changes: Partial<Card>): Card[] {
+  return cards.map((card) => (card.key === key ? { ...card, ...changes } : card));
 }
 
-function retire(cardList: Card[], card: Card, at: number): Card[] {
-  return update(cardList, card, { leavesAt: card.leavesAt ?? at });
+function retire(cards: Card[], card: Card, at: number): Card[] {
+  return update(cards, card, { leavesAt: card.leavesAt ?? at });
 }
 
-/** Those that matter most, still in the order that they were added. Of finished calls, the latest matter most. */
-function mostUrgent(cardList: Card[], most: number): Card[] {
-  const rank = ({ state }: Card): number => (BY_URGENCY.includes(state) ? BY_URGENCY.indexOf(state) : 3);
+/**
+ * By urgency: what needs the user, one running call, failures, the other running calls, and then the latest to finish.
+ * The chosen cards keep the order in which they were added.
+ */
+function mostUrgent(cards: Card[], most: number, skipped = 0): Card[] {
+  const live = cards.find(({ state }) => state === 'running');
+  const rank = (card: Card): number =>
+    [isAsking(card), card === live, card.state === 'failed', card.state === 'running', true].indexOf(true);
   const order = (a: Card, b: Card): number => rank(a) - rank(b) || (isOpen(a) ? 0 : b.since - a.since);
-  const chosen = new Set(cardList.toSorted(order).slice(0, most));
-  return cardList.filter((card) => chosen.has(card));
+  const chosen = new Set(cards.toSorted(order).slice(skipped, skipped + most));
+  return cards.filter((card) => chosen.has(card));
 }

@@ -12,17 +12,17 @@ export function localVoice(voices: SpeechSynthesisVoice[], language: string): Sp
   return fluent.find((voice) => voice.default) ?? fluent[0] ?? local[0];
 }
 
-/** Returns a function that speaks each message of a cardList once, when it is due. Calls that overlap share one saying. */
-export function createSpeaker(): (settings: Settings, cardList: Card[], now: number) => void {
+/** Returns a function that speaks each card's message once, when it is due. Equal messages are spoken as one. */
+export function createSpeaker(): (settings: Settings, cards: Card[], now: number) => void {
   let said = new Set<string>();
-  return (settings, cardList, now) => {
+  return (settings, cards, now) => {
     if (!settings.speak) return;
     // The first call only starts the browser listing its voices, so it is made well before one is needed.
     const voices = [...speechSynthesis.getVoices()];
     const before = said;
     const texts = new Set<string>();
     said = new Set();
-    for (const card of cardList) {
+    for (const card of cards) {
       const message = messageOf(settings, card);
       if (!message || message.at > now) continue;
       const id = `${card.call} ${card.state} ${card.since}`;

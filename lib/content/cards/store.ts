@@ -1,29 +1,29 @@
 import type { Tracker } from '../sessions/tracker';
 import { dismiss, nextCards, type Card } from './cards';
 
+const NONE: Card[] = [];
+
 /** The cards of each session on a page. */
 export class CardStore {
-  #cardStore = new Map<string, { cards: Card[]; seq: number }>();
+  #sessions = new Map<string | undefined, { cards: Card[]; seq: number }>();
 
   constructor(tracker: Tracker) {
     tracker.listen((change) => {
       const { session, seq } = change.signal;
-      const cardList = this.#cardStore.get(session);
-      // The tracker tells a page's first signals again, once it knows what they follow.
-      this.#cardStore.set(session, {
-        cards: nextCards(cardList && seq > cardList.seq ? cardList.cards : [], change),
-        seq,
-      });
-      if (!cardList) for (const id of this.#cardStore.keys()) if (!tracker.sessions.has(id)) this.#cardStore.delete(id);
+      const before = this.#sessions.get(session);
+      // The tracker repeats a page's first signals once it has loaded the runs that were open. The cards start again.
+      const cards = nextCards(before && seq > before.seq ? before.cards : NONE, change);
+      this.#sessions.set(session, { cards, seq });
+      if (!before) for (const id of this.#sessions.keys()) if (!tracker.sessions.has(id!)) this.#sessions.delete(id);
     });
   }
 
-  of(session: string | undefined): Card[] | undefined {
-    return session === undefined ? undefined : this.#cardStore.get(session)?.cards;
+  of(session: string | undefined): Card[] {
+    return this.#sessions.get(session)?.cards ?? NONE;
   }
 
   dismiss(session: string | undefined, key: number): void {
-    const cardList = this.#cardStore.get(session ?? '');
-    if (cardList) cardList.cards = dismiss(cardList.cards, key);
+    const stored = this.#sessions.get(session);
+    if (stored) stored.cards = dismiss(stored.cards, key);
   }
 }

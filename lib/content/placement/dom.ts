@@ -1,4 +1,4 @@
-// Ways about a page that see through open shadow roots.
+// DOM queries that also look inside open shadow roots.
 
 export const OURS = 'waitlight-overlay, waitlight-picker';
 
@@ -12,6 +12,8 @@ export const CONTROLS = [
 /** More children than this make a list, such as a chat's messages. */
 const LONG_LIST = 8;
 
+export const isList = (parent: ParentNode): boolean => parent !== document.body && parent.childElementCount > LONG_LIST;
+
 /**
  * The page's elements, open shadow roots included. Items of a list that lie outside the window are skipped whole, so a
  * long conversation costs little more than a short one.
@@ -20,9 +22,9 @@ export function nearbyElements(): Element[] {
   const found: Element[] = [];
   const height = innerHeight;
   function visit(parent: ParentNode): void {
-    const isList = parent !== document.body && parent.childElementCount > LONG_LIST;
+    const maySkip = isList(parent);
     for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-      const box = isList && child.getBoundingClientRect();
+      const box = maySkip && child.getBoundingClientRect();
       if (box && box.height > 0 && (box.bottom < 0 || box.top > height)) continue;
       found.push(child);
       if (child.shadowRoot) visit(child.shadowRoot);
@@ -37,8 +39,8 @@ export function shownIn(elements: Element[], selector: string): Element[] {
   return elements.filter((element) => element.matches(selector) && isShown(element));
 }
 
-export function isShown(element: Element): boolean {
-  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+export function isShown(element: Element, options?: CheckVisibilityOptions): boolean {
+  if (!element.checkVisibility({ visibilityProperty: true, ...options })) return false;
   const { width, height } = element.getBoundingClientRect();
   return width > 2 && height > 2;
 }
@@ -49,7 +51,7 @@ export function ancestorsOf(element: Element): Element[] {
   return [element, ...(parent ? ancestorsOf(parent) : [])];
 }
 
-/** The first of `stackAt`, which costs far less to find. */
+/** The page's topmost element at a point. It is far cheaper than `stackAt`. */
 export function topAt(x: number, y: number, from: Node = document): Element | undefined {
   const top = (from.getRootNode() as Document | ShadowRoot).elementFromPoint(x, y);
   return top?.matches(OURS) ? stackAt(x, y, from)[0] : (top ?? undefined);

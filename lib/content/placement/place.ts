@@ -1,4 +1,4 @@
-// Where a box can go without covering anything. Geometry alone, in the window's CSS pixels.
+// The geometry of placing a box where it covers nothing, in the window's CSS pixels.
 
 export interface Size {
   width: number;
@@ -10,7 +10,7 @@ export interface Box extends Size {
   y: number;
 }
 
-/** A place to try, and the way to slide from it, for up to `reach` pixels, past what is there. */
+/** A place to try. If it is taken, the box may `slide` from it by up to `reach` pixels. */
 export interface Candidate {
   x: number;
   y: number;
@@ -29,6 +29,42 @@ export const MARGIN = 4;
 
 export function overlaps(a: Box, b: Box): boolean {
   return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+export function contains(outer: Box, { x, y, width, height }: Box): boolean {
+  return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
+}
+
+/** It has no area if the two do not overlap. */
+export function intersection(a: Box, b: Box): Box {
+  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
+  const width = Math.max(0, Math.min(a.x + a.width, b.x + b.width) - x);
+  return { x, y, width, height: Math.max(0, Math.min(a.y + a.height, b.y + b.height) - y) };
+}
+
+export function grown({ x, y, width, height }: Box, by: number): Box {
+  return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
+}
+
+/** The parts of `box` that are above, below, left and right of a `hole` that overlaps it. */
+export function subtract(box: Box, hole: Box): Box[] {
+  const [right, bottom] = [hole.x + hole.width, hole.y + hole.height];
+  return [
+    { ...box, height: hole.y - box.y },
+    { ...box, y: bottom, height: box.y + box.height - bottom },
+    { ...box, width: hole.x - box.x },
+    { ...box, x: right, width: box.x + box.width - right },
+  ].filter(({ width, height }) => width > 0 && height > 0);
+}
+
+/** All the places that a box can take along a candidate. */
+export function sweptBy({ x, y, slide, reach = Infinity }: Candidate, size: Size, window: Size): Box {
+  const box = within(window, { x, y, ...size });
+  const far = Math.min(reach, Math.max(window.width, window.height));
+  if (slide === 'left' || slide === 'right') {
+    return { ...box, x: slide === 'left' ? box.x - far : box.x, width: box.width + far };
+  }
+  return slide ? { ...box, y: slide === 'up' ? box.y - far : box.y, height: box.height + far } : box;
 }
 
 /** The nearest place that is wholly in the window. */
@@ -51,9 +87,8 @@ export function firstClear({ x, y, slide, reach = Infinity }: Candidate, size: S
     };
     box = { ...box, ...past[slide] };
   }
-  const inside = within(room.window, box);
   const isNear = Math.abs(box.x - start.x) + Math.abs(box.y - start.y) <= reach;
-  return isNear && inside.x === box.x && inside.y === box.y ? box : undefined;
+  return isNear && contains(grown({ x: 0, y: 0, ...room.window }, 1 - MARGIN), box) ? box : undefined;
 }
 
 /** The clear place nearest to a point, on any side of it. */

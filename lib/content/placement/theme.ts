@@ -33,13 +33,13 @@ export function themeOf(element: Element): Theme {
   const schemes = styles.at(-1)!.colorScheme.replace('normal', metaScheme);
   const isDarkCanvas =
     schemes.includes('dark') && (!schemes.includes('light') || matchMedia('(prefers-color-scheme: dark)').matches);
-  const coats = [PLAIN[isDarkCanvas ? 'dark' : 'light'], ...styles.map((style) => style.backgroundColor).reverse()];
-  const [surface, ink] = [blend(coats), blend([color])];
+  const layers = [PLAIN[isDarkCanvas ? 'dark' : 'light'], ...styles.map((style) => style.backgroundColor).reverse()];
+  const [surface, text] = [blend(layers), blend([color])];
   const scheme = lightness(surface) < 128 ? 'dark' : 'light';
   const theme = { font: fontFamily, fontSize: parseFloat(fontSize), radius: borderRadius };
 
   // Text that could not be read on that colour must be on a picture or a gradient, so the text tells the scheme.
-  const isOnPicture = Math.abs(lightness(ink) - lightness(surface)) < 30;
+  const isOnPicture = Math.abs(lightness(text) - lightness(surface)) < 30;
   const opposite = scheme === 'dark' ? 'light' : 'dark';
   if (isOnPicture) return { ...theme, scheme: opposite, surface: PLAIN[opposite] };
   return { ...theme, scheme, surface: `rgb(${surface.join(' ')})` };

@@ -13,14 +13,14 @@ const WATCH = `
     for (let frames = 1; frames < 600; frames++) {
       await new Promise(requestAnimationFrame);
       const part = document.querySelector('waitlight-overlay')?.shadowRoot.querySelector(selector);
-      if (part?.textContent === text && part.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      if (part?.textContent.startsWith(text) && part.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
         return { frames, ms: performance.now() - from };
     }
     throw new Error(text + ' was never shown');
   };
   const native = fetch;
   globalThis.fetch = async (...args) => {
-    globalThis.prompted = painted('.label .name', 'Waiting');
+    globalThis.prompted = painted('.label .state', 'Waiting');
     const { body } = await native(...args);
     for await (const bytes of body) {
       const [, tool] = /"toolName":"(\\w+)"/.exec(new TextDecoder().decode(bytes)) ?? [];

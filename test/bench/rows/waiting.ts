@@ -12,8 +12,7 @@ import type { Line } from '../rig/table.ts';
 const WINDOW_MS = 5000;
 /** The overlay looks again a few times in the second after a change. */
 const SETTLED_MS = 1500;
-const HEAT = `[...document.querySelector('waitlight-overlay').shadowRoot.querySelectorAll('.face .heat i')]
-  .map((coat) => getComputedStyle(coat).opacity).join()`;
+const HEAT = `document.querySelector('waitlight-overlay').shadowRoot.querySelector('.face').style.getPropertyValue('--heat')`;
 
 export async function waiting({ extended, own }: Sides): Promise<Line[]> {
   const puppet = own(await startPuppet(CHAT));
@@ -29,7 +28,7 @@ export async function waiting({ extended, own }: Sides): Promise<Line[]> {
   const cpuOf = await cpuMeter(page);
   const shares: number[] = [];
   while (shares.length < 4) shares.push((100 * (await cpuOf(() => sleep(WINDOW_MS)))) / WINDOW_MS);
-  await until('full heat on the button', async () => (await page.evaluate(HEAT)) === '1,1,1,1', 2000);
+  await until('full heat on the button', async () => (await page.evaluate(HEAT)) === '1.00', 2000);
   run.finish();
   await shows(page, 'idle');
   await sleep(SETTLED_MS);

@@ -48,7 +48,6 @@ export async function checkPixels(bench: Bench): Promise<void> {
   // The name is painted on the button if, once the button is still, hiding the name changes it.
   const name = (await page.waitForSelector('waitlight-overlay >>> .face .name')) as ElementHandle<HTMLElement>;
   const text = await name.evaluate(({ textContent }) => textContent);
-  await page.$eval('waitlight-overlay', ({ shadowRoot }) => shadowRoot!.getAnimations().forEach((it) => it.cancel()));
   const named = await button();
   await name.evaluate(({ style }) => (style.visibility = 'hidden'));
   const nameless = await button();

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFailed, test } from 'vitest';
-import { harnessName } from '../../../lib/text/session.ts';
+import { DESCRIPTORS } from '../../../lib/page/protocols/descriptors.ts';
 import { everythingStored } from '../../support/inside.ts';
 import { statesOf } from '../../support/overlay.ts';
 import type { Driver } from '../rig/driver.ts';
@@ -8,6 +8,7 @@ import type { Agreement } from './agreement.ts';
 import { startBench, type Bench, type Traits } from './bench.ts';
 import { spansOf } from './durations.ts';
 import { SCENARIOS, type Scenario } from './scenarios.ts';
+import { approvalUncovered, questionUncovered, textUncovered } from './uncovered.ts';
 
 const LEAST_AGREEMENT = 0.98;
 
@@ -47,10 +48,14 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
       await bench.close();
     });
 
-    const shared = Object.entries(SCENARIOS).filter(
-      ([name]) => scenarios === 'all' || scenarios.includes(name as Scenario),
-    );
-    for (const [name, scenario] of [...Object.entries(more), ...shared]) {
+    const has = (name: Scenario) => scenarios === 'all' || scenarios.includes(name);
+    const shared = Object.entries(SCENARIOS).filter(([name]) => has(name as Scenario));
+    const uncovered: Options['more'] = {
+      ...(has('approval') && { 'an approval is uncovered': () => approvalUncovered(bench, has('reloadAsking')) }),
+      ...(has('question') && { 'a question is uncovered': questionUncovered }),
+      ...(has('failure') && { 'the conversation is uncovered': textUncovered }),
+    };
+    for (const [name, scenario] of [...Object.entries({ ...uncovered, ...more }), ...shared]) {
       test(`${name}`, async () => {
         const since = bench.shown.length;
         onTestFailed(async () => {
@@ -100,7 +105,7 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
       const card = await popup.$eval('.run', ({ textContent }) => textContent);
       expect(card).toContain(`Run ${runs.length}`);
       for (const { tool } of spansOf(runs.at(-1)!, 'tool')) expect(card).toContain(tool);
-      expect(await popup.$eval('main', ({ textContent }) => textContent)).toContain(harnessName(traits.protocol));
+      expect(await popup.$eval('main', ({ textContent }) => textContent)).toContain(DESCRIPTORS[traits.protocol]!.name);
       expect(await bench.sessions()).toEqual(before);
     });
   });

@@ -36,7 +36,10 @@ export const adk: Driver = {
     subagent: (request) => ({ name: 'helper', input: { request } }),
   },
 
-  buttons: { stop: '::-p-xpath(//button[.//mat-icon[normalize-space()="stop"]])' },
+  buttons: {
+    stop: '::-p-xpath(//button[.//mat-icon[normalize-space()="stop"]])',
+    approve: 'app-long-running-response input[type="checkbox"]',
+  },
   async open(page, { origin }) {
     await page.goto(`${origin}/dev-ui/?app=demo`);
     await setStreaming(page, true);
@@ -52,7 +55,7 @@ export const adk: Driver = {
     await page.keyboard.press('Enter');
   },
   async approve(page) {
-    await page.locator('app-long-running-response input[type="checkbox"]').click();
+    await page.locator(adk.buttons.approve!).click();
     await submit(page);
   },
   deny: submit,

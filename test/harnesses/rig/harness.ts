@@ -72,8 +72,8 @@ export async function startHarness(driver: Driver) {
       deny: () => act('deny', driver.deny ?? click('deny')),
       answer: () => act('answer', driver.answer!),
       stop: () => act('stop', click('stop')),
-      /** Lets a held tool end. */
-      release: async () => releaseWork(project, (await reached('tool-start')).callId!),
+      /** Lets a held tool end: the first, unless another is named. */
+      release: async (callId?: string) => releaseWork(project, callId ?? (await reached('tool-start')).callId!),
     };
   }
 
