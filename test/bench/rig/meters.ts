@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
 import type { Page } from 'puppeteer-core';
+import type { Running } from '../../support/browser.ts';
+
+type CpuMeter = (action: () => Promise<unknown>) => Promise<number>;
 
 /** Returns a way to time actions by the CPU milliseconds of a page's main thread, less what the driver's commands use. */
-export async function cpuMeter(page: Page): Promise<(action: () => Promise<unknown>) => Promise<number>> {
+export async function cpuMeter(page: Page): Promise<CpuMeter> {
   const session = await page.createCDPSession();
   await session.send('Performance.enable', { timeDomain: 'threadTicks' });
   async function read() {
@@ -14,6 +18,28 @@ export async function cpuMeter(page: Page): Promise<(action: () => Promise<unkno
     const before = await read();
     await action();
     return (await read()) - before;
+  };
+}
+
+/**
+ * Firefox tells a driver no times, so this reads from Linux what the main threads of its web pages' processes have used.
+ * That includes the driver's commands.
+ */
+export function firefoxCpuMeter({ browser }: Running): CpuMeter {
+  const proc = (path: string) => readFileSync(`/proc/${path}`, 'utf8');
+  const descendants = (pid: string): string[] =>
+    readdirSync(`/proc/${pid}/task`)
+      .flatMap((thread) => proc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
+      .flatMap((child) => [child, ...descendants(child)]);
+  return async (action) => {
+    const pages = descendants(`${browser.process()!.pid}`).filter((pid) =>
+      /^(Isolated )?Web Co/.test(proc(`${pid}/comm`)),
+    );
+    const read = () => pages.map((pid) => parseInt(proc(`${pid}/task/${pid}/schedstat`)) / 1e6);
+    const before = read();
+    await action();
+    // The page that plays is the busiest.
+    return Math.max(...read().map((ms, index) => ms - before[index]!));
   };
 }
 
@@ -33,8 +59,6 @@ export interface Task {
   cpuMs: number;
   /** A script of the extension was called in it. */
   isOurs: boolean;
-  /** The CPU time of those calls, with any layout that they forced. */
-  ourCpuMs: number;
   isFrame: boolean;
 }
 
@@ -50,7 +74,6 @@ export async function tasksDuring(page: Page, action: () => Promise<unknown>): P
   const calls = own.filter(({ args }) => args?.data?.url?.startsWith('chrome-extension:'));
   const commits = own.filter(({ name }) => name === 'Commit');
   const isIn = (outer: any, inner: any) => inner !== outer && inner.ts >= outer.ts && inner.ts < outer.ts + outer.dur;
-  const outermost = calls.filter((call) => !calls.some((other) => isIn(other, call)));
   return own
     .filter(({ name, dur }) => name === 'RunTask' && dur !== undefined)
     .map((task) => ({
@@ -58,7 +81,6 @@ export async function tasksDuring(page: Page, action: () => Promise<unknown>): P
       ms: task.dur / 1000,
       cpuMs: (task.tdur ?? 0) / 1000,
       isOurs: calls.some((call) => isIn(task, call)),
-      ourCpuMs: outermost.reduce((sum, call) => sum + (isIn(task, call) ? (call.tdur ?? 0) / 1000 : 0), 0),
       isFrame: commits.some((commit) => isIn(task, commit)),
     }));
 }

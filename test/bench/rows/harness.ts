@@ -3,70 +3,104 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dsh } from '../../harnesses/drivers/dsh.ts';
 import { opencode } from '../../harnesses/drivers/opencode.ts';
+import type { Driver } from '../../harnesses/rig/driver.ts';
 import { startHarness, type Harness } from '../../harnesses/rig/harness.ts';
 import type { ScriptName } from '../../harnesses/rig/scripts.ts';
-import type { Running } from '../../support/browser.ts';
+import { hide, type BrowserName, type Running } from '../../support/browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { overlayNow } from '../../support/overlay.ts';
-import { cpuMeter, tasksDuring } from '../rig/meters.ts';
-import { ratios } from '../rig/samples.ts';
-import { openTab, type Sides } from '../rig/sides.ts';
-import { figure, sidesOf, type Line } from '../rig/table.ts';
+import { cpuMeter, firefoxCpuMeter, tasksDuring } from '../rig/meters.ts';
+import { median, ratios } from '../rig/samples.ts';
+import { openTab, type Row, type Sides } from '../rig/sides.ts';
+import { sidesOf, type Line } from '../rig/table.ts';
+
+interface Case {
+  during: string;
+  script: ScriptName;
+  rounds: number;
+  atMost?: number;
+  browser?: BrowserName;
+  isHidden?: boolean;
+  /** How many times slower the page's CPU is made. */
+  slowdown?: number;
+}
 
 const DRIVERS = { 'DeepSeek Harness': dsh, opencode };
-/** Two paces, since part of our cost comes with each change of state and not with time. */
-const PACES = [
-  { name: 'a 6 s run', script: 'tool', count: 9 },
-  { name: 'a 15 s run', script: 'unhurried', count: 5 },
-] as const;
+/** There are two lengths of run, since part of our cost comes with each change of state and not with time. */
+const CASES: Record<string, Case> = {
+  short: { during: 'a 6 s run', script: 'tool', rounds: 9, atMost: 1.03 },
+  long: { during: 'a 15 s run', script: 'unhurried', rounds: 5, atMost: 1.03 },
+  slowed: { during: 'a 15 s run, CPU slowed 4 times', script: 'unhurried', rounds: 3, atMost: 1.03, slowdown: 4 },
+  hidden: { during: 'a 15 s run in a hidden tab', script: 'unhurried', rounds: 5, atMost: 1.02, isHidden: true },
+  firefox: { during: 'a 15 s run in Firefox', script: 'unhurried', rounds: 5, browser: 'firefox' },
+};
+/** A page that drops frames looks cheaper, so a row is met only if the page draws this share of them. */
+const LEAST_FRAMES = 0.98;
+const TRACED_ROUNDS = 3;
 /** Long enough after the last token for the tool's card to leave. */
 const TAIL_MS = 2000;
 
-type Player = Awaited<ReturnType<typeof playerOf>>;
+/** By names such as `harness-dsh-short`. */
+export const HARNESS_ROWS = Object.fromEntries(
+  Object.entries(DRIVERS).flatMap(([name, driver]) =>
+    Object.entries(CASES).map(([key, each]): [string, Row] => [
+      `harness-${driver.name}-${key}`,
+      Object.assign((sides: Sides) => compare(sides, name, driver, each), { browser: each.browser }),
+    ]),
+  ),
+);
 
-export async function harness({ plain, extended, own }: Sides): Promise<Line[]> {
-  const lines: Line[] = [];
-  for (const [name, driver] of Object.entries(DRIVERS)) {
-    for (const pace of PACES) {
-      // A server for each side, since a page hears every session of its own.
-      const [ours, theirs] = [own(await startHarness(driver)), own(await startHarness(driver))];
-      const withIt = await playerOf(extended, ours, pace.script);
-      const without = await playerOf(plain, theirs, pace.script);
-      const measure = `Main thread of ${name} during ${pace.name}, with ÷ without`;
-      lines.push({ measure, atMost: 1.05, ...(await compare(withIt, without, pace.count)) });
-
-      const runs = (await storedSessions(extended, ours.place.origin)).flatMap((session) => session.runs);
-      const whole = runs.filter(({ outcome, spans }) => outcome === 'completed' && spans.some(({ tool }) => tool));
-      assert.equal(whole.length, pace.count + 2, 'Every run is stored');
-      assert.deepEqual([await overlayNow(withIt.page), await overlayNow(without.page)], ['idle', 'none']);
-      await Promise.all([withIt.page, without.page, ours, theirs].map((each) => each.close()));
-    }
+async function compare({ plain, extended, own }: Sides, name: string, driver: Driver, each: Case): Promise<Line[]> {
+  // A server for each side, since a page hears every session of its own.
+  const [ours, theirs] = [own(await startHarness(driver)), own(await startHarness(driver))];
+  const players = [await playerOf(extended, ours, each), await playerOf(plain, theirs, each)] as const;
+  let plays = 0;
+  /** A run is mostly waiting, so the sides play at the same moment, and meet the same machine. */
+  async function sample(rounds: number, what: 'cpuMs' | 'frames'): Promise<[number[], number[]]> {
+    const pairs: number[][] = [];
+    for (; pairs.length < rounds; plays++) pairs.push(await Promise.all(players.map((player) => player[what]())));
+    return [pairs.map(([over]) => over!), pairs.map(([, under]) => under!)];
   }
-  return lines;
+
+  await sample(1, 'cpuMs');
+  const times = await sample(each.rounds, 'cpuMs');
+  // Tracing costs time of its own, so frames are counted in other runs. Firefox has no trace to count them in.
+  const frames = each.isHidden || each.browser ? undefined : await sample(TRACED_ROUNDS, 'frames');
+  const drawn = frames && median(ratios(...frames));
+
+  const runs = (await storedSessions(extended, ours.place.origin)).flatMap((session) => session.runs);
+  const whole = runs.filter(({ outcome, spans }) => outcome === 'completed' && spans.some(({ tool }) => tool));
+  assert.equal(whole.length, plays, 'Every run is stored');
+  assert.deepEqual(await Promise.all(players.map(({ page }) => overlayNow(page))), ['idle', 'none']);
+  return [
+    {
+      measure: `Main thread of ${name} during ${each.during}, with ÷ without`,
+      samples: ratios(...times),
+      atMost: each.atMost,
+      isDisqualified: drawn !== undefined && drawn < LEAST_FRAMES,
+      note: sidesOf(...times, 'ms') + (drawn ? `; ${(100 * drawn).toFixed(1)}% of frames drawn` : ''),
+    },
+  ];
 }
 
-async function compare(withIt: Player, without: Player, count: number) {
-  // A run is mostly waiting, so the sides play at the same moment, and meet the same machine. The first warms up.
-  const rounds: number[][] = [];
-  while (rounds.length <= count) rounds.push(await Promise.all([withIt.play(), without.play()]));
-  const [over, under] = [rounds.slice(1).map(([ms]) => ms!), rounds.slice(1).map(([, ms]) => ms!)];
-  // A busy machine drops frames, and a side that draws fewer looks cheaper. One traced run shows whether it did.
-  const traces = await Promise.all([withIt.trace(), without.trace()]);
-  const frames = traces.map((tasks) => tasks.filter(({ isFrame }) => isFrame).length).join(' ÷ ');
-  const ourMs = figure(traces[0].reduce((sum, { ourCpuMs }) => sum + ourCpuMs, 0));
-  return {
-    samples: ratios(over, under),
-    note: `${sidesOf(over, under, 'ms')}; a traced run had ${frames} frames, and ${ourMs} ms in our scripts`,
-  };
-}
-
-async function playerOf(running: Running, harness: Harness, script: ScriptName) {
+async function playerOf(running: Running, harness: Harness, { script, isHidden, slowdown }: Case) {
   const page = await openTab(running);
   await harness.open(page);
-  const cpuOf = await cpuMeter(page);
-  async function run() {
-    await (await harness.play(page, script)).reached('last-step-end');
-    await sleep(TAIL_MS);
+  if (slowdown) await page.emulateCPUThrottling(slowdown);
+  const cpuOf = running.name === 'firefox' ? firefoxCpuMeter(running) : await cpuMeter(page);
+  const start = () => harness.play(page, script);
+  const finish = (play: Awaited<ReturnType<typeof start>>) => play.reached('last-step-end').then(() => sleep(TAIL_MS));
+  const run = async () => finish(await start());
+
+  /** The prompt is typed in view, and is no part of the figure. */
+  async function hiddenCpuMs(): Promise<number> {
+    const play = await start();
+    const show = await hide(page);
+    return cpuOf(() => finish(play)).finally(show);
   }
-  return { page, play: () => cpuOf(run), trace: () => tasksDuring(page, run) };
+  return {
+    page,
+    cpuMs: () => (isHidden ? hiddenCpuMs() : cpuOf(run)),
+    frames: async () => (await tasksDuring(page, run)).filter(({ isFrame }) => isFrame).length,
+  };
 }
