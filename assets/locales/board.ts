@@ -23,14 +23,31 @@ export const board = {
   board_runFor: { en: 'Run so far: $1', zh_CN: '本次已运行 $1' },
   board_endedAt: { en: 'Ended $1', zh_CN: '结束于 $1' },
 
+  board_today: { en: 'Today', zh_CN: '今天' },
+  board_week: { en: 'This week', zh_CN: '本周' },
+  board_worked: { en: 'Agents worked', zh_CN: '智能体工作' },
+  board_waited: { en: 'Waited for you', zh_CN: '等待你' },
+  board_failedRuns: { en: 'Failed runs', zh_CN: '失败的运行' },
+  board_failedCalls: { en: 'Failed calls', zh_CN: '失败的调用' },
+  board_slowest: { en: 'Slowest runs', zh_CN: '最慢的运行' },
+  board_roughRuns: {
+    en: '$1 run with rough times is left out of the times. | $1 runs with rough times are left out of the times.',
+    zh_CN: '$1 次运行的时间仅为粗略值，未计入耗时。',
+  },
+
   board_allSessions: { en: 'All sessions', zh_CN: '全部会话' },
-  board_search: { en: 'Search by name, site or model', zh_CN: '按名称、网站或模型搜索' },
+  board_search: { en: 'Search by name, site, model or date', zh_CN: '按名称、网站、模型或日期搜索' },
   board_noMatch: { en: 'No session matches', zh_CN: '没有匹配的会话' },
   board_site: { en: 'Site', zh_CN: '网站' },
   board_runs: { en: 'Runs', zh_CN: '运行次数' },
   board_lastRun: { en: 'Last run', zh_CN: '最近一次运行' },
   board_lastActive: { en: 'Last active', zh_CN: '最近活动' },
   board_gone: { en: 'This session is not in history', zh_CN: '历史记录中没有此会话' },
+  board_subagents: { en: 'Subagents', zh_CN: '子智能体' },
+  board_notEnded: {
+    en: 'A run had not ended when this page was exported ($1). It is shown as it stood then.',
+    zh_CN: '导出此页面时（$1），有运行尚未结束，此处显示的是当时的状态。',
+  },
   board_parent: { en: 'Parent session', zh_CN: '上级会话' },
 
   board_timeline: { en: 'Timeline', zh_CN: '时间线' },
@@ -64,8 +81,12 @@ export const board = {
   board_started: { en: 'Started', zh_CN: '开始时间' },
   board_ended: { en: 'Ended', zh_CN: '结束时间' },
   board_timing: { en: 'Timing', zh_CN: '计时来源' },
-  board_tokensIn: { en: 'Input tokens', zh_CN: '输入词元' },
-  board_tokensOut: { en: 'Output tokens', zh_CN: '输出词元' },
+  board_inCalls: { en: 'Total of the calls', zh_CN: '调用耗时合计' },
+  board_lead: { en: 'Model before it', zh_CN: '此前的模型用时' },
+  board_unchecked: {
+    en: 'This harness does not report whether a call failed.',
+    zh_CN: '此智能体框架不报告调用是否失败。',
+  },
   board_callId: { en: 'Call id', zh_CN: '调用 ID' },
 
   board_why: { en: 'Why was it slow?', zh_CN: '为什么慢？' },
@@ -76,6 +97,10 @@ export const board = {
   board_otherTools: { en: '$1 others', zh_CN: '其他 $1 个' },
   board_total: { en: 'Total', zh_CN: '合计' },
   board_overlaps: { en: 'overlaps counted once', zh_CN: '重叠只计一次' },
+  board_someRough: {
+    en: 'Some times are rough: the page received part of a run late.',
+    zh_CN: '部分时间仅为粗略值：页面延迟收到了某次运行的部分消息。',
+  },
   board_longest: { en: 'Longest steps', zh_CN: '耗时最长的步骤' },
 
   board_past: {
@@ -93,10 +118,26 @@ export const board = {
   board_noRuns: { en: 'No run matches these filters', zh_CN: '没有符合筛选条件的运行' },
   board_noCalls: { en: 'These runs called no tool', zh_CN: '这些运行没有调用工具' },
   board_toolsTitle: { en: 'Tools: time to execute', zh_CN: '工具：执行耗时' },
-  board_modelsTitle: { en: 'Models: time to first token', zh_CN: '模型：首个词元耗时' },
+  board_modelsTitle: { en: 'Models: time to first token', zh_CN: '模型：首个 token 耗时' },
+  board_usageTitle: { en: 'Models: speed, tokens and cost', zh_CN: '模型：速度、token 与费用' },
+  board_toolsLeftOut: {
+    en: 'Times leave out denied calls ($1), calls whose start or end was not seen ($2), and runs that were joined midway, inferred or roughly timed ($3). Failure rates count only calls known to have worked or failed, so they leave out calls whose harness cannot report a failure ($4).',
+    zh_CN:
+      '耗时不含被拒绝的调用（$1）、未观察到开始或结束的调用（$2），以及中途加入、根据页面推断或时间粗略的运行（$3）。失败率只统计已知成败的调用，因此不含智能体框架无法报告失败的调用（$4）。',
+  },
+  board_modelsLeftOut: {
+    en: 'From the prompt to the first reasoning, text or call. Times leave out runs that were joined midway, inferred or roughly timed ($1), and runs that first retried or compacted, or streamed no reply ($2).',
+    zh_CN:
+      '从发送提示词到首次出现推理、文本或调用。不含中途加入、根据页面推断或时间粗略的运行（$1），以及先发生重试或压缩、或没有流式回复的运行（$2）。',
+  },
+  board_usageNote: {
+    en: 'Each figure comes only from the runs whose harness reported it. Tokens/s is output tokens over the time that replies streamed.',
+    zh_CN: '每项数字只来自智能体框架报告了该项的运行。每秒 token 为输出 token 数除以回复的流式传输时间。',
+  },
   board_unnamed: { en: '(not named)', zh_CN: '（未命名）' },
   board_calls: { en: 'Calls', zh_CN: '调用次数' },
   board_figure_failed: { en: 'Failed', zh_CN: '失败' },
+  board_figure_failureRate: { en: 'Failure rate', zh_CN: '失败率' },
   board_figure_denied: { en: 'Denied', zh_CN: '已拒绝' },
   board_figure_timed: { en: 'Timed', zh_CN: '已计时' },
   board_figure_median: { en: 'Median', zh_CN: '中位数' },
@@ -108,14 +149,4 @@ export const board = {
   board_by_week: { en: '$1, by week', zh_CN: '$1（按周）' },
   board_by_month: { en: '$1, by month', zh_CN: '$1（按月）' },
   board_by_year: { en: '$1, by year', zh_CN: '$1（按年）' },
-  board_toolsLeftOut: {
-    en: 'Times come from the timed calls alone. Left out as not measured: denied calls ($1), calls whose start or end was not seen ($2), and runs joined midway or inferred from the page ($3).',
-    zh_CN:
-      '耗时仅来自已计时的调用。以下未经测量，不计入耗时：被拒绝的调用（$1）、未观察到开始或结束的调用（$2）、中途加入或根据页面推断的运行（$3）。',
-  },
-  board_modelsLeftOut: {
-    en: 'From the prompt to the first reasoning, text or call, in the timed runs alone. Left out as not measured: runs joined midway or inferred from the page ($1), and runs that retried first or streamed no reply ($2).',
-    zh_CN:
-      '从发送提示词到首次出现推理、文本或调用，仅统计已计时的运行。以下未经测量，不计入耗时：中途加入或根据页面推断的运行（$1）、先发生重试或没有流式回复的运行（$2）。',
-  },
 } satisfies Catalogue;

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { database, sessionKey, type SessionRecord } from '../../lib/storage/history/database';
+import type { SessionRecord } from '../../lib/storage/history/database';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
 import { sessionName, sourceName } from '../../lib/text/session';
@@ -8,28 +8,29 @@ import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
 import { useHistory } from '../ui/hooks';
 import type { TitledSession } from '../ui/live';
+import { changeAddress, useAddress } from '../ui/route';
 import { SessionEdits } from '../ui/SessionEdits';
 import { ShowMore } from '../ui/ShowMore';
+import { readTopLevel } from '../ui/top-level';
 import { Notice, Unreadable } from './Notice';
+import { searcher } from './search';
 import { SessionTable } from './SessionTable';
 
 const PAGE = 50;
 
-/** The latest sessions with every word of `search`. A subagent is listed only if its parent is not there to hold it. */
 async function findSessions(search: string, limit: number, titles: Map<string, unknown>): Promise<SessionRecord[]> {
-  const keys = new Set(await (await database()).getAllKeys('sessions'));
-  const words = search.toLowerCase().split(/\s+/);
-  function keep({ key, origin, parentId, name, title, model, protocol, outcome }: SessionRecord): boolean {
-    if (parentId !== undefined && keys.has(sessionKey({ origin, id: parentId }))) return false;
+  const isTopLevel = await readTopLevel();
+  const matches = search.trim() ? searcher(search) : () => true;
+  function keep(session: SessionRecord): boolean {
+    const { key, name, title, model, protocol, outcome } = session;
     const facts = [key, name, title, titles.get(key), model, sourceName(protocol), t(`outcome_${outcome}`)];
-    const text = facts.join(' ').toLowerCase();
-    return words.every((word) => text.includes(word));
+    return isTopLevel(session) && matches(session, facts.join(' '));
   }
   return listSessions({ limit, keep });
 }
 
 export function SessionList({ live }: { live: TitledSession[] }): JSX.Element {
-  const [search, setSearch] = useState('');
+  const search = useAddress().get('search') ?? '';
   const [limit, setLimit] = useState(PAGE);
   const field = useRef<HTMLInputElement>(null);
   const titles = new Map(live.map(({ key, tabTitle }) => [key, tabTitle]));
@@ -48,7 +49,8 @@ export function SessionList({ live }: { live: TitledSession[] }): JSX.Element {
           type="search"
           aria-label={t('board_search')}
           placeholder={t('board_search')}
-          onInput={({ currentTarget }) => (setSearch(currentTarget.value), setLimit(PAGE))}
+          value={search}
+          onInput={({ currentTarget }) => (changeAddress({ search: currentTarget.value }), setLimit(PAGE))}
         />
       </header>
       <div class="card">

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Run } from '../../lib/model/timeline';
 import { runUsageOf, usageOf } from '../../lib/reports/stats/usage';
 import type { RunRecord, SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
@@ -10,7 +9,7 @@ import { durationText, momentText } from '../../lib/text/time';
 import { timeSentence } from '../../lib/text/time-sentence';
 import { useHistory } from '../ui/hooks';
 import { Outcome } from '../ui/Outcome';
-import { usageFacts } from '../ui/usage';
+import { UsageList } from '../ui/usage';
 import { Calls } from './Calls';
 import { Chart } from './Chart';
 import { detailAt, readDetail } from './detail';
@@ -44,7 +43,7 @@ export function RunCard({ session, record, number, now, onPick }: Props): VNode 
       <>
         <p class="sentence">{timeSentence(detail.run, detail.delegated)}</p>
         <Chart detail={detail} />
-        <Figures run={detail.run} />
+        <UsageList usage={usageOf([runUsageOf(detail.run)])} />
         <Calls detail={detail} onPick={onPick} />
       </>
     );
@@ -69,18 +68,5 @@ export function RunCard({ session, record, number, now, onPick }: Props): VNode 
         </p>
       ))}
     </article>
-  );
-}
-
-function Figures({ run }: { run: Run }): VNode {
-  return (
-    <dl class="usage">
-      {usageFacts(usageOf([runUsageOf(run)])).map(([label, text]) => (
-        <div key={label}>
-          <dt>{label}</dt>
-          <dd>{text}</dd>
-        </div>
-      ))}
-    </dl>
   );
 }

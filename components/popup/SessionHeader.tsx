@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import type { LiveSession } from '../../lib/background/live/sessions';
-import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
-import { readSession } from '../../lib/storage/history/read';
+import type { SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
 import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
 import { ExportMenu } from '../transfer/ExportMenu';
-import { useHistory } from '../ui/hooks';
+import { useParent } from '../ui/hooks';
 import { Icon } from '../ui/Icon';
 import { SessionEdits } from '../ui/SessionEdits';
 
@@ -19,15 +18,9 @@ interface Props {
 
 /** A session's name, and the ways to change it and to delete the session. */
 export function SessionHeader({ session, stored, tabTitle, caption, onPick }: Props): VNode {
-  const { origin, parentId } = session;
+  const { origin } = session;
   const [name, facts] = [sessionName(session, tabTitle), sessionFacts(session)];
-  const parentKey = parentId && sessionKey({ origin, id: parentId });
-  // The parent may have expired or been deleted.
-  const { value: parent } = useHistory(
-    async () => (parentKey ? readSession(parentKey) : undefined),
-    [parentKey],
-    (key) => key === parentKey,
-  );
+  const parent = useParent(session);
 
   return (
     <div class="session">

@@ -1,10 +1,12 @@
 import type { ComponentChild, JSX } from 'preact';
+import { runUsageOf, sum, usageOf } from '../../lib/reports/stats/usage';
 import { t, type MessageKey } from '../../lib/text/i18n';
-import { countText } from '../../lib/text/number';
 import { caveatsOf, isLowerBound } from '../../lib/text/run';
+import { exactText } from '../../lib/text/time';
 import { Outcome } from '../ui/Outcome';
 import { sessionHref } from '../ui/route';
-import { nameOf, outcomeOf, rowLengthText, startText } from './labels';
+import { UsageList } from '../ui/usage';
+import { colourOf, nameOf, numberOf, outcomeOf, rowLengthText, startText } from './labels';
 import type { Row } from './rows';
 
 const INSTANT = new Intl.DateTimeFormat(navigator.language, {
@@ -23,21 +25,21 @@ export function Details({ row, now, isLinked }: { row: Row; now: number; isLinke
   const hasEnd = at !== undefined && !row.isOpen && (run ? run.outcome !== 'unknown' : !isLowerBound(span));
   const facts: [MessageKey, ComponentChild][] = [
     ['board_outcome', outcome && <Outcome outcome={outcome} />],
-    ['board_duration', rowLengthText(row, now)],
+    [span && row.repeats ? 'board_inCalls' : 'board_duration', rowLengthText(row, now)],
+    ['board_lead', span && row.lead && exactText(sum(row.lead.map(({ durationMs }) => durationMs)))],
     ['board_intoRun', parent && at !== undefined && startText(row)],
     ['board_started', at === undefined ? t('kind_unseen') : INSTANT.format(at)],
     ['board_ended', hasEnd && INSTANT.format(at + row.durationMs)],
     ['board_timing', span?.timing && t(`timing_${span.timing}`)],
     ['label_model', run?.model],
-    ['board_tokensIn', run?.inputTokens !== undefined && countText(run.inputTokens)],
-    ['board_tokensOut', run?.outputTokens !== undefined && countText(run.outputTokens)],
     ['board_callId', span?.callId],
   ];
   return (
     <div class="details">
       <p class="details-name">
-        {span && <i class="swatch" data-kind={span.outcome === 'failed' ? 'failed' : span.kind} />}
+        {span && <i class="swatch" data-kind={colourOf(span)} />}
         {row.run && parent && isLinked ? <a href={sessionHref(row.session.key)}>{nameOf(row)}</a> : nameOf(row)}
+        {span && <small>{numberOf(row)}</small>}
       </p>
       <dl>
         {facts.map(
@@ -50,6 +52,8 @@ export function Details({ row, now, isLinked }: { row: Row; now: number; isLinke
             ),
         )}
       </dl>
+      {run && <UsageList usage={usageOf([runUsageOf(run)])} />}
+      {span?.unchecked && <p class="muted">{t('board_unchecked')}</p>}
       {run &&
         caveatsOf(run).map((caveat) => (
           <p key={caveat} class="muted">

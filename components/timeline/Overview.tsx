@@ -2,14 +2,14 @@ import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
 import { fractionOf, panned, percent, type Range } from './axis';
-import type { Browser } from './browse';
 import { across, drag, wheel } from './gestures';
 import { Folds } from './Ruler';
+import type { TimelineState } from './state';
 import { Strip } from './Strip';
 
 /** The whole session, with the range in view marked. All that it does, the waterfall's keys do too. */
-export function Overview({ browser }: { browser: Browser }): JSX.Element {
-  const { tree, whole, view, now, move } = browser;
+export function Overview({ timeline }: { timeline: TimelineState }): JSX.Element {
+  const { tree, whole, view, now, move } = timeline;
   const picture = useMemo(
     () => (
       <>
@@ -24,8 +24,8 @@ export function Overview({ browser }: { browser: Browser }): JSX.Element {
   /** Shows a range, with the rows that begin in it. */
   function show(range: Range): void {
     move(() => range);
-    const first = browser.rows.find(({ x }) => x !== undefined && x >= range.from && x <= range.to);
-    if (first) browser.select(first);
+    const first = timeline.rows.find(({ x }) => x !== undefined && x >= range.from && x <= range.to);
+    if (first) timeline.select(first);
   }
 
   function onPointerDown(press: PointerEvent): void {
@@ -58,7 +58,7 @@ export function Overview({ browser }: { browser: Browser }): JSX.Element {
         onWheel={(event) =>
           wheel(event, Math.min(1, Math.max(0, (across(event, event.currentTarget) - from) / (to - from))), move)
         }
-        onDblClick={() => browser.fit()}
+        onDblClick={() => timeline.fit()}
       >
         {picture}
         {to - from < 1 && <i class="window" style={{ left: percent(from), width: percent(to - from) }} />}

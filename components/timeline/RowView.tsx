@@ -1,19 +1,21 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
 import { isLowerBound } from '../../lib/text/run';
 import { momentText } from '../../lib/text/time';
 import { Icon } from '../ui/Icon';
 import { Outcome } from '../ui/Outcome';
 import { fractionOf, percent, type Range } from './axis';
-import type { Browser } from './browse';
-import { nameOf, outcomeOf, rowLengthText, startText } from './labels';
-import { rangeOf, type Row } from './rows';
+import { colourOf, nameOf, numberOf, outcomeOf, rowLengthText, startText } from './labels';
+import { isExpanded, rangeOf, type Row } from './rows';
 import { ROW_PX } from './scroller';
+import type { TimelineState } from './state';
 import { Strip } from './Strip';
 
-export function RowView({ row, index, browser }: { row: Row; index: number; browser: Browser }): JSX.Element {
-  const { view, now, selected, closed } = browser;
+export function RowView({ row, index, timeline }: { row: Row; index: number; timeline: TimelineState }): JSX.Element {
+  const { view, now, selected, toggled, isFiltered } = timeline;
+  const depth = row.depth + (row.span && row.group && !isFiltered ? 1 : 0);
   // Panning moves only the bar.
   const labels = useMemo(() => <Labels row={row} now={now} />, [row, row.isOpen && now]);
   return (
@@ -21,12 +23,12 @@ export function RowView({ row, index, browser }: { row: Row; index: number; brow
       role="row"
       id={`row-${index}`}
       class={row.run ? 'row run' : 'row'}
-      style={{ top: `${index * ROW_PX}px`, '--depth': row.depth }}
+      style={{ top: `${index * ROW_PX}px`, '--depth': depth }}
       data-index={index}
-      data-kind={row.span?.outcome === 'failed' ? 'failed' : row.span?.kind}
+      data-kind={row.span && colourOf(row.span)}
       aria-rowindex={index + 2}
-      aria-level={row.depth + 1}
-      aria-expanded={row.run && !closed.has(row.id)}
+      aria-level={depth + 1}
+      aria-expanded={isExpanded(row, toggled)}
       aria-selected={row === selected}
     >
       {labels}
@@ -39,18 +41,20 @@ export function RowView({ row, index, browser }: { row: Row; index: number; brow
 
 function Labels({ row, now }: { row: Row; now: number }): JSX.Element {
   const outcome = outcomeOf(row);
+  const failures = row.run?.spans.filter((span) => span.outcome === 'failed').length ?? 0;
   return (
     <>
       <div role="gridcell" class="name">
-        {row.run ? (
-          <span class="twisty">
+        {row.run || row.repeats ? (
+          <span class="toggle">
             <Icon name="right" />
           </span>
         ) : (
           <i class="swatch" />
         )}
-        <span class={row.span?.kind === 'tool' ? 'code' : undefined}>
+        <span class={row.span?.kind === 'tool' ? 'code' : undefined} data-number={row.span && numberOf(row)}>
           {nameOf(row)}
+          {failures > 0 && <small class="failures"> {t('count_failed', countText(failures))}</small>}
           {row.run && <small> {row.parent ? row.run.model : momentText(row.at)}</small>}
         </span>
       </div>
@@ -73,14 +77,16 @@ function Bar({ row, view, now }: { row: Row; view: Range; now: number }): JSX.El
   const [start, end] = [fractionOf(range.from, view), fractionOf(range.to, view)];
   if (end < 0 || start > 1) return <i class="beyond" data-side={end < 0 ? 'left' : 'right'} />;
   const [from, to] = [Math.max(-0.01, start), Math.min(1.01, end)];
+  const isHolder = row.run || row.repeats;
+  const inside = row.run ? row.children : (row.repeats?.flatMap((call) => [...(call.lead ?? []), call]) ?? row.lead);
   return (
     <>
       <i
-        class="bar"
+        class={isHolder ? 'bar holder' : 'bar'}
         data-end={row.isOpen ? 'open' : isLowerBound(row.run ?? row.span) ? 'unseen' : row.span?.outcome}
         style={{ left: percent(from), width: percent(to - from) }}
       />
-      {row.run && <Strip rows={row.children} view={view} now={now} />}
+      {inside && <Strip rows={inside} view={view} now={now} />}
     </>
   );
 }

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { SpanKind } from '../../lib/model/timeline';
 import { fractionOf, type Range } from './axis';
+import { colourOf } from './labels';
 import { lengthOf, type Row } from './rows';
 
 const WIDTH = 1000;
@@ -29,12 +30,12 @@ interface Props {
 export function Strip({ rows, view, now, hasLanes }: Props): JSX.Element {
   const pieces = new Map(Object.keys(LANES).map((kind) => [kind as SpanKind | 'failed', [] as Range[]]));
   for (const row of rows) {
-    if (!row.span || row.x === undefined) continue;
+    if (!row.span || row.repeats || row.x === undefined) continue;
     const [start, end] = [fractionOf(row.x, view), fractionOf(row.x + lengthOf(row, now), view)];
     if (end < 0 || start > 1) continue;
     const from = Math.max(0, start * WIDTH);
     const to = Math.min(WIDTH, Math.max(end * WIDTH, from + 0.5));
-    const peers = pieces.get(row.span.outcome === 'failed' ? 'failed' : row.span.kind)!;
+    const peers = pieces.get(colourOf(row.span))!;
     const last = peers.at(-1);
     if (last && from >= last.from && from <= last.to + 0.5) last.to = Math.max(last.to, to);
     else peers.push({ from, to });

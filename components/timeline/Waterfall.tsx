@@ -3,7 +3,6 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
 import { exactText } from '../../lib/text/time';
 import { panned } from './axis';
-import type { Browser } from './browse';
 import { Tip, type Hover } from './Details';
 import { across, drag, isSideways, keyMove, wheel } from './gestures';
 import { rangeOf, topOf, type Row } from './rows';
@@ -11,11 +10,12 @@ import { RowView } from './RowView';
 import { Folds, spacedTicks, Ticks } from './Ruler';
 import { ROW_PX } from './scroller';
 import { useSize } from './size';
+import type { TimelineState } from './state';
 import './waterfall.css';
 
 /** One row for each run and step. Only the rows in view are drawn. */
-export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
-  const { tree, rows, scroller, view, now, move } = browser;
+export function Waterfall({ timeline }: { timeline: TimelineState }): JSX.Element {
+  const { tree, rows, scroller, view, now, move } = timeline;
   const { index } = scroller;
   const ruler = useRef<HTMLDivElement>(null);
   const width = useSize(ruler, 'clientWidth');
@@ -32,7 +32,7 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
   function onPointerDown(press: PointerEvent): void {
     const row = rowAt(press);
     const pan = ({ clientX }: PointerEvent): void => move(() => panned(view, (press.clientX - clientX) / width));
-    const choose = isOnTwisty(press) ? browser.toggle : browser.select;
+    const choose = isOnToggle(press) ? timeline.toggle : timeline.select;
     drag(press, pan, () => row && choose(row));
   }
 
@@ -52,7 +52,7 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
     setHover(undefined);
     // AltGr, which some layouts need for brackets, reads as Ctrl and Alt together.
     if (event.metaKey || (event.ctrlKey !== event.altKey && !'[]'.includes(event.key))) return;
-    const action = actionOf(event.key.toLowerCase(), browser);
+    const action = actionOf(event.key.toLowerCase(), timeline);
     if (action) event.preventDefault();
     action?.();
   }
@@ -98,10 +98,10 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
           style={{ height: `${rows.length * ROW_PX}px` }}
           onPointerDown={onPointerDown}
           onPointerMove={onPointerMove}
-          onDblClick={(event) => isOnTwisty(event) || browser.fit(rowAt(event))}
+          onDblClick={(event) => isOnToggle(event) || timeline.fit(rowAt(event))}
         >
           {scroller.drawn.map((each) => (
-            <RowView key={each} row={rows[each]!} index={each} browser={browser} />
+            <RowView key={each} row={rows[each]!} index={each} timeline={timeline} />
           ))}
         </div>
       </div>
@@ -119,27 +119,27 @@ export function Waterfall({ browser }: { browser: Browser }): JSX.Element {
   );
 }
 
-function isOnTwisty({ target }: Event): boolean {
-  return (target as Element).closest('.twisty') !== null;
+function isOnToggle({ target }: Event): boolean {
+  return (target as Element).closest('.toggle') !== null;
 }
 
-function actionOf(key: string, browser: Browser): (() => void) | undefined {
-  const { tree, rows, selected, scroller } = browser;
+function actionOf(key: string, timeline: TimelineState): (() => void) | undefined {
+  const { tree, rows, selected, scroller } = timeline;
   const [index, page] = [scroller.index, scroller.inView.length - 1];
-  const change = keyMove(key, browser.anchor);
-  if (change) return () => browser.move(change);
+  const change = keyMove(key, timeline.anchor);
+  if (change) return () => timeline.move(change);
 
   const steps = { arrowup: -1, arrowdown: 1, pageup: -page, pagedown: page, home: -Infinity, end: Infinity };
   const step = steps[key as keyof typeof steps];
   const row = rows[Math.max(0, Math.min(rows.length - 1, index + step))];
-  if (row) return () => browser.visit(row);
+  if (row) return () => timeline.visit(row);
 
   const run = tree.runs[topOf(selected).number + (key === '[' ? -2 : key === ']' ? 0 : NaN)];
-  if (run) return () => browser.reveal(run);
+  if (run) return () => timeline.reveal(run);
   return {
-    enter: () => browser.fit(selected),
-    ' ': () => browser.toggle(selected),
-    0: () => browser.fit(),
-    f: browser.toggleFollowing,
+    enter: () => timeline.fit(selected),
+    ' ': () => timeline.toggle(selected),
+    0: () => timeline.fit(),
+    f: timeline.toggleFollowing,
   }[key];
 }

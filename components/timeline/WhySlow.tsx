@@ -6,10 +6,10 @@ import { exactText } from '../../lib/text/time';
 import { timeSentence } from '../../lib/text/time-sentence';
 import { IconButton } from '../ui/Icon';
 import { percent } from './axis';
-import type { Browser } from './browse';
 import { causesOf, subagentsIn, type Causes } from './causes';
-import { nameOf, rowLengthText } from './labels';
+import { colourOf, nameOf, numberOf, rowLengthText } from './labels';
 import { topOf } from './rows';
+import type { TimelineState } from './state';
 import './why-slow.css';
 
 const NAMED_TOOLS = 4;
@@ -25,12 +25,12 @@ function useLater<T>(work: () => T, inputs: unknown[]): T | undefined {
 }
 
 /** Where the time went, in the selected row's run or in the whole session. */
-export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
-  const { tree, selected, reveal } = browser;
+export function WhySlow({ timeline }: { timeline: TimelineState }): JSX.Element {
+  const { tree, selected, reveal } = timeline;
   const [isWhole, setIsWhole] = useState(false);
   const run = topOf(selected);
   const runs = isWhole ? tree.runs : [run];
-  const now = runs.some(({ isOpen }) => isOpen) ? browser.now : 0;
+  const now = runs.some(({ isOpen }) => isOpen) ? timeline.now : 0;
   const inputs = [isWhole ? tree : run, now];
   const causes = useLater(() => causesOf(runs, now), inputs);
   const sentence = useLater(() => !isWhole && timeSentence(runAt(run.run, now), subagentsIn(run, now)), inputs);
@@ -60,6 +60,7 @@ export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
         </div>
       )}
       {sentence && <p class="sentence">{sentence}</p>}
+      {runs.some(({ run }) => run.rough) && <p class="caveat">{t(isWhole ? 'board_someRough' : 'run_rough')}</p>}
       {shares}
       {causes?.longest[0] && (
         <>
@@ -68,9 +69,9 @@ export function WhySlow({ browser }: { browser: Browser }): JSX.Element {
             {causes.longest.map((step) => (
               <li key={step.id}>
                 <button class="quiet" onClick={() => reveal(step)}>
-                  <i class="swatch" data-kind={step.span.outcome === 'failed' ? 'failed' : step.span.kind} />
+                  <i class="swatch" data-kind={colourOf(step.span)} />
                   <span>
-                    {nameOf(step)}
+                    {nameOf(step)} <small>{numberOf(step)}</small>
                     {step.parent.parent && <small> {nameOf(step.parent)}</small>}
                     {isWhole && <small> {nameOf(topOf(step))}</small>}
                   </span>

@@ -6,7 +6,7 @@ export interface Range {
   to: number;
 }
 
-/** A gap of `ms` in which nothing ran, drawn short. */
+/** A gap of `ms` in which nothing ran, drawn narrower than it was. */
 export interface Fold extends Range {
   ms: number;
 }

@@ -1,11 +1,7 @@
 import type { Run } from '../../lib/model/timeline';
+import type { Member } from '../../lib/reports/stats/read';
 import type { SessionRecord } from '../../lib/storage/history/database';
 import { readRuns, readSession, readSubagents } from '../../lib/storage/history/read';
-
-export interface Member {
-  session: SessionRecord;
-  runs: Run[];
-}
 
 /**
  * Gives a reader of a session, first, and its subagents. It reads only the runs that can have changed, and gives the
@@ -30,7 +26,9 @@ export function familyReader(key: string): () => Promise<Member[]> {
 
 async function rereadRuns(session: SessionRecord, before: Run[] = []): Promise<Run[]> {
   const added = session.runs - before.length;
-  if (added >= 0 && before[0]?.startedAt === session.startedAt) {
+  // Any other change, such as a tab that reports an old run late, can be to any run.
+  const isGrowing = added > 0 || (added === 0 && before.at(-1)?.outcome === 'running');
+  if (isGrowing && before[0]?.startedAt === session.startedAt) {
     const latest = await readRuns(session.key, added + 1);
     if (latest[0]?.startedAt === before.at(-1)!.startedAt) return [...before.slice(0, -1), ...latest];
   }

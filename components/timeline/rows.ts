@@ -1,8 +1,7 @@
-// A session as a tree: runs hold their steps and the runs of their subagents, in order of start.
+// The rows of a timeline: runs, and the steps and subagents' runs within them.
 import type { Run, Span } from '../../lib/model/timeline';
 import type { SessionRecord } from '../../lib/storage/history/database';
-import { axisOf, type Fold, type Range } from './axis';
-import type { Member } from './family';
+import type { Fold, Range } from './axis';
 
 interface Placed {
   /** Stays the same across live updates. */
@@ -19,6 +18,14 @@ export interface StepRow extends Placed {
   parent: RunRow;
   span: Span;
   run?: undefined;
+  /** For a call, its place among its run's calls, from 1. */
+  number?: number;
+  /** For a call, the model's short steps before it, which share its row. Each names the call as `leadsTo`. */
+  lead?: StepRow[];
+  leadsTo?: StepRow;
+  /** For a group, the repeated calls that it stands for. Each names it as `group`. */
+  repeats?: StepRow[];
+  group?: StepRow;
 }
 
 export interface RunRow extends Placed {
@@ -31,6 +38,8 @@ export interface RunRow extends Placed {
   /** Counts its session's runs from 1. */
   number: number;
   children: Row[];
+  /** `children` as they are listed: in fewer rows. */
+  outline: Row[];
 }
 
 export type Row = StepRow | RunRow;
@@ -41,57 +50,6 @@ export interface Tree {
   /** Every row, each after its parent. */
   rows: Row[];
   folds: Fold[];
-}
-
-/** `family` is a session followed by its subagents, each after its parent. */
-export function treeOf(family: Member[]): Tree {
-  const { folds, starts } = axisOf(family.flatMap(({ runs }) => runs));
-  const runsOf = new Map<string | undefined, RunRow[]>();
-  for (const { session, runs } of family) {
-    const hosts = runsOf.get(session.parentId);
-    const rows = runs.map((run, index) => {
-      const parent = hosts?.findLast(({ at }) => at <= run.startedAt) ?? hosts?.[0];
-      const row = runRow(session, run, index + 1, starts.get(run)!, parent);
-      parent?.children.push(row);
-      return row;
-    });
-    runsOf.set(session.id, rows);
-  }
-
-  const rows: Row[] = [];
-  function visit(row: Row): void {
-    rows.push(row);
-    if (row.run) row.children.sort((a, b) => (a.at ?? Number.MAX_VALUE) - (b.at ?? Number.MAX_VALUE)).forEach(visit);
-  }
-  const runs = runsOf.get(family[0]?.session.id) ?? [];
-  runs.forEach(visit);
-  return { runs, rows, folds };
-}
-
-function runRow(session: SessionRecord, run: Run, number: number, x: number, parent?: RunRow): RunRow {
-  const { startedAt: at, durationMs } = run;
-  const [id, depth, isOpen] = [`${session.id} ${at}`, parent ? parent.depth + 1 : 0, run.outcome === 'running'];
-  const row: RunRow = { id, depth, at, x, durationMs, isOpen, parent, run, session, number, children: [] };
-  // A span's place in the list changes when it closes, so it is known by its start and its call.
-  const twins = new Map<string, number>();
-  row.children = run.spans.map((span, index) => {
-    const { kind, startMs, callId } = span;
-    const name = `${id} ${startMs} ${kind} ${callId}`;
-    const hasTwin = run.spans[index - 1]?.startMs === startMs || run.spans[index + 1]?.startMs === startMs;
-    const count = hasTwin ? (twins.get(name) ?? 0) : 0;
-    if (hasTwin) twins.set(name, count + 1);
-    return {
-      id: `${name} ${count}`,
-      depth: depth + 1,
-      at: startMs === undefined ? undefined : at + startMs,
-      x: startMs === undefined ? undefined : x + startMs,
-      durationMs: span.durationMs,
-      isOpen: isOpen && Boolean(span.open),
-      parent: row,
-      span,
-    };
-  });
-  return row;
 }
 
 /** A row's duration at `now`: an open one goes on between signals. */
@@ -114,15 +72,17 @@ export function topOf(row: Row): RunRow {
   return row.parent ? topOf(row.parent) : (row as RunRow);
 }
 
-/** The rows to list: those outside `closed` runs. With `keep`, only the steps that it keeps, and their runs. */
-export function listed(rows: Row[], closed: Set<string>, keep?: (step: StepRow) => boolean): Row[] {
-  const list: Row[] = [];
-  for (const row of rows) {
-    if (row.run) {
-      const inside = listed(row.children, closed, keep);
-      if (!keep || inside.length > 0) list.push(row);
-      if (!closed.has(row.id)) for (const each of inside) list.push(each);
-    } else if (keep?.(row) ?? true) list.push(row);
-  }
-  return list;
+/** Runs begin expanded and groups collapsed. `toggled` has the ids of those that the user has changed. */
+export function isExpanded(row: Row, toggled: Set<string>): boolean | undefined {
+  if (row.run) return !toggled.has(row.id);
+  return row.repeats && toggled.has(row.id);
+}
+
+/** The rows to list. With `keep`, each step that it keeps has a row of its own, and only their runs are listed. */
+export function listed(rows: Row[], toggled: Set<string>, keep?: (step: StepRow) => boolean): Row[] {
+  return rows.flatMap((row) => {
+    const inside = row.run ? listed(keep ? row.children : row.outline, toggled, keep) : (row.repeats ?? []);
+    if (keep && !(row.run ? inside.length > 0 : keep(row))) return [];
+    return isExpanded(row, toggled) ? [row, ...inside] : [row];
+  });
 }

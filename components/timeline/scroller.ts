@@ -33,8 +33,8 @@ export function useScroller(tree: Tree, rows: Row[], selected: Row): Scroller {
   useLayoutEffect(() => {
     const { scrollTop, clientHeight } = ref.current!;
     const [highest, lowest] = [index * ROW_PX, (index + 2) * ROW_PX - clientHeight];
-    // A row that is far away goes to the top, with what follows it in view.
-    const isFar = scrollTop < lowest - 2 * ROW_PX;
+    // The first row selected, before the page is measured, and one far away go to the top, so what follows is in view.
+    const isFar = page === 0 || scrollTop < lowest - 2 * ROW_PX;
     if (index >= 0) scrollTo(isFar ? highest : Math.min(highest, Math.max(lowest, scrollTop)));
   }, [selected.id, index >= 0]);
 

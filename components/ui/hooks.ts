@@ -1,6 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { Presence } from '../../lib/model/presence';
 import { watchHistory } from '../../lib/storage/history/changes';
+import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
+import { readSession } from '../../lib/storage/history/read';
 import { watchPresences } from '../../lib/storage/presences';
 import { watchSettings, type Settings } from '../../lib/storage/settings';
 
@@ -35,11 +37,15 @@ export interface Reading<T> {
   error?: unknown;
 }
 
-/** What `read` gives, read again when `inputs` change or a session that `matters` does. Reads never pile up. */
+/**
+ * What `read` gives, read again when `inputs` change or a session that `matters` does. One read runs at a time, and a
+ * costly one can ask for `restMs` between them.
+ */
 export function useHistory<T>(
   read: () => Promise<T>,
   inputs: unknown[],
   matters: (key: string) => boolean = () => true,
+  restMs = 0,
 ): Reading<T> {
   const [reading, setReading] = useState<Reading<T>>({});
   useEffect(() => {
@@ -51,9 +57,10 @@ export function useHistory<T>(
         (value) => ({ value }),
         (error: unknown) => ({ error }),
       );
+      if (isMounted) setReading(next);
+      if (restMs > 0) await new Promise((resolve) => setTimeout(resolve, restMs));
       const isStale = pending > 1;
       pending = 0;
-      if (isMounted) setReading(next);
       if (isMounted && isStale) await refresh();
     }
     const stop = watchHistory((keys) => (keys?.some(matters) ?? true) && void refresh());
@@ -64,4 +71,14 @@ export function useHistory<T>(
     };
   }, inputs);
   return reading;
+}
+
+/** A subagent's parent, unless that has expired or been deleted. */
+export function useParent(session?: { origin: string; parentId?: string }): SessionRecord | undefined {
+  const key = session?.parentId && sessionKey({ origin: session.origin, id: session.parentId });
+  return useHistory(
+    async () => (key ? readSession(key) : undefined),
+    [key],
+    (changed) => changed === key,
+  ).value;
 }

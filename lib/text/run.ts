@@ -20,10 +20,14 @@ export function isLowerBound(of: Span | RunSummary): boolean {
   return isTimed && !of.open && !of.timing && !of.batched && of.outcome !== 'denied';
 }
 
-/** How long a step or a run took, marked "≥" or "≤" where that is only a bound. A denied call took no time. */
-export function lengthText(of: Span | RunSummary, format: (ms: number) => string = durationText): string {
+/** How long a step or a run took, marked "≥" or "≤" if that is only a bound, and "≈" if it is rough. */
+export function lengthText(
+  of: (Span | RunSummary) & { batched?: boolean; rough?: boolean },
+  format: (ms: number) => string = durationText,
+): string {
   if (of.outcome === 'denied' || (isLowerBound(of) && of.durationMs === 0)) return NONE;
-  return ('batched' in of && of.batched ? '≤ ' : isLowerBound(of) ? '≥ ' : '') + format(of.durationMs);
+  const mark = of.batched ? '≤ ' : isLowerBound(of) ? '≥ ' : of.rough ? '≈ ' : '';
+  return mark + format(of.durationMs);
 }
 
 /** The reasons why a run's times are less than exact. */

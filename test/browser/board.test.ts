@@ -2,7 +2,7 @@ import type { KeyInput, Page } from 'puppeteer-core';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
-import { storedSessions, storeSessions } from '../support/inside.ts';
+import { changeSettings, inside, storedSessions, storeSessions } from '../support/inside.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { busyRun, call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
 
@@ -100,6 +100,7 @@ inEachBrowser((running) => {
     await shows(page, '.side .details').toEqual([
       expect.stringMatching(/^bash.*2\.345s.*:19\.700.*:22\.045.*Reported/),
     ]);
+    await press(page, '0');
     const before = await bar(page);
     await press(page, '+', '+');
     await expect.poll(async () => (await bar(page)).width).toBeCloseTo(before.width * 2.25, 1);
@@ -118,6 +119,7 @@ inEachBrowser((running) => {
 
   test('the timeline is read, zoomed, panned and collapsed by mouse', async () => {
     const page = await openSession('rich');
+    await press(page, '0');
     await page.click('#row-5 .name');
     await page.hover('#row-4 .bar');
     await shows(page, '[role=tooltip]').toEqual([expect.stringMatching(/^read.*1\.240s/)]);
@@ -135,26 +137,99 @@ inEachBrowser((running) => {
     await page.mouse.move(x + 20 + width / 4, y + 5, { steps: 3 });
     await page.mouse.up();
     await expect.poll(async () => (await bar(page)).left).toBeCloseTo(left + 25, 0);
-    await page.click('#row-0 .twisty');
+    await page.click('#row-0 .toggle');
     await shows(page, '#row-1').toEqual([expect.stringMatching(/^Run 2/)]);
   });
 
   test('a run of thousands of calls draws only the rows in view, at a readable scale', async () => {
     const page = await openSession('orphan');
+    expect(await page.$('.session-head a'), 'a link to a parent that has expired').toBeNull();
     await press(page, 'End');
-    await shows(page, '[aria-rowindex="10003"][aria-selected=true] .name').toEqual(['Answer']);
+    await shows(page, '[aria-selected=true] .name').toEqual(['Answer']);
     await expect.poll(async () => (await bar(page)).width).toBeGreaterThan(1);
     expect((await texts(page, '.row')).length).toBeLessThan(70);
+  });
+
+  test('a run of many calls is numbered and grouped, and its failures are one click away', async () => {
+    const spans = Array.from({ length: 30 }, (_, n) => [
+      phase('waiting', n * 1000, 400),
+      call(n < 20 ? 'read' : 'edit', n * 1000 + 400, 600, { outcome: n === 24 ? 'failed' : 'ok' }),
+    ]);
+    const runs = [runOf(AT, spans.flat()), busyRun(AT + DAY, 50)];
+    await storeSessions(running, [sessionOf('many', runs, { origin: 'http://localhost:7' })]);
+    const page = await open(`session=http://localhost:7 many&run=${AT}`);
+    const calls = () =>
+      page.$$eval('.row [data-number]', (all) => all.map((each: any) => `${each.dataset.number} ${each.textContent}`));
+    await shows(page, '.sentence').toEqual([expect.stringMatching(/^30s: .*12s in read/)]);
+    expect((await calls()).slice(0, 4)).toEqual(['#1–20 read ×20', '#21–24 edit ×4', '#25 edit', '#26–30 edit ×5']);
+    expect((await bar(page)).width).toBeGreaterThan(95);
+    await page.click('#row-3 .toggle');
+    await expect.poll(calls).toContain('#22 edit');
+    await page.click('.legend [data-kind=failed]');
+    await expect.poll(async () => (await calls())[0]).toBe('#25 edit');
+    expect(await page.evaluate(() => location.hash)).toContain('kind=failed');
+    await (await inside(running)).evaluate(`store.command('deleteSession', 'http://localhost:7 many')`);
+    await shows(page, '.notice strong').toEqual(['This session is not in history']);
+  });
+
+  test("today's totals lead to the slowest run, even under an id that an address cannot hold", async () => {
+    const midnight = new Date().setHours(0, 0, 0, 0);
+    const slow = runOf(midnight, [phase('approval', 0, 60_000), call('deploy', 60_000, 120_000)], { cost: 0.25 });
+    const quick = runOf(midnight + 200_000, [phase('output', 0, 1000)], { outcome: 'failed' });
+    // Made in the page, since a driver cannot send half a surrogate pair.
+    await (
+      await inside(running)
+    ).evaluate(
+      async (runs) => {
+        const { store } = globalThis as any;
+        const id = `odd${String.fromCharCode(0xd800)}`;
+        const session = { id, parentId: id, origin: 'http://localhost:8', protocol: 'ai-sdk', name: 'Odd' };
+        for (const { spans, ...run } of runs) await store.write((tx: unknown) => store.putRun(tx, session, run, spans));
+      },
+      [slow, quick],
+    );
+    const page = await open('sessions&search=today');
+    await shows(page, '.sessions tbody th').toEqual(['Odd']);
+    await shows(page, '[aria-labelledby=today] :is(dd, .usage)').toEqual([
+      '2m 01s',
+      '1m 00s',
+      '2',
+      '1',
+      '0',
+      'Cost $0.25',
+    ]);
+    await page.click('[aria-labelledby=today] li a');
+    await shows(page, '.sentence').toEqual(['3m 00s: 2m 00s in deploy, 1m 00s waiting for you']);
+    expect(await page.$('.session-head a')).toBeNull();
+    await page.click('[aria-label="Delete Odd"]');
+    await page.locator('dialog .destroy').click();
+    await shows(page, '[aria-labelledby=today] li').toEqual([]);
+  });
+
+  test('the board says when recording is paused', async () => {
+    await changeSettings(running, { paused: true });
+    const page = await open();
+    await shows(page, '.paused').toEqual([expect.stringContaining('Recording is paused')]);
+    await page.click('.paused button');
+    await shows(page, '.paused').toEqual([]);
   });
 
   test('figures across history come with their counts, and follow the filters', async () => {
     const page = await open('history');
     const [tools, models] = ['[aria-labelledby=tools]', '[aria-labelledby=models]'];
-    await shows(page, `${tools} tbody tr`).toContain('rm | 1 | 0 | 1 | 0 | – | – | –');
+    await shows(page, `${tools} tbody tr`).toContain('rm | 1 | – | 1 | 0 | – | – | –');
     await shows(page, `${tools} .left-out`).toEqual([expect.stringContaining('denied calls (1)')]);
+    await page.locator(`${tools} th:nth-child(3) button`).click();
+    await shows(page, `${tools} tbody tr:first-child th`).toEqual([HOSTILE]);
+    await shows(page, '.usage-table tbody tr').toContainEqual(
+      expect.stringMatching(/^deepseek-chat .* 166 \| 18,204 \| 1,312$/),
+    );
     await page.select('[name=origin]', OTHER);
-    await shows(page, `${tools} tbody tr`).toEqual([`${HOSTILE} | 3 | 1 | 0 | 3 | 200ms | 900ms | 1.2s`]);
-    await shows(page, `${models} tbody tr`).toEqual(['tiny | 3 | 0 | 3 | 400ms | 1.8s']);
+    await page.evaluate(() => void (location.hash = 'sessions'));
+    await page.waitForSelector('.sessions');
+    await page.evaluate(() => history.back());
+    await shows(page, `${tools} tbody tr`).toEqual([`${HOSTILE} | 3 | 33% 1/3 | 0 | 3 | 200ms | 900ms | 1.2s`]);
+    await shows(page, `${models} tbody tr`).toEqual(['tiny | 3 | 0% 0/3 | 3 | 400ms | 1.8s']);
     await page.focus(`${tools} [role=listbox]`);
     await press(page, 'Home');
     await shows(page, `${tools} .reading`).toEqual([expect.stringMatching(/Calls\s1 · Failed\s1.*Median\s100ms/)]);

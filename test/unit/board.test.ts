@@ -1,13 +1,16 @@
 import 'fake-indexeddb/auto';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { axisOf, fractionOf, ticksOf, within, zoomed } from '../../components/timeline/axis.ts';
 import { causesOf } from '../../components/timeline/causes.ts';
 import { familyReader } from '../../components/timeline/family.ts';
-import { listed, treeOf, type Row } from '../../components/timeline/rows.ts';
+import { listed, type Row } from '../../components/timeline/rows.ts';
+import { treeOf } from '../../components/timeline/tree.ts';
+import { readTopLevel } from '../../components/ui/top-level.ts';
+import { listSessions } from '../../lib/storage/history/read.ts';
 import { write } from '../../lib/storage/history/database.ts';
 import { deleteRuns, putRun } from '../../lib/storage/history/runs.ts';
-import { SPAN_KINDS, type Session } from '../../lib/model/timeline.ts';
+import { SPAN_KINDS, type Session, type Span } from '../../lib/model/timeline.ts';
 import { call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
 
 const tree = (sessions: Session[]) =>
@@ -53,6 +56,48 @@ test('subagents nest in the run that started them, and a duration with no start 
   expect(rows.find(({ span }) => span?.tool === 'lookup')).toMatchObject({ x: undefined, at: undefined });
 });
 
+describe('a run of many calls', () => {
+  /** Each entry is a call, or a wait of so many milliseconds. */
+  function lines(steps: (number | string | [string, number, Partial<Span>?])[], keep?: (row: any) => boolean) {
+    let at = 0;
+    const spans = steps.map((step) => {
+      const [tool, ms, more] = typeof step === 'object' ? step : [step, typeof step === 'number' ? step : 100];
+      at += ms;
+      return typeof tool === 'number' ? phase('waiting', at - ms, ms) : call(tool, at - ms, ms, more);
+    });
+    const [, ...rows] = listed(tree([sessionOf('s', [runOf(0, spans)])]).runs, new Set(), keep) as any[];
+    return rows
+      .map(({ span, number, repeats }) =>
+        [number, span.tool ?? span.durationMs, repeats && `x${repeats.length}`].filter(Boolean).join(' '),
+      )
+      .join(', ');
+  }
+  const failure: [string, number, Partial<Span>] = ['read', 100, { outcome: 'failed' }];
+
+  test('gives no row to a short wait between calls, but does to the first, the last and a long one', () => {
+    expect(lines([500, 'read', 20, 'edit', 9000, 'bash', 700])).toBe('500, 1 read, 2 edit, 9000, 3 bash, 700');
+  });
+  test('groups repeats, and never hides a failure or a slow call among them', () => {
+    const reads = ['read', 5, 'read', 5, 'read'];
+    expect(lines([...reads, failure, ...reads, ['read', 9000], 'read', 'read'])).toBe(
+      '1 read x3, 4 read, 5 read x3, 8 read, 9 read, 10 read',
+    );
+  });
+  test('lists every step that a filter matches', () => {
+    expect(lines(['read', 5, 'read', 6, 'read'], () => true)).toBe('1 read, 5, 2 read, 6, 3 read');
+  });
+});
+
+test("a background subagent's steps are not among its parent's longest", () => {
+  const parent = sessionOf('s', [runOf(0, [call('task', 0, 100), call('bash', 200, 58_000)])]);
+  const child = sessionOf('c', [runOf(300, [phase('retry', 0, 45_000)])], { parentId: 's' });
+  const { kinds, longest } = causesOf(tree([parent, child]).runs, 0);
+  expect([kinds.map(({ kind }) => kind), longest.map(({ span }) => span.tool)]).toEqual([
+    ['tool', 'unseen'],
+    ['bash', 'task'],
+  ]);
+});
+
 test('a run that is still going is explained up to now', () => {
   const run = runOf(1000, [phase('waiting', 0, 400), call('bash', 400, 0, { open: true })], { outcome: 'running' });
   const { totalMs, tools, longest } = causesOf(tree([sessionOf('s', [run])]).runs, 9000);
@@ -91,4 +136,16 @@ test('a live update keeps up with runs added at either end, in between, or remov
   await write((tx) => deleteRuns(tx, key, 0, 20));
   expect(await starts()).toEqual([30, 40, 50]);
   expect(await read()).toBe(await read());
+});
+
+test('every session is listed, or is within one that is', async () => {
+  const origin = 'http://localhost:9';
+  const parents = { root: undefined, child: 'root', orphan: 'gone', own: 'own', a: 'b', b: 'a', tail: 'b' };
+  for (const [id, parentId] of Object.entries(parents)) {
+    await write((tx) =>
+      putRun(tx, { id, parentId, origin, protocol: 'dsh' }, { startedAt: 1, durationMs: 1, outcome: 'completed' }, []),
+    );
+  }
+  const sessions = await listSessions({ origin, keep: await readTopLevel() });
+  expect(sessions.map(({ id }) => id).sort()).toEqual(['b', 'orphan', 'own', 'root']);
 });

@@ -5,10 +5,12 @@ import { write } from '../../lib/storage/history/database.ts';
 import { deleteSession } from '../../lib/storage/history/edit.ts';
 import { putRun } from '../../lib/storage/history/runs.ts';
 import type { Run } from '../../lib/model/timeline.ts';
-import { factOf } from '../../lib/reports/stats/facts.ts';
+import { factOf, factsOf } from '../../lib/reports/stats/facts.ts';
 import { figuresOf, type Filter } from '../../lib/reports/stats/figures.ts';
 import { periodsOf } from '../../lib/reports/stats/periods.ts';
-import { factReader } from '../../lib/reports/stats/read.ts';
+import { cachedReader } from '../../lib/reports/stats/read.ts';
+import { activityOf, summarise } from '../../lib/reports/stats/recent.ts';
+import { runUsageOf, usageOf } from '../../lib/reports/stats/usage.ts';
 import { call, ORIGIN, phase, runOf } from '../support/sample-history.ts';
 
 const AT = +new Date(2026, 2, 2, 12);
@@ -49,9 +51,21 @@ describe('tools', () => {
       ]),
       runOf(AT + 1, [call('bash', 0, 9000)], { joined: true }),
       runOf(AT + 2, [call('bash', 0, 9000)], { inferred: true }),
+      runOf(AT + 3, [call('bash', 0, 9000)], { rough: true }),
     ]);
-    expect(tools).toMatchObject([{ count: 8, failed: 1, denied: 1, timed: 3, median: 200, p95: 600, total: 900 }]);
-    expect(leftOut).toMatchObject({ denied: 1, unseen: 2, partial: 2 });
+    expect(tools).toMatchObject([{ count: 9, failed: 1, denied: 1, timed: 3, median: 200, p95: 600, total: 900 }]);
+    expect(leftOut).toMatchObject({ denied: 1, unseen: 2, untimedRuns: 3 });
+  });
+
+  test('a failure rate counts only the calls that are known to have worked or failed', () => {
+    const others = (['failed', 'denied', 'stopped', 'unknown'] as const).map((outcome) =>
+      call('bash', 0, 1, { outcome }),
+    );
+    const unchecked = ['bash', 'blind'].map((tool) => call(tool, 0, 1, { unchecked: true }));
+    expect(figures([runOf(AT, [call('bash', 0, 1), ...others, ...unchecked])]).tools).toMatchObject([
+      { count: 6, checked: 2, failureRate: 0.5 },
+      { count: 1, checked: 0, failureRate: undefined },
+    ]);
   });
 
   test('a name that objects already have is a name like any other', () => {
@@ -70,9 +84,98 @@ test.each([
   ['no reply', [phase('waiting', 0, 300)], {}, undefined],
   ['no prompt', [phase('output', 0, 300)], {}, undefined],
   ['unplaced calls', [phase('output', 900, 5), call('a', 0, 700, { startMs: undefined })], {}, undefined],
+  ['a compaction', [phase('waiting', 0, 300), phase('compaction', 300, 900)], {}, undefined],
+  ['a rough run', [phase('waiting', 0, 300), phase('output', 300, 5)], { rough: true }, undefined],
   ['a joined run', [phase('waiting', 0, 300), phase('output', 300, 5)], { joined: true }, undefined],
 ])('time to first token with %s', (_name, spans, more, expected) => {
   expect(factOf(ORIGIN, runOf(AT, spans, more)).firstTokenMs).toBe(expected);
+});
+
+describe('speed, tokens and cost', () => {
+  const spans = [
+    phase('waiting', 0, 500),
+    phase('reasoning', 500, 1500),
+    call('bash', 2000, 9000),
+    phase('output', 11_000, 500),
+  ];
+  const usage = (...runs: Partial<Run>[]) => usageOf(runs.map((more) => runUsageOf(runOf(AT, spans, more))));
+
+  test('each come from the runs that have them', () => {
+    expect(
+      usage({ inputTokens: 1000, cachedTokens: 800, outputTokens: 100, cost: 0.5 }, { inputTokens: 3000 }, {}),
+    ).toEqual({
+      firstTokenMs: 500,
+      tokensPerSecond: 50,
+      inputTokens: 4000,
+      outputTokens: 100,
+      cacheHits: 0.8,
+      cost: 0.5,
+    });
+    expect(usage({})).toEqual({ firstTokenMs: 500 });
+  });
+
+  test.each<Partial<Run>>([
+    { rough: true },
+    { joined: true },
+    { outcome: 'stopped' },
+    { spans: [phase('output', 900, 3)] },
+  ])('%j gives tokens, and no speed', (more) => {
+    expect(usage({ outputTokens: 100, ...more })).toMatchObject({ outputTokens: 100, tokensPerSecond: undefined });
+  });
+});
+
+describe('today and this week', () => {
+  const TUESDAY = +new Date(2026, 2, 3);
+  const NOW = TUESDAY + DAY / 2;
+  const member = (id: string, runs: Run[], parentId?: string): any => ({ session: { id, parentId }, runs });
+  const summary = (unit: 'day' | 'week', ...families: any[][]) => summarise(families.map(activityOf), unit, NOW);
+
+  test("a subagent adds tokens, but no run and no time that its parent's has", () => {
+    const parent = member('p', [
+      runOf(NOW, [phase('approval', 0, 1000), call('task', 1000, 9000)], { outputTokens: 5 }),
+    ]);
+    const child = member(
+      'c',
+      [
+        runOf(NOW + 1000, [phase('approval', 0, 2000), call('a', 2000, 7000, { outcome: 'failed' })], {
+          outputTokens: 7,
+        }),
+      ],
+      'p',
+    );
+    expect(summary('day', [parent, child])).toMatchObject({
+      workedMs: 7000,
+      waitedMs: 3000,
+      runs: 1,
+      failedRuns: 0,
+      failedCalls: 1,
+      usage: { outputTokens: 12 },
+    });
+  });
+
+  test('a parent works on while its background subagent waits', () => {
+    const parent = member('p', [runOf(NOW, [call('task', 0, 100), call('bash', 100, 9900)])]);
+    const child = member('c', [runOf(NOW + 100, [phase('approval', 0, 4000)])], 'p');
+    expect(summary('day', [parent, child])).toMatchObject({ workedMs: 10_000, waitedMs: 4000 });
+  });
+
+  test('time is split at midnight, sessions add up, and a rough run gives none', () => {
+    const lasting = (at: number, ms: number, more = {}) => runOf(at, [call('a', 0, ms)], more);
+    const families = [
+      [
+        member('a', [
+          lasting(TUESDAY - 3 * DAY, 99_000),
+          lasting(TUESDAY - 1000, 5000),
+          lasting(NOW, 2000, { outcome: 'failed' }),
+        ]),
+      ],
+      [member('b', [lasting(NOW, 3000), lasting(NOW + 9000, 60_000, { rough: true })])],
+    ];
+    const today = summary('day', ...families);
+    expect(today).toMatchObject({ workedMs: 9000, runs: 3, failedRuns: 1, roughRuns: 1 });
+    expect(today.slowest.map(({ session, number }) => session.id + number)).toEqual(['a2', 'b1', 'a3']);
+    expect(summary('week', ...families)).toMatchObject({ workedMs: 10_000, runs: 4 });
+  });
 });
 
 describe('filters', () => {
@@ -128,8 +231,8 @@ describe('periods', () => {
 });
 
 test('the reader follows history as it grows and is deleted', async () => {
-  const read = factReader();
-  const calls = async () => (await read({})).map((run) => run.calls.length);
+  const read = cachedReader(factsOf);
+  const calls = async () => (await read({})).flat().map((run) => run.calls.length);
   const run = { startedAt: AT, durationMs: 50, outcome: 'running' } as const;
   const addCall = () => write((tx) => putRun(tx, { id: 's', origin: ORIGIN, protocol: 'dsh' }, run, [call('a', 0, 5)]));
   await addCall();

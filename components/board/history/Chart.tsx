@@ -131,6 +131,6 @@ export function Sparkline({ points }: { points: Figure[] }): JSX.Element {
   );
 }
 
-export function timeText(ms: number | undefined): string {
+function timeText(ms: number | undefined): string {
   return ms === undefined ? NONE : durationText(ms);
 }

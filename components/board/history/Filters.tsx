@@ -6,8 +6,12 @@ import { t, type MessageKey } from '../../../lib/text/i18n';
 import { hostText } from '../../../lib/text/session';
 
 /** What the controls hold. An empty one filters nothing. Days are as a date field gives them. */
-export const NOTHING_CHOSEN = { origin: '', model: '', tool: '', outcome: '', firstDay: '', lastDay: '' };
+const NOTHING_CHOSEN = { origin: '', model: '', tool: '', outcome: '', firstDay: '', lastDay: '' };
 export type Chosen = typeof NOTHING_CHOSEN;
+
+export function chosenIn(address: URLSearchParams): Chosen {
+  return Object.fromEntries(Object.keys(NOTHING_CHOSEN).map((name) => [name, address.get(name) ?? ''])) as Chosen;
+}
 
 const OUTCOMES = {
   run: ['completed', 'failed', 'stopped', 'unknown'],
@@ -22,8 +26,8 @@ export function filterOf({ origin, model, tool, outcome, firstDay, lastDay }: Ch
     tool: tool || undefined,
     runOutcome: of === 'run' ? (ending as RunOutcome) : undefined,
     callOutcome: of === 'call' ? (ending as ToolOutcome) : undefined,
-    from: firstDay ? +new Date(`${firstDay}T00:00`) : undefined,
-    to: lastDay ? +new Date(`${lastDay}T24:00`) : undefined,
+    from: (firstDay && +new Date(`${firstDay}T00:00`)) || undefined,
+    to: (lastDay && +new Date(`${lastDay}T24:00`)) || undefined,
   };
 }
 

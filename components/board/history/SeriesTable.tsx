@@ -3,15 +3,17 @@ import { useState } from 'preact/hooks';
 import type { Figure, Series } from '../../../lib/reports/stats/figures';
 import type { Periods } from '../../../lib/reports/stats/periods';
 import { t } from '../../../lib/text/i18n';
-import { countText } from '../../../lib/text/number';
+import { countText, NONE, percentText } from '../../../lib/text/number';
+import { durationText } from '../../../lib/text/time';
+import { changeAddress, useAddress } from '../../ui/route';
 import { ShowMore } from '../../ui/ShowMore';
 import { Notice } from '../Notice';
-import { Chart, Sparkline, timeText } from './Chart';
+import { Chart, Sparkline } from './Chart';
 
 const PAGE = 12;
 const COLUMNS = {
-  tools: ['count', 'failed', 'denied', 'timed', 'median', 'p95', 'total'],
-  models: ['count', 'failed', 'timed', 'median', 'p95'],
+  tools: ['count', 'failureRate', 'denied', 'timed', 'median', 'p95', 'total'],
+  models: ['count', 'failureRate', 'timed', 'median', 'p95'],
 } as const;
 
 interface Props {
@@ -23,10 +25,13 @@ interface Props {
 
 /** The figures of each tool or model, and the chosen one's over time. */
 export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
-  const [order, setOrder] = useState<keyof Figure>(of === 'tools' ? 'total' : 'count');
+  const address = useAddress();
+  const order = COLUMNS[of].find((column) => column === address.get(of)) ?? (of === 'tools' ? 'total' : 'count');
   const [limit, setLimit] = useState(PAGE);
   const [plottedName, setPlottedName] = useState<string>();
-  const sorted = all.toSorted((a, b) => (b[order] ?? -1) - (a[order] ?? -1) || a.name.localeCompare(b.name));
+  const sorted = all.toSorted(
+    (a, b) => (b[order] ?? -1) - (a[order] ?? -1) || b.count - a.count || a.name.localeCompare(b.name),
+  );
   const plotted = all.find(({ name }) => name === plottedName) ?? sorted[0];
   const nameOf = ({ name }: Series): string => name || t('board_unnamed');
   const countName = t(of === 'tools' ? 'board_calls' : 'board_runs');
@@ -49,7 +54,7 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
                     <th>{t(of === 'tools' ? 'label_tool' : 'label_model')}</th>
                     {COLUMNS[of].map((column) => (
                       <th key={column} class={look(column)} aria-sort={column === order ? 'descending' : undefined}>
-                        <button onClick={() => setOrder(column)}>
+                        <button onClick={() => changeAddress({ [of]: column })}>
                           {column === 'count' ? countName : t(`board_figure_${column}`)}
                         </button>
                       </th>
@@ -76,9 +81,7 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
                           data-figure={column}
                           data-nil={!series[column] || undefined}
                         >
-                          {column === 'median' || column === 'p95' || column === 'total'
-                            ? timeText(series[column])
-                            : countText(series[column])}
+                          <Cell figure={series} column={column} />
                         </td>
                       ))}
                       <td class="wide-only">
@@ -101,5 +104,20 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
         <p class="left-out muted">{note}</p>
       </div>
     </section>
+  );
+}
+
+function Cell({ figure, column }: { figure: Figure; column: keyof Figure }): JSX.Element {
+  const value = figure[column];
+  if (value === undefined) return <>{NONE}</>;
+  if (column === 'median' || column === 'p95' || column === 'total') return <>{durationText(value)}</>;
+  if (column !== 'failureRate') return <>{countText(value)}</>;
+  return (
+    <>
+      {percentText(value)}{' '}
+      <small>
+        {countText(figure.failed)}/{countText(figure.checked)}
+      </small>
+    </>
   );
 }

@@ -2,6 +2,7 @@ import type { ToolOutcome } from '../../model/signal';
 import type { RunOutcome } from '../../model/timeline';
 import type { RunFact } from './facts';
 import { periodsOf, type Periods } from './periods';
+import { median, sum, usageOf, type Usage } from './usage';
 
 export interface Filter {
   origin?: string;
@@ -20,6 +21,9 @@ export interface Figure {
   count: number;
   failed: number;
   denied: number;
+  /** How many of `count` are known to have worked or failed, and the fraction of those that failed. */
+  checked: number;
+  failureRate?: number;
   /** How many of `count` were measured. The times below come from these alone. */
   timed: number;
   median?: number;
@@ -37,13 +41,17 @@ export interface Figures {
   periods: Periods;
   tools: Series[];
   models: Series[];
-  /** What no time was taken from. `partial` counts runs whose calls are in none of the other counts. */
-  leftOut: { denied: number; unseen: number; partial: number; noFirstToken: number };
+  /** The speed, tokens and cost of each model. */
+  usage: (Usage & { name: string; runs: number })[];
+  /** The calls and runs that gave no time, by reason, and the calls that are in no failure rate. */
+  leftOut: Record<'denied' | 'unseen' | 'untimedRuns' | 'noFirstToken' | 'unchecked', number>;
   /** What the filters can choose from. */
   choices: { origins: string[]; models: string[]; tools: string[] };
 }
 
-interface Tally extends Pick<Figure, 'count' | 'failed' | 'denied'> {
+type Count = 'count' | 'failed' | 'denied' | 'checked';
+
+interface Tally extends Pick<Figure, Count> {
   times: number[];
 }
 
@@ -54,22 +62,24 @@ export function figuresOf(facts: RunFact[], filter: Filter): Figures {
   const periods = periodsOf(runs[0]?.startedAt ?? NaN, runs.at(-1)?.startedAt ?? NaN);
 
   const [tools, models] = [new Map<string, Tally[]>(), new Map<string, Tally[]>()];
-  const leftOut = { denied: 0, unseen: 0, partial: 0, noFirstToken: 0 };
+  const leftOut = { denied: 0, unseen: 0, untimedRuns: 0, noFirstToken: 0, unchecked: 0 };
   let period = 0;
-  function add(tallies: Map<string, Tally[]>, name: string, outcome: string, ms: number | undefined): void {
+  function add(tallies: Map<string, Tally[]>, name: string, outcome: string, ms?: number, unchecked = false): void {
     if (!tallies.has(name)) tallies.set(name, Array.from(periods.starts, emptyTally));
     const tally = tallies.get(name)![period]!;
     tally.count++;
     if (outcome === 'failed' || outcome === 'denied') tally[outcome]++;
+    if (outcome === 'failed' || outcome === 'completed' || (outcome === 'ok' && !unchecked)) tally.checked++;
     if (ms !== undefined) tally.times.push(ms);
   }
   for (const run of runs) {
     while (run.startedAt >= (periods.starts[period + 1] ?? Infinity)) period++;
     add(models, run.model, run.outcome, run.firstTokenMs);
-    if (run.firstTokenMs === undefined) leftOut[run.isPartial ? 'partial' : 'noFirstToken']++;
-    for (const { tool, outcome, ms } of run.calls) {
-      add(tools, tool, outcome, ms);
-      if (ms === undefined && !run.isPartial) leftOut[outcome === 'denied' ? 'denied' : 'unseen']++;
+    if (run.firstTokenMs === undefined) leftOut[run.isUntimed ? 'untimedRuns' : 'noFirstToken']++;
+    for (const { tool, outcome, ms, unchecked } of run.calls) {
+      add(tools, tool, outcome, ms, unchecked);
+      if (unchecked) leftOut.unchecked++;
+      if (ms === undefined && !run.isUntimed) leftOut[outcome === 'denied' ? 'denied' : 'unseen']++;
     }
   }
 
@@ -78,7 +88,12 @@ export function figuresOf(facts: RunFact[], filter: Filter): Figures {
     models: distinct(dated.map(({ model }) => model)),
     tools: distinct(dated.flatMap(({ calls }) => calls.map(({ tool }) => tool))),
   };
-  return { periods, tools: seriesOf(tools), models: seriesOf(models), leftOut, choices };
+  const usage = [...Map.groupBy(runs, ({ model }) => model)].map(([name, own]) => ({
+    name,
+    runs: own.length,
+    ...usageOf(own),
+  }));
+  return { periods, tools: seriesOf(tools), models: seriesOf(models), usage, leftOut, choices };
 }
 
 function narrow(run: RunFact, { origin, model, runOutcome, tool, callOutcome }: Filter): RunFact | undefined {
@@ -89,7 +104,7 @@ function narrow(run: RunFact, { origin, model, runOutcome, tool, callOutcome }: 
   return calls.length > 0 ? { ...run, calls } : undefined;
 }
 
-const emptyTally = (): Tally => ({ count: 0, failed: 0, denied: 0, times: [] });
+const emptyTally = (): Tally => ({ count: 0, failed: 0, denied: 0, checked: 0, times: [] });
 const distinct = (names: string[]): string[] => [...new Set(names)].filter(Boolean).sort((a, b) => a.localeCompare(b));
 
 function seriesOf(tallies: Map<string, Tally[]>): Series[] {
@@ -97,14 +112,16 @@ function seriesOf(tallies: Map<string, Tally[]>): Series[] {
 }
 
 function figureOf(tallies: Tally[]): Figure {
-  const sum = (field: 'count' | 'failed' | 'denied'): number => tallies.reduce((all, one) => all + one[field], 0);
+  const total = (field: Count): number => sum(tallies.map((tally) => tally[field]));
   const times = new Float64Array(tallies.flatMap((tally) => tally.times)).sort();
   const timed = times.length;
-  const counts = { count: sum('count'), failed: sum('failed'), denied: sum('denied'), timed };
+  const [failed, checked] = [total('failed'), total('checked')];
+  const failureRate = checked > 0 ? failed / checked : undefined;
+  const counts = { count: total('count'), denied: total('denied'), failed, checked, failureRate, timed };
   if (timed === 0) return counts;
   return {
     ...counts,
-    median: (times[(timed - 1) >> 1]! + times[timed >> 1]!) / 2,
+    median: median(times),
     // By nearest rank, so it is a time that really occurred.
     p95: times[Math.ceil((timed * 95) / 100) - 1],
     total: times.reduce((all, ms) => all + ms),

@@ -19,6 +19,11 @@ const STEPS: Record<Unit, (date: Date, count: number) => number> = {
   year: (date, count) => +new Date(date.getFullYear() + count, 0),
 };
 
+/** The start of the period that holds `at`, or of the one `count` after it. */
+export function startOf(unit: Unit, at: number, count = 0): number {
+  return STEPS[unit](new Date(at), count);
+}
+
 /** Covers `first` to `last` in the finest unit that a chart has room for. */
 export function periodsOf(first: number, last: number): Periods {
   const date = new Date(first);

@@ -1,29 +1,51 @@
+import { familiesOf } from '../../model/family';
+import { runAt, type Run } from '../../model/timeline';
 import { database, type SessionRecord } from '../../storage/history/database';
 import { readRuns } from '../../storage/history/read';
-import { factOf, type RunFact } from './facts';
-import type { Filter } from './figures';
 
-const SESSIONS_AT_ONCE = 50;
-
-/** Differs whenever a session's runs or closed spans do. */
-function stampOf({ startedAt, updatedAt, runs, bytes, outcome }: SessionRecord): string {
-  return [startedAt, updatedAt, runs, bytes, outcome].join();
+/** A stored session with its runs. */
+export interface Member {
+  session: SessionRecord;
+  runs: Run[];
 }
 
-/** Gives a reader of the sessions between two dates, which reads a session's spans again only if it has changed. */
-export function factReader(): (dates: Pick<Filter, 'from' | 'to'>) => Promise<RunFact[]> {
-  const known = new Map<string, { stamp: string; facts: RunFact[] }>();
+interface Query {
+  from?: number;
+  to?: number;
+  /** The running runs of the sessions with these keys are read as they stand at `now`. */
+  going?: string[];
+  now?: number;
+}
 
-  async function learn(session: SessionRecord): Promise<void> {
-    const facts = (await readRuns(session.key)).map((run) => factOf(session.origin, run));
-    known.set(session.key, { stamp: stampOf(session), facts });
-  }
+const FAMILIES_AT_ONCE = 50;
 
-  return async ({ from = -Infinity, to = Infinity }) => {
-    const all = await (await database()).getAll('sessions');
-    const sessions = all.filter(({ startedAt, updatedAt }) => updatedAt >= from && startedAt < to);
-    const changed = sessions.filter((session) => known.get(session.key)?.stamp !== stampOf(session));
-    while (changed.length > 0) await Promise.all(changed.splice(0, SESSIONS_AT_ONCE).map(learn));
-    return sessions.flatMap(({ key }) => known.get(key)!.facts);
+/**
+ * Gives a reader of what `derive` makes of each session, with its subagents, that was active between two times. It reads
+ * their spans again only if they have changed.
+ */
+export function cachedReader<T>(derive: (family: Member[]) => T): (query: Query) => Promise<T[]> {
+  const cache = new Map<string, { stamp: string; value: T }>();
+
+  return async ({ from = -Infinity, to = Infinity, going = [], now = 0 }) => {
+    async function valueOf(family: SessionRecord[]): Promise<T> {
+      const { key } = family[0]!;
+      const until = family.some((session) => going.includes(session.key)) ? now : 0;
+      const stamp = JSON.stringify([family, until]);
+      if (cache.get(key)?.stamp !== stamp) {
+        const reading = family.map(async (session) => ({
+          session,
+          runs: (await readRuns(session.key)).map((run) => (until ? runAt(run, until) : run)),
+        }));
+        cache.set(key, { stamp, value: derive(await Promise.all(reading)) });
+      }
+      return cache.get(key)!.value;
+    }
+
+    const isActive = ({ key, startedAt, updatedAt }: SessionRecord): boolean =>
+      (updatedAt >= from || going.includes(key)) && startedAt < to;
+    const families = familiesOf(await (await database()).getAll('sessions')).filter((family) => family.some(isActive));
+    const values: T[] = [];
+    while (families.length > 0) values.push(...(await Promise.all(families.splice(0, FAMILIES_AT_ONCE).map(valueOf))));
+    return values;
   };
 }

@@ -25,7 +25,7 @@ export async function board({ extended }: Sides): Promise<Line[]> {
     await page.setViewport({ width: 1440, height: 900 });
     await page.waitForSelector('.waterfall [data-index]');
     await nextFrame(page);
-    assert(Number(await page.$eval('.waterfall', ({ ariaRowCount }) => ariaRowCount)) > 10_000, 'It lists every span');
+    assert(Number(await page.$eval('.waterfall', ({ ariaRowCount }) => ariaRowCount)) > 4000, 'It lists the calls');
 
     const rounds: Task[][] = [];
     while (rounds.length < 3) rounds.push(await tasksDuring(page, () => browse(page)));

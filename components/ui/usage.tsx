@@ -1,4 +1,5 @@
 // Speed, tokens and cost, in words.
+import type { JSX } from 'preact';
 import type { Usage } from '../../lib/reports/stats/usage';
 import { t } from '../../lib/text/i18n';
 import { costText, countText, percentText } from '../../lib/text/number';
@@ -14,10 +15,18 @@ export const USAGE_FORMATS: Record<keyof Usage, (value: number) => string> = {
 };
 export const USAGE_FIELDS = Object.keys(USAGE_FORMATS) as (keyof Usage)[];
 
-/** The label and the text of each figure that is known. */
-export function usageFacts(usage: Usage): [string, string][] {
-  return USAGE_FIELDS.flatMap((field) => {
-    const value = usage[field];
-    return value === undefined ? [] : [[t(`usage_${field}`), USAGE_FORMATS[field](value)]];
-  });
+/** The figures that are known, on one line. */
+export function UsageList({ usage, label }: { usage: Usage; label?: string }): JSX.Element | null {
+  const known = USAGE_FIELDS.filter((field) => usage[field] !== undefined);
+  if (known.length === 0) return null;
+  return (
+    <p class="usage">
+      {label && <strong>{label} </strong>}
+      {known.map((field) => (
+        <span key={field}>
+          <span class="muted">{t(`usage_${field}`)}</span> {USAGE_FORMATS[field](usage[field]!)}{' '}
+        </span>
+      ))}
+    </p>
+  );
 }

@@ -1,7 +1,7 @@
 // What the user has chosen to look at in a timeline: the range in view, the rows listed and the one selected.
 import { useMemo, useState } from 'preact/hooks';
-import type { SpanKind } from '../../lib/model/timeline';
 import { t } from '../../lib/text/i18n';
+import { changeAddress, useAddress } from '../ui/route';
 import { fractionOf, panned, within, type Range } from './axis';
 import type { Move } from './gestures';
 import { nameOf } from './labels';
@@ -13,10 +13,11 @@ type Focus = Range | 'whole' | 'rows' | { id: string };
 
 export interface StepFilter {
   text: string;
-  kind?: SpanKind;
+  /** A kind of span, or `failed`. */
+  kind?: string;
 }
 
-export interface Browser {
+export interface TimelineState {
   tree: Tree;
   /** The time up to which open rows are drawn, or 0 to leave them as stored. */
   now: number;
@@ -25,8 +26,10 @@ export interface Browser {
   rows: Row[];
   scroller: Scroller;
   selected: Row;
-  closed: Set<string>;
+  /** The runs that the user has collapsed, and the groups that they have expanded. */
+  toggled: Set<string>;
   filter: StepFilter;
+  isFiltered: boolean;
   /** Where zooming by key or button holds still: at the selected row, if that is in view. */
   anchor: number;
   /** The range in view follows the rows in view. */
@@ -41,26 +44,32 @@ export interface Browser {
   /** Selects a row and shows it in its run, undoing whatever hides it. */
   reveal(row: Row): void;
   toggle(row: Row): void;
-  setClosed(closed: Set<string>): void;
+  setToggled(toggled: Set<string>): void;
   setFilter(filter: StepFilter): void;
 }
 
-const NO_FILTER: StepFilter = { text: '' };
 const MARGIN = 0.02;
-/** With more rows than this, each bar would be a sliver of the whole, so the timeline opens on the rows in view. */
+/** In a run with more rows than this, bars would be too thin to read, so it opens zoomed to the rows in view. */
 const MANY_ROWS = 60;
 
-export function useBrowser(tree: Tree, now: number): Browser {
+/** It opens on the run that started nearest to `runAt`, or else on the latest. */
+export function useTimeline(tree: Tree, now: number, runAt = Infinity): TimelineState {
   const runs = useMemo(() => tree.rows.filter(({ run }) => run), [tree]);
   const whole = { from: 0, to: runs.reduce((end, run) => Math.max(end, rangeOf(run, now).to), 1) * (1 + MARGIN) };
-  const [focus, setFocus] = useState<Focus>(tree.rows.length > MANY_ROWS ? 'rows' : 'whole');
+  const [chosenFocus, setFocus] = useState<Focus>();
   const [selectedId, setSelectedId] = useState<string>();
-  const [closed, setClosed] = useState(new Set<string>());
-  const [filter, setFilter] = useState(NO_FILTER);
+  const [toggled, setToggled] = useState(new Set<string>());
+  const address = useAddress();
+  const filter = { text: address.get('step') ?? '', kind: address.get('kind') ?? undefined };
+  const setFilter = ({ text, kind }: StepFilter): void => changeAddress({ step: text, kind });
+  const keep = useMemo(() => matcher(filter), [filter.text, filter.kind]);
+  const isFiltered = keep !== undefined;
+  const rows = useMemo(() => listed(tree.runs, toggled, keep), [tree, toggled, keep]);
 
-  const rows = useMemo(() => listed(tree.runs, closed, keeper(filter)), [tree, closed, filter]);
+  const opened = tree.runs.reduce((a, b) => (Math.abs(a.at - runAt) < Math.abs(b.at - runAt) ? a : b));
+  const focus = chosenFocus ?? (isFiltered ? 'whole' : opened.outline.length > MANY_ROWS ? 'rows' : { id: opened.id });
   const fitId = typeof focus === 'object' && 'id' in focus ? focus.id : undefined;
-  const [selected = tree.runs.at(-1)!, fitted] = useMemo(
+  const [selected = opened, fitted] = useMemo(
     () => [selectedId, fitId].map((wanted) => (wanted ? tree.rows.find(({ id }) => id === wanted) : undefined)),
     [tree, selectedId, fitId],
   );
@@ -68,19 +77,24 @@ export function useBrowser(tree: Tree, now: number): Browser {
 
   const isFollowing = focus === 'rows';
   // An open run's own bar reaches far beyond those of its steps that are in view.
-  const followed = scroller.inView.filter(({ id, run, x }) => (run ? closed.has(id) : x !== undefined));
+  const followed = scroller.inView.filter(({ id, run, x }) => (run ? toggled.has(id) : x !== undefined));
   const framed = (isFollowing ? followed : fitted ? [fitted] : []).map((row) => rangeOf(row, now));
   const view = within(isRange(focus) ? focus : framed[0] ? around(framed) : whole, whole.to);
   const start = fractionOf(rangeOf(selected, now).from, view);
 
   const move: Move = (change) =>
-    setFocus((before) => {
+    setFocus((before = focus) => {
       const next = within(change(isRange(before) ? before : view), whole.to);
       return next.to - next.from >= whole.to ? 'whole' : next;
     });
-  const select = ({ id }: Row): void => setSelectedId(id);
   const fit = (row?: Row): void => setFocus(row ? { id: row.id } : 'whole');
   const toggleFollowing = (): void => setFocus(isFollowing ? view : 'rows');
+
+  function select({ id }: Row): void {
+    setSelectedId(id);
+    // From now on, a new run does not take the view away.
+    if (!isFiltered) setFocus((before = focus) => before);
+  }
 
   function visit(row: Row): void {
     select(row);
@@ -90,24 +104,41 @@ export function useBrowser(tree: Tree, now: number): Browser {
     else move((before) => panned(before, fractionOf(from, before) - 0.25));
   }
 
-  function reveal(row: Row): void {
-    if (!rows.includes(row)) {
-      setClosed(closed.difference(new Set(ancestorsOf(row).map(({ id }) => id))));
-      setFilter(NO_FILTER);
+  function reveal(wanted: Row): void {
+    const isListed = rows.includes(wanted);
+    const row = isListed || wanted.run ? wanted : (wanted.leadsTo ?? wanted);
+    if (!isListed) {
+      const next = toggled.difference(new Set(ancestorsOf(row).map(({ id }) => id)));
+      setToggled(row.span && row.group ? next.add(row.group.id) : next);
+      setFilter({ text: '' });
     }
     select(row);
     if (!isFollowing) fit(row.run ? row : row.parent);
   }
 
   function toggle(row: Row): void {
-    const run = row.run ? row : row.parent;
-    setClosed(closed.symmetricDifference(new Set([run.id])));
-    select(run);
+    const holder = row.run || row.repeats ? row : (!isFiltered && row.group) || row.parent;
+    setToggled(toggled.symmetricDifference(new Set([holder.id])));
+    select(holder);
   }
 
   const anchor = selectedId && start >= 0 && start <= 1 ? start : 0.5;
-  const actions = { toggleFollowing, move, fit, select, visit, reveal, toggle, setClosed, setFilter };
-  return { tree, now, whole, view, rows, scroller, selected, closed, filter, anchor, isFollowing, ...actions };
+  const actions = { toggleFollowing, move, fit, select, visit, reveal, toggle, setToggled, setFilter };
+  return {
+    tree,
+    now,
+    whole,
+    view,
+    rows,
+    scroller,
+    selected,
+    toggled,
+    filter,
+    isFiltered,
+    anchor,
+    isFollowing,
+    ...actions,
+  };
 }
 
 function isRange(focus: Focus): focus is Range {
@@ -120,15 +151,15 @@ function around(ranges: Range[]): Range {
   return { from: from - margin, to: to + margin };
 }
 
-function keeper({ text, kind }: StepFilter): ((step: StepRow) => boolean) | undefined {
+function matcher({ text, kind }: StepFilter): ((step: StepRow) => boolean) | undefined {
   const wanted = text.trim().toLowerCase();
   if (!wanted && !kind) return undefined;
   // Thousands of steps share a few names, and putting one into words is slow.
   const verdicts = new Map<string, boolean>();
   return (step) => {
     const { span } = step;
-    if (kind && span.kind !== kind) return false;
-    const key = `${span.kind} ${span.outcome} ${span.tool}`;
+    if (kind && span.kind !== kind && span.outcome !== kind) return false;
+    const key = `${span.kind} ${span.question} ${span.outcome} ${span.tool}`;
     if (!verdicts.has(key)) {
       const words = [nameOf(step), span.outcome && t(`outcome_${span.outcome}`)];
       verdicts.set(key, words.join(' ').toLowerCase().includes(wanted));

@@ -1,0 +1,105 @@
+// The totals for today and for this week.
+import { familyOf } from '../../model/family';
+import type { RunSummary } from '../../model/timeline';
+import { awaitedSpans, intervalOf, overlap, type Interval } from '../../model/waits';
+import type { SessionRecord } from '../../storage/history/database';
+import { startOf } from './periods';
+import type { Member } from './read';
+import { sum, usageOf, type Usage } from './usage';
+
+/** What a session and its subagents did. */
+export interface Activity {
+  session: SessionRecord;
+  runs: { run: RunSummary; isSubagent: boolean; failedCalls: number }[];
+  /** When at least one of them worked, and when at least one waited for the user. */
+  work: Interval[];
+  waits: Interval[];
+}
+
+export interface Summary {
+  workedMs: number;
+  waitedMs: number;
+  runs: number;
+  failedRuns: number;
+  failedCalls: number;
+  /** How many of `runs` are in no time here, because their times are rough. */
+  roughRuns: number;
+  usage: Usage;
+  slowest: { session: SessionRecord; run: RunSummary; number: number }[];
+}
+
+const SLOWEST = 3;
+
+export function activityOf(family: Member[]): Activity {
+  const all = family.flatMap(({ session: { id, parentId }, runs }) => runs.map((run) => ({ id, parentId, run })));
+  const sessions = family.map(({ session }) => session);
+  const timed = family.flatMap(({ session, runs }) => {
+    const ids = new Set(
+      familyOf(session, sessions)
+        .slice(1)
+        .map(({ id }) => id),
+    );
+    const subagents = all.filter(({ id }) => ids.has(id));
+    return runs
+      .filter(({ rough }) => !rough)
+      .map((run) => {
+        const asks = [...run.spans, ...awaitedSpans(run, subagents)].filter(({ kind }) => kind === 'approval');
+        return { whole: intervalOf(run), waits: union(asks.map((span) => intervalOf(run, span))) };
+      });
+  });
+  return {
+    session: sessions[0]!,
+    runs: all.map(({ id, run: { spans, ...run } }) => ({
+      run,
+      isSubagent: id !== sessions[0]!.id,
+      failedCalls: spans.filter(({ outcome }) => outcome === 'failed').length,
+    })),
+    work: union(timed.flatMap(({ whole, waits }) => gaps(whole, waits))),
+    waits: union(timed.flatMap(({ waits }) => waits)),
+  };
+}
+
+/** Sums up the day or the week that holds `now`. Time counts where it passed, and a run's counts where it began. */
+export function summarise(activities: Activity[], unit: 'day' | 'week', now: number): Summary {
+  const period = { from: startOf(unit, now), to: startOf(unit, now, 1) };
+  const timeIn = (intervals: Interval[]): number =>
+    sum(intervals.flatMap((each) => overlap(each, period) ?? []).map(({ from, to }) => to - from));
+  const begun = activities
+    .flatMap(({ runs }) => runs)
+    .filter(({ run }) => run.startedAt >= period.from && run.startedAt < period.to);
+  const own = begun.filter(({ isSubagent }) => !isSubagent).map(({ run }) => run);
+  const slowest = activities
+    .flatMap(({ session, runs }) =>
+      runs.filter(({ isSubagent }) => !isSubagent).map(({ run }, index) => ({ session, run, number: index + 1 })),
+    )
+    .filter(({ run }) => !run.rough && overlap({ from: run.startedAt, to: run.startedAt + run.durationMs }, period))
+    .sort((a, b) => b.run.durationMs - a.run.durationMs)
+    .slice(0, SLOWEST);
+  return {
+    workedMs: timeIn(activities.flatMap(({ work }) => work)),
+    waitedMs: timeIn(activities.flatMap(({ waits }) => waits)),
+    runs: own.length,
+    failedRuns: own.filter(({ outcome }) => outcome === 'failed').length,
+    failedCalls: sum(begun.map(({ failedCalls }) => failedCalls)),
+    roughRuns: own.filter(({ rough }) => rough).length,
+    usage: usageOf(begun.map(({ run }) => run)),
+    slowest,
+  };
+}
+
+/** The same time, in order and with no overlaps. */
+function union(intervals: Interval[]): Interval[] {
+  const merged: Interval[] = [];
+  for (const { from, to } of intervals.toSorted((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else merged.push({ from, to });
+  }
+  return merged;
+}
+
+/** The parts of `whole` outside `holes`, which are in order. */
+function gaps(whole: Interval, holes: Interval[]): Interval[] {
+  const starts = [whole.from, ...holes.map(({ to }) => to)];
+  return starts.flatMap((from, index) => overlap({ from, to: holes[index]?.from ?? whole.to }, whole) ?? []);
+}
