@@ -29,6 +29,7 @@ export const board = {
   board_waited: { en: 'Waited for you', zh_CN: '等待你' },
   board_failedRuns: { en: 'Failed runs', zh_CN: '失败的运行' },
   board_failedCalls: { en: 'Failed calls', zh_CN: '失败的调用' },
+  board_noneYet: { en: 'No runs yet', zh_CN: '还没有运行' },
   board_slowest: { en: 'Slowest runs', zh_CN: '最慢的运行' },
   board_roughRuns: {
     en: '$1 run with rough times is left out of the times. | $1 runs with rough times are left out of the times.',
@@ -131,8 +132,8 @@ export const board = {
       '从发送提示词到首次出现推理、文本或调用。不含中途加入、根据页面推断或时间粗略的运行（$1），以及先发生重试或压缩、或没有流式回复的运行（$2）。',
   },
   board_usageNote: {
-    en: 'Each figure comes only from the runs whose harness reported it. Tokens/s is output tokens over the time that replies streamed.',
-    zh_CN: '每项数字只来自智能体框架报告了该项的运行。每秒 token 为输出 token 数除以回复的流式传输时间。',
+    en: 'Each figure comes only from the runs whose harness reported it. Tokens/s is output tokens over the time that the model spent writing them.',
+    zh_CN: '每项数字只来自智能体框架报告了该项的运行。每秒 token 为输出 token 数除以模型生成它们所用的时间。',
   },
   board_unnamed: { en: '(not named)', zh_CN: '（未命名）' },
   board_calls: { en: 'Calls', zh_CN: '调用次数' },

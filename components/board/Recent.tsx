@@ -27,74 +27,95 @@ interface Props {
 export function Recent({ live, going }: Props): JSX.Element | null {
   const now = useNow(true, TICK_MS);
   const moment = going.length > 0 ? Math.floor(now / TICK_MS) : startOf('day', now);
-  const { value } = useHistory(
+  const { value, error } = useHistory(
     () => ask('recent', { now: Date.now(), going }),
     [moment, going.join()],
     undefined,
     REST_MS,
   );
-  if (!value) return null;
+  // The list of sessions says that history cannot be read.
+  if (error !== undefined) return null;
   return (
     <div class="recent">
-      <Period name="today" summary={value.today} live={live} />
-      <Period name="week" summary={value.week} live={live} />
+      <Period name="today" summary={value?.today} live={live} />
+      <Period name="week" summary={value?.week} live={live} />
     </div>
   );
 }
 
+/** Its card is drawn before its figures come, so that the list below does not move. */
 function Period({
   name,
   summary,
   live,
 }: {
   name: 'today' | 'week';
-  summary: Summary;
+  summary?: Summary;
   live: TitledSession[];
 }): JSX.Element {
-  const { workedMs, waitedMs, runs, failedRuns, failedCalls, roughRuns, usage, slowest } = summary;
-  const timeText = (ms: number): string => (ms > 0 ? durationText(ms) : clockText(0));
-  const figures = {
-    worked: timeText(workedMs),
-    waited: timeText(waitedMs),
-    runs: countText(runs),
-    failedRuns: countText(failedRuns),
-    failedCalls: countText(failedCalls),
-  };
   return (
     <section aria-labelledby={name}>
       <h2 id={name} class="section-head">
         {t(`board_${name}`)}
       </h2>
-      <div class="card">
-        <dl>
-          {Object.entries(figures).map(([figure, text]) => (
-            <div key={figure} data-figure={figure} data-nil={text === '0' || undefined}>
-              <dt>{t(`board_${figure as keyof typeof figures}`)}</dt>
-              <dd>{text}</dd>
-            </div>
-          ))}
-        </dl>
-        <UsageList usage={usage} />
-        {roughRuns > 0 && <p class="muted">{t('board_roughRuns', countText(roughRuns))}</p>}
-        {slowest[0] && <h3>{t('board_slowest')}</h3>}
-        <ol>
-          {slowest.map(({ session, run, number }) => {
-            const href = sessionHref(session.key, run.startedAt);
-            return (
-              <li key={href}>
-                <a class="clip" href={href}>
-                  {sessionName(session, live.find(({ key }) => key === session.key)?.tabTitle)}{' '}
-                  <small>
-                    {t('label_run', number)} · {momentText(run.startedAt)}
-                  </small>
-                </a>
-                <Outcome outcome={run.outcome} />
-                <span class="number">{lengthText(run)}</span>
-              </li>
-            );
-          })}
-        </ol>
+      <div class="card" aria-busy={!summary}>
+        {summary && <Totals {...summary} />}
+        {summary?.slowest[0] ? (
+          <Slowest runs={summary.slowest} live={live} />
+        ) : (
+          summary?.runs === 0 && <p class="none muted">{t('board_noneYet')}</p>
+        )}
       </div>
     </section>
+  );
+}
+
+function Totals({ workedMs, waitedMs, runs, failedRuns, failedCalls, roughRuns, usage }: Summary): JSX.Element {
+  const timeText = (ms: number): string => (ms > 0 ? durationText(ms) : clockText(0));
+  const figures = [
+    ['worked', timeText(workedMs)],
+    ['waited', timeText(waitedMs)],
+    ['runs', countText(runs)],
+    ['failedRuns', countText(failedRuns)],
+    ['failedCalls', countText(failedCalls)],
+  ] as const;
+  return (
+    <>
+      <dl>
+        {figures.map(([figure, text]) => (
+          <div key={figure} data-figure={figure} data-nil={text === '0' || undefined}>
+            <dt>{t(`board_${figure}`)}</dt>
+            <dd>{text}</dd>
+          </div>
+        ))}
+      </dl>
+      <UsageList usage={usage} />
+      {roughRuns > 0 && <small>{t('board_roughRuns', countText(roughRuns))}</small>}
+    </>
+  );
+}
+
+function Slowest({ runs, live }: { runs: Summary['slowest']; live: TitledSession[] }): JSX.Element {
+  return (
+    <>
+      <h3>{t('board_slowest')}</h3>
+      <ol>
+        {runs.map(({ session, run, number }) => {
+          const href = sessionHref(session.key, run.startedAt);
+          const name = sessionName(session, live.find(({ key }) => key === session.key)?.tabTitle);
+          const when = momentText(run.startedAt);
+          const facts = [session.runs > 1 && t('label_run', number), !name.endsWith(when) && when];
+          return (
+            <li key={href}>
+              <a class="clip" href={href}>
+                {name} <small>{facts.filter(Boolean).join(' · ')}</small>
+              </a>
+              <Outcome outcome={run.outcome} />
+              <span class="number">{lengthText(run)}</span>
+            </li>
+          );
+        })}
+      </ol>
+    </>
   );
 }

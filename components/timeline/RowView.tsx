@@ -54,7 +54,7 @@ function Labels({ row, now }: { row: Row; now: number }): JSX.Element {
         )}
         <span class={row.span?.kind === 'tool' ? 'code' : undefined} data-number={row.span && numberOf(row)}>
           {nameOf(row)}
-          {failures > 0 && <small class="failures"> {t('count_failed', countText(failures))}</small>}
+          {failures > 0 && <small class="failures"> · {t('count_failed', countText(failures))}</small>}
           {row.run && <small> {row.parent ? row.run.model : momentText(row.at)}</small>}
         </span>
       </div>

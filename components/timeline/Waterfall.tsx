@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
-import { exactText } from '../../lib/text/time';
 import { panned } from './axis';
 import { Tip, type Hover } from './Details';
 import { across, drag, isSideways, keyMove, wheel } from './gestures';
+import { rowLengthText } from './labels';
 import { rangeOf, topOf, type Row } from './rows';
 import { RowView } from './RowView';
 import { Folds, spacedTicks, Ticks } from './Ruler';
@@ -22,8 +22,14 @@ export function Waterfall({ timeline }: { timeline: TimelineState }): JSX.Elemen
   const runs = useMemo(() => tree.runs.map((run) => rangeOf(run, now)), [tree, now]);
   const ticks = spacedTicks(runs, view, width);
   // The columns of times are as wide as the longest run's. A Chinese character is as wide as two digits.
-  const longest = exactText(runs.reduce((most, { from, to }) => Math.max(most, to - from), 0));
-  const digits = longest.replaceAll(/\p{Script=Han}/gu, '00').length;
+  const digits = useMemo(
+    () =>
+      tree.runs.reduce(
+        (most, run) => Math.max(most, rowLengthText(run, now).replaceAll(/\p{Script=Han}/gu, '00').length),
+        0,
+      ),
+    [tree, now],
+  );
   const [hover, setHover] = useState<Hover>();
 
   const rowAt = ({ target }: Event): Row | undefined =>

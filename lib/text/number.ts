@@ -14,8 +14,8 @@ export function percentText(fraction: number): string {
   return `${Number((100 * (fraction < 1 ? Math.min(fraction, 0.999) : fraction)).toFixed(isNearEnd ? 1 : 0))}%`;
 }
 
-/** US dollars. A small amount keeps two significant digits: "$12.30", "$0.0042". */
+/** US dollars. A small amount keeps more digits: "$12.30", "$0.0042". */
 export function costText(dollars: number): string {
-  const digits = dollars > 0 ? Math.min(8, Math.max(2, 1 - Math.floor(Math.log10(dollars)))) : 2;
+  const digits = dollars > 0 && dollars < 1 ? Math.min(8, Math.max(4, 1 - Math.floor(Math.log10(dollars)))) : 2;
   return `$${dollars.toLocaleString(undefined, { minimumFractionDigits: 2, maximumFractionDigits: digits })}`;
 }

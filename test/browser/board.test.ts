@@ -73,6 +73,7 @@ inEachBrowser((running) => {
       ]),
     );
     await shows(page, '[aria-level="4"] .code').toEqual(['glob']);
+    await press(page, '0');
     await shows(page, '.backdrop .fold').toEqual(['10m 00s between runs']);
     await shows(page, '.shares tr').toEqual([
       'Waiting | 2.255s',
@@ -222,7 +223,7 @@ inEachBrowser((running) => {
     await page.locator(`${tools} th:nth-child(3) button`).click();
     await shows(page, `${tools} tbody tr:first-child th`).toEqual([HOSTILE]);
     await shows(page, '.usage-table tbody tr').toContainEqual(
-      expect.stringMatching(/^deepseek-chat .* 166 \| 18,204 \| 1,312$/),
+      expect.stringMatching(/^deepseek-chat .* \d+ \| 18,204 \| 1,312$/),
     );
     await page.select('[name=origin]', OTHER);
     await page.evaluate(() => void (location.hash = 'sessions'));

@@ -6,7 +6,8 @@ import { timelineOf, type Session } from '../../lib/model/timeline.ts';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
 import { everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';
-import { expectTexts, openToolbarPopup, press } from '../support/popup.ts';
+import { expectTexts, openToolbarPopup, press, textsOf } from '../support/popup.ts';
+import { startPuppet } from '../support/puppet.ts';
 import { busyRun, ORIGIN, richSession, sessionOf } from '../support/sample-history.ts';
 import { HOSTILE, hostileSession, transferFolder } from '../support/transfer.ts';
 
@@ -149,6 +150,24 @@ inEachBrowser(
 
       const { text } = await folder.saved(running, () => press(page, 'Save as JSON'));
       expect(JSON.parse(text)).toEqual(timelineOf(await storedSessions(running)));
+    });
+
+    test('a page exported during a stuck call agrees with the board, and says that the run had not ended', async () => {
+      const puppet = await startPuppet();
+      onTestFinished(puppet.close);
+      const chat = await running.browser.newPage();
+      onTestFinished(() => chat.close());
+      await chat.goto(puppet.origin);
+      (await puppet.prompt(chat, 'stuck')).call('deploy');
+      const board = await open('board.html', `session=${puppet.origin} stuck`);
+      const secondsIn = async (page: Page) =>
+        Number(/([\d.]+)s in deploy/.exec((await textsOf(page, '.sentence')).join())?.[1]);
+      await expect.poll(() => secondsIn(board)).toBeGreaterThan(2);
+
+      const before = await secondsIn(board);
+      const { page } = await openSaved((await folder.exported(running, board, 'html')).path);
+      await expect.poll(() => secondsIn(page)).toBeGreaterThanOrEqual(Math.floor(before));
+      await expectTexts(page, '.caveat').toEqual([expect.stringContaining('had not ended')]);
     });
 
     test('the popup exports the session that it shows', async () => {

@@ -114,6 +114,16 @@ describe('speed, tokens and cost', () => {
     expect(usage({})).toEqual({ firstTokenMs: 500 });
   });
 
+  test('the wait before a call that arrived whole is time spent writing it', () => {
+    const whole = [
+      phase('waiting', 0, 9000),
+      call('write', 9000, 50),
+      phase('waiting', 9050, 700),
+      phase('output', 9750, 1000),
+    ];
+    expect(usage({ outputTokens: 500, spans: whole }).tokensPerSecond).toBe(50);
+  });
+
   test.each<Partial<Run>>([
     { rough: true },
     { joined: true },

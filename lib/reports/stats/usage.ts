@@ -1,11 +1,10 @@
 // The speed, tokens and cost of runs. What a wire did not give is left out, and nothing is estimated.
-import type { Run, RunSummary, SpanKind } from '../../model/timeline';
+import type { Run, RunSummary, Span, SpanKind } from '../../model/timeline';
 
 /** What one run adds to the figures. */
 export interface RunUsage extends Pick<RunSummary, 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'cost'> {
   firstTokenMs?: number;
-  /** How long its `outputTokens` took to stream. */
-  streamMs?: number;
+  writingMs?: number;
 }
 
 /** Each figure comes from the runs that have it. */
@@ -21,6 +20,7 @@ export interface Usage {
 }
 
 const STREAMED: SpanKind[] = ['reasoning', 'call', 'output'];
+const AFTER_CALL: (SpanKind | undefined)[] = ['tool', 'approval'];
 /** A reply that arrives faster than this came in one piece, which says nothing of the model's speed. */
 const LEAST_STREAM_MS = 250;
 
@@ -31,7 +31,7 @@ export function isTimed({ joined, inferred, rough }: RunSummary): boolean {
 
 export function runUsageOf(run: Run): RunUsage {
   const { inputTokens, outputTokens, cachedTokens, cost } = run;
-  const times = isTimed(run) && { firstTokenMs: firstTokenMs(run), streamMs: streamMs(run) };
+  const times = isTimed(run) && { firstTokenMs: firstTokenMs(run), writingMs: writingMs(run) };
   return { inputTokens, outputTokens, cachedTokens, cost, ...times };
 }
 
@@ -43,7 +43,7 @@ export function usageOf(runs: RunUsage[]): Usage {
     const both = runs.filter((run) => run[part] !== undefined && run[whole]);
     return both.length > 0 ? sum(both.map((run) => run[part]!)) / sum(both.map((run) => run[whole]!)) : undefined;
   }
-  const perMs = ratio('outputTokens', 'streamMs');
+  const perMs = ratio('outputTokens', 'writingMs');
   return {
     firstTokenMs: median(values('firstTokenMs').sort((a, b) => a - b)),
     tokensPerSecond: perMs && perMs * 1000,
@@ -71,8 +71,15 @@ function firstTokenMs({ spans }: Run): number | undefined {
   return first?.kind === 'retry' || first?.kind === 'compaction' ? undefined : first?.startMs || undefined;
 }
 
-/** A reply that was cut short reports no tokens, so only in a completed run do the time and the tokens match. */
-function streamMs({ outcome, outputTokens, spans }: Run): number | undefined {
-  const ms = sum(spans.filter(({ kind }) => STREAMED.includes(kind)).map(({ durationMs }) => durationMs));
-  return outcome === 'completed' && outputTokens && ms >= LEAST_STREAM_MS ? ms : undefined;
+/** How long the model took to write `outputTokens`. A reply that is cut short reports none, so the run must be complete. */
+function writingMs({ outcome, outputTokens, spans }: Run): number | undefined {
+  const total = (some: Span[]): number => sum(some.map(({ durationMs }) => durationMs));
+  const streamedMs = total(spans.filter(({ kind }) => STREAMED.includes(kind)));
+  // A call that arrived whole was written during the wait before it.
+  const unstreamed = spans.filter(
+    ({ kind }, index) => kind === 'waiting' && AFTER_CALL.includes(spans[index + 1]?.kind),
+  );
+  return outcome === 'completed' && outputTokens && streamedMs >= LEAST_STREAM_MS
+    ? streamedMs + total(unstreamed)
+    : undefined;
 }
