@@ -1,8 +1,8 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
-import { createInference } from '../lib/content/inference/follow';
+import { createInference } from '../lib/content/inference/inference';
 
-// The background injects this into a frame where the user has sent what may be a prompt, and no decoder has the page.
+// The background injects this into a frame whose runs the decoders may not be able to follow.
 export default defineUnlistedScript(() => {
   const relay = globalThis.waitlight;
-  if (relay?.isConnected()) relay.infer ??= createInference(relay);
+  if (relay?.isConnected()) relay.inference ??= createInference(relay);
 });

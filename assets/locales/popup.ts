@@ -64,6 +64,13 @@ export const popup = {
     en: 'Send a prompt in this tab to see its run here.',
     zh_CN: '在此标签页发送一条提示，即可在这里看到它的运行。',
   },
+  notice_outdated: { en: 'This version is not understood yet', zh_CN: '暂不支持此版本' },
+  notice_outdatedText: {
+    en: 'Its runs are inferred from the page, so times are rough. To report it, copy the diagnostics: they hold no content.',
+    zh_CN: '其运行由页面推断，时间为近似值。如需反馈，请复制诊断信息：其中不含任何对话内容。',
+  },
+  notice_copy: { en: 'Copy diagnostics', zh_CN: '复制诊断信息' },
+  notice_copied: { en: 'Copied', zh_CN: '已复制' },
   notice_unrecognised: { en: 'Format not recognised', zh_CN: '无法识别的格式' },
   notice_unrecognisedText: {
     en: 'This page streams in a format that Waitlight cannot read, so it can only go by how the page looks. If the page is yours, have it announce its state: see docs/harnesses.md in Waitlight’s source.',

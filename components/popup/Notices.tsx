@@ -12,6 +12,7 @@ import { t } from '../../lib/text/i18n';
 import { countText } from '../../lib/text/number';
 import { hostText } from '../../lib/text/session';
 import { useHistory } from '../ui/hooks';
+import { diagnosticsOf } from './diagnostics';
 import { openOptions, startPicking } from './leave';
 import browser from 'webextension-polyfill';
 
@@ -113,7 +114,15 @@ export function ShortageNotices({ presences }: { presences: Presence[] }): VNode
 /** Why the tab shows nothing, or less than it could, and the next step. */
 export function TabNotices({ tabId, facts, findings }: { tabId: number; facts: TabFacts; findings: Findings }): VNode {
   const { diagnosis, offFrames, limits } = findings;
+  const [isCopied, setCopied] = useState(false);
+  const copy: NoticeProps['action'] = [
+    t(isCopied ? 'notice_copied' : 'notice_copy'),
+    () => navigator.clipboard.writeText(diagnosticsOf(facts)).then(() => setCopied(true)),
+  ];
   const actions: Partial<Record<string, NoticeProps['action']>> = {
+    outdated: copy,
+    unrecognised: copy,
+    ready: facts.frames.some(({ relay }) => relay?.notices.unknown ?? relay?.notices.errors) ? copy : undefined,
     reload: [t('notice_reloadAction'), () => browser.tabs.reload(tabId)],
     button: [t('notice_buttonAction'), () => startPicking(tabId)],
   };

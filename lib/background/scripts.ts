@@ -83,7 +83,7 @@ export async function loadInto({ tabId, frameId }: FrameAddress, scripts: Script
   const target = { tabId, frameIds: [frameId] };
   const run = (file: string, world?: 'MAIN'): Promise<unknown> =>
     browser.scripting.executeScript({ target, files: [file], world, injectImmediately: true });
-  if (scripts === 'inference') return void (await run('/inference.js'));
+  if (scripts === 'inference') return void (await Promise.all([run('/hints.js', 'MAIN'), run('/inference.js')]));
   await Promise.all([
     browser.scripting.insertCSS({ target, css: OVERLAY_SWITCH }),
     run('/decoders.js', 'MAIN'),

@@ -1,8 +1,9 @@
-// The only part of ours that every page loads beside the tap. It holds what the tap says, and asks for the rest of our
-// scripts only when there may be an agent to show.
+// The one script that every page loads beside the tap. It buffers the tap's signals, and asks for our other scripts only
+// when there may be an agent to show.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../model/json';
-import type { Submission } from './inference/submissions';
+import { topicOf } from './inference/decoded';
+import type { Inference } from './inference/submissions';
 import { LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
 import type { Addressed } from '../model/signal';
@@ -12,7 +13,7 @@ import { createClock, type Clock } from './clock';
 import { loadScripts } from '../messaging/load';
 
 export interface Subscriber {
-  /** It is not validated yet. */
+  /** `message` has not been validated. */
   signal(message: unknown, at: number): void;
   /** Signals are being dropped. */
   gap(at: number): void;
@@ -28,10 +29,10 @@ export interface Relay extends Clock {
   readonly isLate: boolean;
   /** What the tap has noticed on this page. */
   readonly notices: Notices;
-  /** Aborted once a decoder has recognised the page's traffic. The network outranks the DOM. */
-  readonly decoded: AbortSignal;
   /** Set by the inference script. */
-  infer?(submission: Submission): void;
+  inference?: Inference;
+  /** Hears the tap's signals before the tracker does. */
+  intercept?: Inference['hear'];
   /** Takes an inferred signal, which then goes the way of the tap's. */
   take(signal: Addressed, at: number): void;
   /** Asks for the decoders and the overlay script, once. */
@@ -48,11 +49,14 @@ declare global {
   var waitlight: Relay | undefined;
 }
 
-/** Far more than the JSON of any true signal. */
+/** Characters of an event's JSON: far more than any real signal has. */
 const LONGEST_DETAIL = 20_000;
-/** Far more than the decoders take to arrive. */
+/** The most that a signal may be backdated for having waited for the decoders. */
 const LONGEST_DELAY_MS = 60_000;
-/** The background can be stopped while it injects. Some frames can never be injected. */
+/** A page can forge a notice, and the user may paste these into a public report. */
+const NAME = /^[\w./:-]{1,64}$/;
+const MOST_COUNTS = 50;
+/** Loading is retried because the background can be stopped midway, but some frames can never be injected. */
 const LOAD_TRIES = 5;
 const LOAD_RETRY_MS = 1000;
 
@@ -84,13 +88,13 @@ export function runRelay(onStart?: (relay: Relay) => void): void {
 }
 
 function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
+  const notices: Notices = {};
   const held: ((to: Subscriber) => void)[] = [];
-  let deliver = (tell: (to: Subscriber) => void): void => {
-    if (held.length < LIMITS.backlog) held.push(tell);
-    else relay.notices.backlog = true;
+  let deliver = (send: (to: Subscriber) => void): void => {
+    if (held.length < LIMITS.backlog) held.push(send);
+    else notices.backlog = true;
     relay.load();
   };
-  const decoded = new AbortController();
   let isLoading = false;
   let second = { from: 0, signals: 0 };
 
@@ -99,14 +103,13 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     ...createClock(),
     lifetime,
     isLate: document.readyState !== 'loading' || document.scripts.length > 0,
-    notices: {},
-    decoded: decoded.signal,
+    notices,
     take: (signal, at) => deliver((to) => to.signal(signal, at)),
     load() {
       if (!isLoading) askToLoad(LOAD_TRIES);
     },
     subscribe(subscriber) {
-      deliver = (tell) => tell(subscriber);
+      deliver = (send) => send(subscriber);
       held.splice(0).forEach(deliver);
     },
     isConnected() {
@@ -125,7 +128,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       const at = relay.now();
       if (at - second.from >= 1000) second = { from: at, signals: 0 };
       if (second.signals++ === LIMITS.signalsPerSecond) {
-        relay.notices.flooded = true;
+        notices.flooded = true;
         // This also asks for the decoders, in case the one request for them is among what is dropped.
         deliver((to) => to.gap(at));
       }
@@ -133,7 +136,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       const { detail } = event as CustomEvent<unknown>;
       if (typeof detail !== 'string') return;
       // Only a name or an id can make a signal this long.
-      if (detail.length > LONGEST_DETAIL) return void (relay.notices.name = true);
+      if (detail.length > LONGEST_DETAIL) return void (notices.name = true);
       const message = parseJson<Record<string, unknown>>(detail);
       if (message && relay.isConnected()) listener(message, at);
     };
@@ -145,16 +148,24 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       Math.max(Math.round(typeof signal.lateMs === 'number' ? signal.lateMs : 0), 0),
       LONGEST_DELAY_MS,
     );
-    if (typeof signal.protocol === 'string') decoded.abort();
-    deliver((to) => to.signal(signal, at - lateMs));
+    // The tracker validates it. Inference only compares its fields.
+    const decoded = signal as unknown as Addressed;
+    if (!decoded.replayed && topicOf(decoded)) notices.isDecoded = true;
+    if (!relay.intercept?.(decoded, at - lateMs)) relay.take(decoded, at - lateMs);
   });
-  hear(EVENTS.notice, ({ notice, protocol }) => {
+  hear(EVENTS.notice, ({ notice, protocol, type, count }, at) => {
     if (notice === 'match') relay.load();
-    if (notice === 'unrecognised' || notice === 'oversize') relay.notices[notice] = true;
-    if (notice !== 'recognised' || typeof protocol !== 'string') return;
-    relay.notices.protocol = protocol.slice(0, 32);
-    decoded.abort();
-    relay.load();
+    if (notice === 'unrecognised' || notice === 'oversize') notices[notice] = true;
+    if (typeof protocol !== 'string' || !NAME.test(protocol)) return;
+    if (notice === 'recognised') {
+      notices.protocol = protocol;
+      relay.load();
+    } else if ((notice === 'unknown' || notice === 'error') && typeof count === 'number') {
+      const counts = (notices[notice === 'error' ? 'errors' : notice] ??= {});
+      const key = typeof type === 'string' && NAME.test(type) ? `${protocol} ${type}` : protocol;
+      if (key in counts || Object.keys(counts).length < MOST_COUNTS) counts[key] = count;
+      relay.intercept?.(undefined, at);
+    }
   });
   return relay;
 }

@@ -13,6 +13,13 @@ export const EVENTS = {
   power: 'waitlight:power',
   /** Page to extension: cancelled by a relay whose site is on. */
   isOn: 'waitlight:is-on',
+  /** Extension to page: inference begins, or ceases, to need hints. Each start has one stop. */
+  startHints: 'waitlight:start-hints',
+  stopHints: 'waitlight:stop-hints',
+  /** Within the page's world: `hints.js` hands the tap its reader. */
+  hintReader: 'waitlight:hint-reader',
+  /** Page to extension: one hint. */
+  hint: 'waitlight:hint',
   /** Cancelled by a tap that is already installed. */
   probe: 'waitlight:probe',
   /** From a new relay to the one that an update left behind. */
@@ -20,6 +27,15 @@ export const EVENTS = {
   /** Public: any page may announce its own state with it. */
   announce: 'waitlight',
 } as const;
+
+/**
+ * What the tap can guess of traffic with no decoder: a `request` began, or a stream seems to carry one of these.
+ * `mixed` means that it carries several conversations at once, so no more can be said of it.
+ */
+export interface Hint {
+  kind: 'request' | 'reasoning' | 'text' | 'call' | 'result' | 'data' | 'mixed';
+  tool?: string;
+}
 
 // Saved before the page can replace them.
 const { stringify } = JSON;

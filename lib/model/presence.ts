@@ -33,6 +33,14 @@ export interface Report {
 export interface Notices extends Partial<Record<PageLimit, boolean>> {
   protocol?: string;
   unrecognised?: boolean;
+  /** A decoder has reported a step of a run live, which a handshake or a prompt is not. */
+  isDecoded?: boolean;
+  /** Inference has had to show what a decoder that recognised the page did not. */
+  isInferred?: boolean;
+  /** How many events of each unknown type a decoder has met, at least. A key is a protocol and a type. */
+  unknown?: Record<string, number>;
+  /** How many times each protocol's decoder has thrown, at least. */
+  errors?: Record<string, number>;
 }
 
 export interface FrameAddress {

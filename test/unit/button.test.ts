@@ -3,23 +3,36 @@ import { expect, test } from 'vitest';
 import { ENOUGH, score, type Cues } from '../../lib/content/button/guess.ts';
 import { firstClear, nearest, overlaps, within } from '../../lib/content/placement/place.ts';
 
-const PLAIN: Cues = { name: '', text: '', opensList: false, isByPrompt: false };
+const PLAIN: Cues = { name: '', markup: '', text: '' };
 
 test.each<[Partial<Cues>, boolean]>([
   [{ name: 'Select model' }, true],
-  [{ name: 'modelPicker' }, true],
+  [{ markup: 'modelPicker' }, true],
   [{ text: '选择模型' }, true],
-  [{ name: 'Model', opensList: true }, true],
-  [{ text: 'ChatGPT 5', opensList: true }, true],
-  [{ text: 'meta-llama/Llama-3.3-70B', opensList: true }, true],
-  [{ text: 'Claude Opus 4.5', isByPrompt: true }, true],
+  [{ name: 'Model', opens: 'menu' }, true],
+  [{ text: 'ChatGPT 5', opens: 'menu' }, true],
+  [{ text: 'meta-llama/Llama-3.3-70B', opens: 'menu' }, true],
+  [{ text: 'Claude Opus 4.5', place: 'byPrompt' }, true],
   [{ text: 'House-Blend' }, true],
-  [{ text: 'Models', isByPrompt: true }, false],
+  [{ markup: 'model-pill', text: 'Scripted', opens: 'menu' }, true],
+  [{ text: 'Scripted', opens: 'menu', place: 'bySend' }, true],
+  [{ text: 'acme-large-2', place: 'bySend' }, true],
+  [{ text: 'Nova 1.5', place: 'bySend' }, true],
+  [{ text: 'Kimi K2.5 Thinking', place: 'byPrompt' }, true],
+  [{ name: 'Model', text: 'mine', opens: 'field', place: 'navigation' }, true],
+  [{ text: 'ChatGPT 5', opens: 'menu', place: 'navigation' }, true],
+  [{ text: 'Claude vs GPT notes', opens: 'menu' }, false],
+  [{ text: 'Claude vs GPT notes', place: 'byPrompt' }, false],
+  [{ name: 'Model selection ideas', text: 'Model selection ideas', opens: 'menu', place: 'navigation' }, false],
+  [{ text: 'House blend', place: 'navigation' }, false],
+  [{ text: 'Plan mode', opens: 'menu', place: 'bySend' }, false],
+  [{ text: 'Search', place: 'bySend' }, false],
+  [{ text: 'Models', place: 'byPrompt' }, false],
   [{ text: 'GPT-5 launch notes' }, false],
-  [{ text: 'What is GPT-5?', isByPrompt: true }, false],
-  [{ text: 'Philosophy', opensList: true }, false],
-  [{ name: 'Select a file', opensList: true, isByPrompt: true }, false],
-  [{ name: 'remodel', opensList: true }, false],
+  [{ text: 'What is GPT-5?', place: 'byPrompt' }, false],
+  [{ text: 'Philosophy', opens: 'menu' }, false],
+  [{ name: 'Select a file', opens: 'menu', place: 'byPrompt' }, false],
+  [{ name: 'remodel', opens: 'menu' }, false],
 ])('%j is the model button: %s', (cues, isButton) => {
   expect(score({ ...PLAIN, ...cues }, 'house-blend') >= ENOUGH).toBe(isButton);
 });

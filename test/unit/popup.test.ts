@@ -203,8 +203,22 @@ describe('the diagnosis', () => {
     [
       undefined,
       'the tap came late, and has seen a run',
-      [frame({ protocol: 'ai-sdk' }, true)],
+      [frame({ protocol: 'ai-sdk', isDecoded: true }, true)],
       [tab(1, [going('s', 'tool')])],
+    ],
+    [
+      'reload',
+      'the tap came late, and has heard only a prompt',
+      [frame({ protocol: 'dsh', isInferred: true }, true)],
+      [],
+    ],
+    ['outdated', 'inference had to stand in for a decoder', [frame({ protocol: 'dsh', isInferred: true })], []],
+    ['ready', 'the decoder has since caught up', [frame({ protocol: 'dsh', isInferred: true, isDecoded: true })], []],
+    [
+      'outdated',
+      'it follows only part of a run',
+      [frame({ isInferred: true, isDecoded: true, unknown: { 'dsh x': 1 } })],
+      [],
     ],
     ['quiet', 'nothing was heard', [frame()], []],
     ['ready', 'a harness was heard, and no run', [frame({ protocol: 'ai-sdk', unrecognised: true })], []],

@@ -1,10 +1,13 @@
 import { PAGE_LIMITS, type PageLimit } from '../../model/limits';
 import { INFERRED } from '../../model/signal';
 import type { TabFacts } from './inspect';
-import type { Presence } from '../../model/presence';
+import type { Notices, Presence } from '../../model/presence';
 
-/** Why a tab shows nothing, or less than it could. `quiet` is no agent traffic yet; `ready` is traffic, but no run. */
-export type Diagnosis = 'off' | 'reload' | 'unrecognised' | 'quiet' | 'ready' | 'button';
+/**
+ * Why a tab shows nothing, or less than it could. `quiet` is no agent traffic yet, `ready` is traffic but no run, and
+ * `outdated` is a harness that is recognised, in a version whose runs its decoder cannot follow.
+ */
+export type Diagnosis = 'off' | 'reload' | 'outdated' | 'unrecognised' | 'quiet' | 'ready' | 'button';
 
 export interface Findings {
   diagnosis?: Diagnosis;
@@ -12,6 +15,11 @@ export interface Findings {
   offFrames: string[];
   /** Limits that the page went past. */
   limits: PageLimit[];
+}
+
+/** Inference may also stand in for a sound decoder, until that has reported its first step. */
+function isOutdated({ isInferred, isDecoded, unknown, errors }: Notices): boolean {
+  return Boolean(isInferred && (unknown ?? errors ?? !isDecoded));
 }
 
 /** `presences` are the tab's own. */
@@ -28,7 +36,9 @@ export function diagnose({ sites, frames }: TabFacts, presences: Presence[]): Fi
 
   function diagnosis(): Diagnosis | undefined {
     if (on.size === 0) return sites.length > 0 ? 'off' : undefined;
-    if (!hasTraffic && [...on].some(isUnwatched)) return 'reload';
+    // A prompt's request can be heard on a page whose event stream cannot.
+    if (!notices.some(({ isDecoded }) => isDecoded) && [...on].some(isUnwatched)) return 'reload';
+    if (notices.some(isOutdated)) return 'outdated';
     if (showing.some(({ hasButton }) => hasButton === false)) return 'button';
     if (!hasTraffic && notices.some(({ unrecognised }) => unrecognised)) return 'unrecognised';
     if (showing.length > 0) return undefined;

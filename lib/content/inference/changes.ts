@@ -1,11 +1,13 @@
 import { isOurs, within } from './markup';
-import type { Mutations } from './mutations';
+import type { Recorder } from './recorder';
 
 /** What a batch of mutations comes to. A node that came and went within it is left out. */
 export interface Changes {
   /** Nodes that were added, and text that was rewritten. */
   nodes: Node[];
-  /** Every element that is new or has new attributes. */
+  /** The elements that were added, with all inside them. */
+  added: Element[];
+  /** Those, and the elements that have new attributes. */
   elements: Element[];
   /** The paragraphs, or the like, in which the text of those nodes ends. */
   passages: Element[];
@@ -15,21 +17,20 @@ export interface Changes {
 const MOST_PASSAGES = 48;
 
 /** Also starts watching the shadow roots among them. */
-export function takeChanges(mutations: Mutations): Changes {
+export function takeChanges(recorder: Recorder): Changes {
   const [touched, elements] = [new Set<Node>(), new Set<Element>()];
-  for (const { type, target, addedNodes, attributeName } of mutations.take()) {
+  for (const { type, target, addedNodes, attributeName } of recorder.mutations.splice(0)) {
     if (type === 'characterData') touched.add(target);
     else if (type === 'childList') for (const node of addedNodes) touched.add(node);
     else if (attributeName !== 'style' && !isOurs(target as Element)) elements.add(target as Element);
   }
   const nodes = [...touched].filter(({ isConnected }) => isConnected);
-  for (const node of nodes) {
-    if (node instanceof Element) for (const each of within(node)) elements.add(each);
-  }
-  for (const { shadowRoot } of elements) if (shadowRoot) mutations.watch(shadowRoot);
+  const added = nodes.flatMap((node) => (node instanceof Element ? [...within(node)] : []));
+  for (const element of added) elements.add(element);
+  for (const { shadowRoot } of elements) if (shadowRoot) recorder.watch(shadowRoot);
   const holders = new Set(nodes.flatMap((node) => lastTextIn(node)?.parentElement ?? []));
   const passages = new Set([...holders].slice(-MOST_PASSAGES).map(passageAround));
-  return { nodes, elements: [...elements], passages: [...passages].filter((each) => each.checkVisibility()) };
+  return { nodes, added, elements: [...elements], passages: [...passages].filter((each) => each.checkVisibility()) };
 }
 
 function lastTextIn(node: Node): Node | null {

@@ -7,6 +7,8 @@ const SEARCH = / (search|filter|find|搜索) /;
 const STOP = / (stop|abort|interrupt) |停止|中止/;
 const CANCEL = /^ +(cancel|取消) +$/;
 const NOT_AN_AGENT = / (record|voice|dictat|audio|video|play|speak|listen|shar|upload|download|timer)/;
+const CHAT = / (messages?|chat|ask|agent|assistant|ai|composer) |消息|提问|问题|对话/;
+const COMMAND = / (command|cmd|terminal|shell|console|query) /;
 /** How far out from the field its buttons may be, in levels and in elements. */
 const NEAR = { levels: 9, elements: 400 };
 
@@ -15,6 +17,16 @@ export function isComposer(target: unknown): target is Element {
   if (target.localName !== 'input') return true;
   const purpose = ['name', 'role', 'placeholder', 'aria-label'].map((name) => target.getAttribute(name));
   return !SEARCH.test(wordsIn(`${purpose}`)) && !target.closest('search, [role=search], form:has([type=password])');
+}
+
+/** Whether a field is made for talking to someone, as a timer's description or a command line is not. */
+export function isChatComposer(field: Element): boolean {
+  const around = surroundingsOf(field).slice(0, 4);
+  const labels = ['name', 'placeholder', 'data-placeholder', 'aria-label'].map((name) => field.getAttribute(name));
+  const words = wordsIn(`${labels}`) + around.map(markupOf).join('');
+  if (CHAT.test(words)) return true;
+  const sends = (each: Element): boolean => isButton(each) && / send |发送/.test(labelOf(each) + markupOf(each));
+  return !COMMAND.test(words) && (/ prompt /.test(words) || within(around.at(-1)!).take(NEAR.elements).some(sends));
 }
 
 /** What has been typed. An editor may keep its placeholder inside itself. */
@@ -27,7 +39,7 @@ export function surroundingsOf(field: Element): Element[] {
   return ancestorsOf(field).slice(0, NEAR.levels);
 }
 
-/** A `cancel` is as likely to be an upload's. */
+/** A button that only says "Cancel" is weaker evidence of a run: it may as well be an upload's. */
 export function stopKind(element: Element): 'stop' | 'cancel' | undefined {
   if (!isButton(element)) return undefined;
   const label = labelOf(element);
@@ -48,7 +60,7 @@ export function* stopsNear(field: Element): Generator<Element> {
   }
 }
 
-/** Many chats put in a new composer with the first prompt. It is near the end of the page, if it is anywhere. */
+/** Searches from the end of the page, where a chat has its composer. */
 export function findComposer(): Element | undefined {
   return within(document.body)
     .take(3000)

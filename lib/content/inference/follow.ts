@@ -1,129 +1,208 @@
-// Follows one submission: on trial until the page looks like an agent's, then as a run until it looks idle.
+// Follows one submission: first to see whether it began a run, and then as that run until it is over.
+import type { RunEnding } from '../../model/signal';
 import type { Relay } from '../relay';
-import { INFERRED, type RunEnding } from '../../model/signal';
-import type { Submission } from './submissions';
-import { Reporter, type Emit } from './reporter';
+import { Combiner } from './combine';
+import type { Decoded } from './decoded';
+import type { Fallback } from './fallback';
+import { Staleness } from './hidden';
+import { Network, type Reply } from './network';
 import { decisionOf } from './parts';
 import { createReader, type Snapshot } from './reader';
+import { Reporter } from './reporter';
+import type { Submission } from './submissions';
 
-/** The least time between two scans at the page. */
-const SCAN_MS = 100;
-/** How long after a submission we give up: if its text stays put, if nothing follows, and if the page is only busy. */
-const TRIAL_MS = { unsent: 5000, sent: 10_000, busy: 60_000 };
-/** How long a run outlasts its signs. A stop button may blink; text may stall; a draft may hide the button. */
-const GRACE_MS = { blink: 500, stall: 4000, hidden: 30_000 };
+/** The least time between two scans, and the time that a page is given to finish a change. */
+const SCAN_MS = { apart: 100, after: 20 };
+/** How long a submission is watched with no run: a click, text that stays put, text that is taken, a busy page. */
+const WATCH_MS = { clicked: 3000, unsent: 5000, sent: 10_000, busy: 60_000 };
+/**
+ * How long a run outlasts its signs. A stop button may blink; a page that is not drawing may follow its reply with
+ * another request; text may stall; a draft may hide the stop button.
+ */
+const GRACE_MS = { blink: 500, reply: 1500, stall: 4000, covered: 30_000 };
+/** A run that vanishes this soon after a click may only have been left for another session. */
+const CLICK_MS = 1000;
 
-/** Takes each submission of a page, and follows one at a time. */
-export function createInference(relay: Relay): (submission: Submission) => void {
-  let current: Following | undefined;
-  return (submission) => {
-    // A prompt sent in mid-run steers that run.
-    if (current?.isUnderWay() || relay.decoded.aborted || relay.lifetime.aborted) return submission.mutations.stop();
-    current?.finish();
-    current = follow(submission, relay);
-  };
-}
-
-interface Following {
-  isUnderWay(): boolean;
-  finish(): void;
-}
-
-function follow(submission: Submission, relay: Relay): Following {
-  const over = new AbortController();
-  const emit: Emit = (signal, at) => relay.take({ ...signal, protocol: INFERRED, session: `page-${relay.source}` }, at);
-  const read = createReader(submission);
-  let reporter: Reporter | undefined;
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let dueAt = Infinity;
-  let isTaken = false;
-  /** The latest scan at which the run showed a sign of life, and the page's address then. */
-  let alive = { at: submission.at, address: location.href };
+export class Follower {
+  readonly #over = new AbortController();
+  readonly #read: ReturnType<typeof createReader>;
+  readonly #network: Network;
+  readonly #combiner: Combiner;
+  readonly #staleness = new Staleness();
+  /** Made once the submission is known to have begun a run. */
+  #reporter: Reporter | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #scannedAt = 0;
+  #dueAt = Infinity;
+  #clickedAt: number | undefined;
+  /** The latest sign of life: when it happened, when the page showed it, and the page's address then. */
+  #alive: { at: number; shownAt: number; address: string };
   /** The best sign that this page has given. Once it goes, lesser ones do not keep the run open. */
-  let sign: 'stop' | 'busy' | 'text' = 'text';
-  let stop: Element | undefined;
-  let isHeld = false;
-  let isStopped = false;
+  #sign: 'stop' | 'busy' | 'text' = 'text';
+  #stop: Element | undefined;
+  /** A sign that the run is going on is showing now. */
+  #isHeld = false;
+  /** A draft, or a question in the composer's place, hides the stop button on many pages. */
+  #mayBeCovered = false;
+  #isStopped = false;
 
-  function scanAt(time: number): void {
-    if (time >= dueAt) return;
-    clearTimeout(timer);
-    dueAt = time;
-    timer = setTimeout(scan, time - relay.now());
+  constructor(
+    readonly submission: Submission,
+    private readonly relay: Relay,
+    private readonly decoded: Decoded,
+    readonly fallback: Fallback,
+  ) {
+    const { recorder, at } = submission;
+    this.#read = createReader(submission);
+    this.#network = new Network(recorder);
+    this.#combiner = new Combiner(this.#network);
+    this.#alive = { at, shownAt: at, address: location.href };
+
+    const { signal } = this.#over;
+    const noteVisibility = (): void => this.#staleness.update(document.hidden, relay.now());
+    addEventListener('click', (event) => this.#onClick(event), { capture: true, passive: true, signal });
+    document.addEventListener('visibilitychange', noteVisibility, { signal });
+    relay.lifetime.addEventListener('abort', () => this.cancel(), { signal });
+    noteVisibility();
+    recorder.onChange = () => this.#onChange();
+    this.#scan();
   }
 
-  function scan(): void {
-    dueAt = Infinity;
-    if (!relay.isConnected()) return;
-    const [snapshot, now] = [read(), relay.now()];
-    if (!reporter && snapshot.isAgent) {
-      reporter = new Reporter(emit);
-      emit({ type: 'prompt', agoMs: now - submission.at }, now);
-    }
-    const until = reporter ? run(reporter, snapshot, now) : trial(snapshot);
-    if (now >= until) finish();
-    // A field's value changes with no mutation to say so.
-    else scanAt(Math.min(until, reporter?.pausesAt ?? Infinity, isTaken || reporter ? Infinity : now + 5 * SCAN_MS));
+  get isOver(): boolean {
+    return this.#over.signal.aborted;
   }
 
-  /** Returns when to give up. */
-  function trial({ composer, isBusy, stop: button }: Snapshot): number {
-    isTaken ||= composer !== 'unsent' && composer !== 'edited';
-    if (!isTaken) return composer === 'edited' ? 0 : submission.at + TRIAL_MS.unsent;
-    return submission.at + (isBusy || button ? TRIAL_MS.busy : TRIAL_MS.sent);
+  /** Whether a new submission is part of this run, or no prompt at all, and so should not replace it. */
+  absorbs({ kind }: Submission): boolean {
+    if (this.isOver) return false;
+    if (kind === 'suggestion') return this.#reporter !== undefined || this.submission.kind !== 'suggestion';
+    return kind === 'typed' ? this.#stop !== undefined && !this.#isStopped : this.#isHeld;
   }
 
-  /** Returns when the run will be over, unless the page changes. */
-  function run(started: Reporter, snapshot: Snapshot, now: number): number {
-    const isWorking = snapshot.isBusy || snapshot.isThinking || snapshot.tools.length > 0;
-    if (snapshot.stop) sign = 'stop';
-    else if (snapshot.isBusy && sign === 'text') sign = 'busy';
-    // A draft, or a question in the composer's place, hides the stop button on many pages.
-    const mayBeHidden =
-      sign === 'stop' && !isStopped && (snapshot.composer === 'drafting' || snapshot.composer === 'gone');
-    const wasHeld = isHeld;
-    stop = snapshot.stop;
-    isHeld =
-      stop !== undefined || (!isStopped && (snapshot.isAsking || (isWorking && (sign !== 'stop' || mayBeHidden))));
-    if (isHeld || snapshot.grew) alive = { at: now, address: location.href };
-    else if (wasHeld) alive.at = now;
-    started.see(snapshot, now);
-    if (snapshot.error === 'fatal') return now;
-    if (isHeld) return Infinity;
-    return alive.at + GRACE_MS[mayBeHidden ? 'hidden' : sign === 'text' ? 'stall' : 'blink'];
+  /** Ends the run at its latest sign of life. */
+  finish(): void {
+    if (this.isOver) return;
+    const { at, shownAt, address } = this.#alive;
+    const isClicked = this.#clickedAt !== undefined && Math.abs(shownAt - this.#clickedAt) < CLICK_MS;
+    const { reply } = this.#network;
+    const isReplied = reply !== undefined && Math.abs(at - reply.endedAt) < GRACE_MS.stall;
+    const isShown = this.#sign !== 'text' && !isClicked && !this.#mayBeCovered;
+    const wasSeen = isReplied || (isShown && address === location.href);
+    this.#end(this.#isStopped ? 'stopped' : wasSeen ? this.#reporter?.ending : 'unknown', at, wasSeen);
   }
 
-  function ending({ ending: seen }: Reporter): RunEnding {
-    if (isStopped) return 'stopped';
-    const wasSeen = sign !== 'text' && alive.address === location.href && relay.now() - alive.at < GRACE_MS.hidden;
-    return wasSeen ? seen : 'unknown';
+  /** Stops watching, and says nothing more. */
+  cancel(): void {
+    this.#over.abort();
+    clearTimeout(this.#timer);
+    this.submission.recorder.stop();
   }
 
-  function finish(): void {
-    if (reporter && !over.signal.aborted) emit({ type: 'end', outcome: ending(reporter) }, alive.at);
-    over.abort();
+  #end(outcome: RunEnding = 'unknown', at: number, wasSeen: boolean): void {
+    if (this.#reporter) this.fallback.end({ outcome, at, wasSeen });
+    else this.fallback.giveUp(this.#network.open > 0);
+    this.cancel();
   }
 
-  function onClick(event: Event): void {
+  #onClick(event: Event): void {
     const path = event.composedPath().filter((target) => target instanceof Element);
-    isStopped ||= stop !== undefined && path.includes(stop);
-    if (reporter) reporter.decision = path.map(decisionOf).find(Boolean);
+    const decision = path.map(decisionOf).find(Boolean);
+    this.#isStopped ||= this.#stop !== undefined && path.includes(this.#stop);
+    if (this.#reporter) this.#reporter.decision = decision;
+    if (!decision) this.#clickedAt = this.relay.now();
   }
 
-  function giveWay(): void {
-    if (reporter) emit({ type: 'withdraw' }, relay.now());
-    over.abort();
+  #onChange(): void {
+    const [now, soonest] = [this.relay.now(), this.#scannedAt + SCAN_MS.apart];
+    // A hidden tab's timers may be a minute late.
+    if (document.hidden && now >= soonest) this.#scan();
+    else this.#scanAt(Math.max(now + SCAN_MS.after, soonest), document.hidden);
   }
 
-  const { signal } = over;
-  addEventListener('click', onClick, { capture: true, passive: true, signal });
-  relay.decoded.addEventListener('abort', giveWay, { signal });
-  relay.lifetime.addEventListener('abort', () => over.abort(), { signal });
-  signal.addEventListener('abort', () => {
-    clearTimeout(timer);
-    submission.mutations.stop();
-  });
-  submission.mutations.onChange = () => scanAt(relay.now() + SCAN_MS);
-  scanAt(submission.at + SCAN_MS);
-  return { isUnderWay: () => stop !== undefined && !isStopped && !signal.aborted, finish };
+  #scanAt(time: number, mustRestart = false): void {
+    if (time >= this.#dueAt && !mustRestart) return;
+    clearTimeout(this.#timer);
+    this.#dueAt = time;
+    this.#timer = setTimeout(() => this.#scan(), time - this.relay.now());
+  }
+
+  #scan(): void {
+    clearTimeout(this.#timer);
+    this.#dueAt = Infinity;
+    if (!this.relay.isConnected()) return;
+    const now = (this.#scannedAt = this.relay.now());
+    const drawn = this.#read(this.#clickedAt !== undefined);
+    this.#network.update(now);
+    const staleSince = this.#staleness.since(drawn, now);
+
+    // A decoder's word that there is a run makes any sign of one enough.
+    const isDecodedRun = this.decoded.run !== undefined && Boolean(drawn.stop ?? drawn.grew ?? drawn.isBusy);
+    if (!this.#reporter && (drawn.isAgent || isDecodedRun)) {
+      this.#reporter = new Reporter((signal, at) => this.fallback.emit(signal, at));
+      this.fallback.emit({ type: 'prompt', agoMs: now - this.submission.at }, now);
+    }
+    const until = this.#reporter ? this.#follow(this.#reporter, drawn, staleSince, now) : this.#watch(drawn);
+    const reply = this.#reporter && staleSince && document.hidden && this.#network.reply;
+    const repliedUntil = reply && reply.endedAt > staleSince ? reply.endedAt + GRACE_MS.reply : Infinity;
+    if (reply && now >= repliedUntil) return this.#end(outcomeOf(reply), reply.endedAt, true);
+    if (now >= until) return this.finish();
+
+    // A field's value changes with no mutation to say so.
+    const poll = !this.#reporter && drawn.composer === 'unsent' ? now + 5 * SCAN_MS.apart : Infinity;
+    const changes = [this.#combiner.changesAt ?? 0, this.#reporter?.pausesAt ?? 0].filter((time) => time > now);
+    const next = Math.min(until, repliedUntil, poll, ...changes);
+    if (next < Infinity) this.#scanAt(Math.max(next, now + SCAN_MS.after));
+  }
+
+  /** Returns when to give up on there being a run. */
+  #watch({ composer, isBusy, stop }: Snapshot): number {
+    const { kind, at } = this.submission;
+    if (composer === 'edited') return 0;
+    const from = Math.max(at, this.decoded.run?.at ?? 0);
+    if (composer === 'unsent' && !stop && this.#network.open === 0) return from + WATCH_MS.unsent;
+    if (isBusy || stop) return from + WATCH_MS.busy;
+    return from + (kind === 'suggestion' && !this.decoded.run ? WATCH_MS.clicked : WATCH_MS.sent);
+  }
+
+  /** Reports a snapshot, and returns when the run will be over unless something changes. */
+  #follow(reporter: Reporter, drawn: Snapshot, staleSince: number | undefined, now: number): number {
+    const network = this.#network;
+    const isCatchingUp = staleSince !== undefined && !document.hidden && now - staleSince > GRACE_MS.reply;
+    // What a page draws as it catches up happened when the network last had anything for it.
+    const heardAt = isCatchingUp && (network.quietSince ?? 0) > staleSince ? network.quietSince : undefined;
+    const at = Math.max(heardAt ?? now, this.submission.at);
+    const snapshot = isCatchingUp ? drawn : this.#combiner.combine(drawn, now);
+    if (snapshot.grew || snapshot.isAsking || snapshot.tools.length > 0) this.fallback.noteReply(now);
+
+    const isWorking = drawn.isBusy || drawn.isThinking || drawn.tools.length > 0;
+    if (drawn.stop) this.#sign = 'stop';
+    // Some pages do not bring the stop button back after an approval.
+    else if (drawn.isAsking) this.#sign = 'text';
+    else if (drawn.isBusy && this.#sign === 'text') this.#sign = 'busy';
+    const [sign, wasHeld] = [this.#sign, this.#isHeld];
+    this.#mayBeCovered = sign === 'stop' && !this.#isStopped && ['drafting', 'gone'].includes(drawn.composer);
+    const isGoingOn = drawn.isAsking || (isWorking && (sign !== 'stop' || this.#mayBeCovered));
+    this.#stop = drawn.stop;
+    this.#isHeld = drawn.stop !== undefined || (isGoingOn && !this.#isStopped);
+
+    if (isCatchingUp && !heardAt && wasHeld && !this.#isHeld && !this.#isStopped) {
+      // It ended while the page was not drawing, and nothing says when.
+      this.#end('unknown', staleSince, false);
+      return now;
+    }
+    const hasGrown = snapshot.grew !== undefined;
+    if (this.#isHeld || hasGrown) this.#alive = { at, shownAt: now, address: location.href };
+    else if (wasHeld) this.#alive = { ...this.#alive, at, shownAt: now };
+    reporter.see(snapshot, at);
+
+    if (drawn.error === 'fatal') return now;
+    if (this.#isHeld) return Infinity;
+    const isStreaming = sign === 'text' && network.open > 0 && !network.hasReplied;
+    const grace = this.#mayBeCovered || isStreaming ? 'covered' : sign === 'text' ? 'stall' : 'blink';
+    return this.#alive.shownAt + GRACE_MS[grace];
+  }
+}
+
+function outcomeOf({ status }: Reply): RunEnding {
+  return status === 0 ? 'unknown' : status < 400 ? 'completed' : 'failed';
 }

@@ -1,8 +1,8 @@
-// Follows the elements that have said something of a run since it began, so that the page need never be searched.
+// Keeps lists of the spinners, approval buttons and errors among the elements that changed, so that the page is never searched.
 import { isVisible } from './markup';
 import { isError, isRunningIndicator, isThinkingElement, decisionOf } from './parts';
 
-/** Those that are shown now. */
+/** The elements of each kind that are visible now. */
 export interface Indicators {
   running: Element[];
   approvals: Element[];
@@ -17,10 +17,10 @@ const MOST_OF_A_KIND = 100;
 /** The result takes the elements that have changed, and the passage of the reply that gained text, if one did. */
 export function trackIndicators(): (changed: Element[], written?: Element) => Indicators {
   let hasReply = false;
-  const running = follower(isRunningIndicator);
-  const approvals = follower((element) => decisionOf(element) === 'granted');
-  const errors = follower(isError);
-  const placeholders = follower((element) => !hasReply && isThinkingElement(element));
+  const running = tracker(isRunningIndicator);
+  const approvals = tracker((element) => decisionOf(element) === 'granted');
+  const errors = tracker(isError);
+  const placeholders = tracker((element) => !hasReply && isThinkingElement(element));
   return (changed, written) => {
     hasReply ||= written !== undefined;
     const isPassed = (error: Element): boolean =>
@@ -36,11 +36,11 @@ export function trackIndicators(): (changed: Element[], written?: Element) => In
 
 type Test = (element: Element) => boolean;
 
-function follower(isMark: Test): (changed: Element[], isStale?: Test) => Element[] {
-  let marks: Element[] = [];
+function tracker(isOfKind: Test): (changed: Element[], isStale?: Test) => Element[] {
+  let kept: Element[] = [];
   return (changed, isStale) => {
-    const candidates = new Set([...marks.filter((mark) => !isStale?.(mark)), ...changed]);
-    marks = [...candidates].filter((each) => each.isConnected && isMark(each)).slice(-MOST_OF_A_KIND);
-    return marks.filter(isVisible);
+    const candidates = new Set([...kept.filter((each) => !isStale?.(each)), ...changed]);
+    kept = [...candidates].filter((each) => each.isConnected && isOfKind(each)).slice(-MOST_OF_A_KIND);
+    return kept.filter(isVisible);
   };
 }

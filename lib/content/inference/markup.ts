@@ -1,4 +1,4 @@
-// What a page's author called an element. None of it is the conversation's text.
+// Reads the names that a page's author gave to elements: tags, classes, attributes and the labels of buttons.
 
 const NAMING =
   /^(class|id|title|data-(testid|test-id|state|status|slot|component|icon|variant|role|from|.*type|.*author.*))$/;
@@ -27,7 +27,7 @@ export function isButton(element: Element): boolean {
 
 export const isOurs = (element: Element): boolean => element.localName.startsWith('waitlight-');
 
-/** It needs styles, but no layout. */
+/** This makes the browser work out styles, but not layout. */
 export const isVisible = (element: Element): boolean => element.checkVisibility({ visibilityProperty: true });
 
 export function isUsable(element: Element): boolean {

@@ -1,9 +1,10 @@
 // Tells the parts of a reply apart by their markup: the answer, the thoughts, a tool, a request for approval.
 import { ancestorsOf } from '../placement/dom';
 import type { ToolOutcome } from '../../model/signal';
-import { isButton, labelOf, markupOf, within } from './markup';
+import { isButton, labelOf, markupOf, within, wordsIn } from './markup';
 
 const ASSISTANT = / (assistant|bot|ai) /;
+const USER = / (user|human) /;
 const THOUGHTS = / (think|thinking|thoughts?|reasoning) |思考|推理/;
 const TOOL = / tool (?!btn|button|bar|tip)| function call /;
 const ASIDE = 'button, [role=button], [role=status], [role=alert], [role=tooltip], [contenteditable], textarea, nav';
@@ -11,17 +12,19 @@ const DISCLOSURE = 'summary, [aria-expanded], [role=button]';
 /** How many levels above its text a part is marked, at most. */
 const REACH = 8;
 
-const RUNNING_STATES = ['running', 'pending', 'in_progress', 'in-progress', 'executing', 'input-available'];
-const RUNNING = [
-  '[aria-busy=true], [data-active=true]',
-  ...RUNNING_STATES.flatMap((state) => [`[data-state=${state}]`, `[data-status=${state}]`]),
-].join();
-/** The first is only a quick way to rule most elements out. */
-const RUNNING_CLASS = /running|pending|spinner|loading|active/i;
-const RUNNING_WORD = / (running|pending|spinner|loading|text active) /;
+const RUNNING_STATE = /^(running|pending|in.progress|executing|input-available)$/;
+/** Cheap to test, and rules most elements out before their markup is split into words. */
+const MAY_BE_RUNNING = /running|pending|spin|loading|active/i;
+const RUNNING_WORD = / (running|pending|spinner|animate spin|loading|text active) /;
 
-/** A whole title that says only which tool it is, as Gradio's guide writes it: "🛠️ Used tool search". */
-const TOOL_TITLE = /^\P{L}*(?:us(?:ed|ing)|call(?:ed|ing)|running) tool:? ['"`]?([\w.-]+?)['"`]?[.…\s]*$/iu;
+/** Whole titles that say only which tool it is: "🛠️ Used tool search", "Running web_search…". */
+const TOOL_TITLES = [
+  /^\P{L}*(?:(?:us(?:ed|ing)|call(?:ed|ing)|running) tool:?|tool:) ['"`]?([\w.-]+?)['"`]?[.…\s]*$/iu,
+  /^\P{L}*(?:Using|Calling|Running):? ['"`]?([a-z][a-z\d_]*)['"`]?[.…\s]*$/u,
+];
+/** A title that names an action, such as "Searching the web", and not the model's own work. */
+const ACTION =
+  /^ +((?!(work|process|load|generat|writ|prepar|wait|respond|answer|typ))[a-z]+ing |正在(调用|运行|执行|搜索|读取))/;
 const IDENTIFIER = /^[a-z_][\w.:-]{0,63}$/i;
 
 /** Markup that is there to hold a tool's name and nothing else: in an attribute, or else as its text. */
@@ -38,16 +41,31 @@ const NAME_HOLDERS: { selector: string; attribute?: string; prefix?: string }[] 
 ];
 
 export interface Tool {
-  element: Element;
+  /** Absent for a call that only the network has shown. */
+  element?: Element;
   name?: string;
 }
 
-/** Whether an element is what a page puts on, or in, something that is under way. */
+/** A spinner, or markup that says that something is under way. */
 export function isRunningIndicator(element: Element): boolean {
-  return (
-    element.matches(RUNNING) || (RUNNING_CLASS.test(element.classList.value) && RUNNING_WORD.test(markupOf(element)))
-  );
+  if (isMarkedBusy(element) || element.matches('[data-active=true]')) return true;
+  const names = `${element.classList} ${element.getAttribute('data-testid')}`;
+  return MAY_BE_RUNNING.test(names) && RUNNING_WORD.test(markupOf(element));
 }
+
+/** It says so in an attribute that is there for the purpose, and not only in a class name. */
+export function isMarkedBusy(element: Element): boolean {
+  const says = (name: string, value: string): boolean =>
+    name.endsWith('-busy') ? value === 'true' : /^data-.*(state|status)$/.test(name) && RUNNING_STATE.test(value);
+  return element.getAttributeNames().some((name) => says(name, element.getAttribute(name)!));
+}
+
+/** The words that may say whose message an element is. A button's label only says what it does. */
+const bylineOf = (element: Element): string =>
+  markupOf(element) + (element.ariaLabel && !isButton(element) ? labelOf(element) : '');
+
+export const isAssistants = (element: Element | null): boolean => element !== null && ASSISTANT.test(bylineOf(element));
+export const isUsers = (element: Element): boolean => USER.test(bylineOf(element));
 
 /** What a passage of text belongs to. An `aside` is the page's own wording. The nearest markup decides. */
 export function partOf(passage: Element): 'answer' | 'thoughts' | 'tool' | 'aside' | 'unmarked' {
@@ -56,7 +74,7 @@ export function partOf(passage: Element): 'answer' | 'thoughts' | 'tool' | 'asid
     const [markup, before] = [markupOf(element), element.previousElementSibling];
     if (isTool(element)) return 'tool';
     if (THOUGHTS.test(markup) || (before && unfolds(before, element) && namesThoughts(before))) return 'thoughts';
-    if (ASSISTANT.test(markup)) return isAside ? 'aside' : 'answer';
+    if (isAssistants(element)) return isAside ? 'aside' : 'answer';
   }
   return isAside ? 'aside' : 'unmarked';
 }
@@ -76,15 +94,18 @@ function isTool(element: Element): boolean {
   return element.matches('[data-tool], [data-tool-name]') || TOOL.test(markupOf(element));
 }
 
-/** The tool that a running mark belongs to. */
-export function toolAt(mark: Element): Tool | undefined {
-  const heading = mark.closest(DISCLOSURE);
-  const titled = heading && TOOL_TITLE.exec(heading.textContent.slice(0, 200))?.[1];
-  if (titled) return { element: heading, name: titled };
-  const line = ancestorsOf(mark).slice(0, REACH).filter(isTool);
+/** The tool that a running indicator belongs to. */
+export function toolAt(indicator: Element): Tool | undefined {
+  const heading = indicator.closest(DISCLOSURE);
+  const title = heading?.textContent.slice(0, 200) ?? '';
+  const titled = TOOL_TITLES.map((pattern) => pattern.exec(title)?.[1]).find(Boolean);
+  if (heading && titled && !namesThoughts(heading)) return { element: heading, name: titled };
+  const line = ancestorsOf(indicator).slice(0, REACH).filter(isTool);
   // A list of tools holds other calls' names too, so the search goes outwards only through the call's own wrappers.
   const name = line.map((element, level) => nameIn(element, level > 0)).find(Boolean);
-  return line[0] && { element: line[0], name };
+  if (line[0]) return { element: line[0], name };
+  const isAction = heading && ACTION.test(wordsIn(title)) && !namesThoughts(heading) && !heading.closest('nav, aside');
+  return isAction ? { element: heading } : undefined;
 }
 
 function nameIn(tool: Element, mustBeAlone: boolean): string | undefined {
@@ -97,14 +118,17 @@ function nameIn(tool: Element, mustBeAlone: boolean): string | undefined {
   return undefined;
 }
 
-/** Most pages only take the running mark away. A call that stays on the page with no error is taken to have succeeded. */
+/** Most pages only take the running indicator away. A call that stays on the page with no error is taken to have succeeded. */
 export function outcomeOf({ element }: Tool): ToolOutcome {
+  if (!element) return 'ok';
   if (!element.isConnected) return 'unknown';
   return within(element).take(100).some(isMarkedFailed) ? 'failed' : 'ok';
 }
 
 function isMarkedFailed(element: Element): boolean {
-  const state = ['class', 'data-state', 'data-status', 'data-variant'].map((name) => element.getAttribute(name));
+  const state = ['class', 'data-state', 'data-status', 'data-variant', 'data-testid'].map((name) =>
+    element.getAttribute(name),
+  );
   return (
     /error|failed/i.test(`${state}`) && / (error|failed) /.test(markupOf(element)) && !element.closest('pre, code')
   );
@@ -113,26 +137,27 @@ function isMarkedFailed(element: Element): boolean {
 /** An error of the run's own, and not a tool's. */
 export function isError(element: Element): boolean {
   const saysSo = !element.firstElementChild && /^\s*(Error|错误)\s*([:：]|$)/.test(element.textContent);
-  return (saysSo ? !element.closest('pre, code') : isMarkedFailed(element)) && partOf(element) !== 'tool';
+  const isShown = saysSo ? !element.closest('pre, code') : isMarkedFailed(element);
+  return isShown && !element.closest('summary') && partOf(element) !== 'tool';
 }
 
 /** Gradio 6.8.0 leaves its stop button up after this error. */
 export const isFatal = (error: Element): boolean => error.matches('[data-testid=status-tracker] > .error');
 
-/** Thoughts that can be unfolded, and are under way. A bare "Thinking…" is shown through silence too. */
-export function isThinking(mark: Element): boolean {
-  const heading = mark.closest(DISCLOSURE);
+/** Whether an indicator is on a section of thoughts. A bare "Thinking…" does not count: pages show it in silence too. */
+export function isThinking(indicator: Element): boolean {
+  const heading = indicator.closest(DISCLOSURE);
   return heading !== null && namesThoughts(heading);
 }
 
-/** A running mark that stands for an answer to come, and not for just anything that loads. */
-export function awaitsAnswer(mark: Element): boolean {
-  const around = ancestorsOf(mark).slice(0, 3);
-  if (mark.ariaBusy !== 'true') return around.some(isAssistants);
-  return around.some(isAssistants) || isAssistants(mark.lastElementChild) || Boolean(around[1]?.closest('[role=log]'));
+/** A running indicator that stands for an answer to come, and not for just anything that loads. */
+export function awaitsAnswer(indicator: Element): boolean {
+  const around = ancestorsOf(indicator).slice(0, 3);
+  if (indicator.ariaBusy !== 'true') return around.some(isAssistants);
+  return (
+    around.some(isAssistants) || isAssistants(indicator.lastElementChild) || Boolean(around[1]?.closest('[role=log]'))
+  );
 }
-
-const isAssistants = (element: Element | null): boolean => element !== null && ASSISTANT.test(markupOf(element));
 
 export const isThinkingElement = (element: Element): boolean => /\b(thinking|reasoning)/.test(element.classList.value);
 

@@ -1,17 +1,20 @@
 // Reads what a page has done since a submission. It looks only at what changed, and never asks for a layout.
-import type { Submission } from './submissions';
+import { ancestorsOf } from '../placement/dom';
 import { takeChanges } from './changes';
-import { draftIn, findComposer, stopKind, stopsNear } from './composer';
+import { draftIn, findComposer, isChatComposer, stopKind, stopsNear } from './composer';
+import { isAgentRun, isInRow } from './evidence';
 import { createGrowthMeter, lettersOf } from './growth';
 import { trackIndicators } from './indicators';
-import { isUsable, isVisible, labelOf, within } from './markup';
-import { awaitsAnswer, isFatal, isProse, isThinking, partOf, toolAt, type Tool } from './parts';
+import { isUsable, isVisible, within } from './markup';
+import { awaitsAnswer, isAssistants, isFatal, isMarkedBusy, isProse, isThinking, isUsers } from './parts';
+import { partOf, toolAt, type Tool } from './parts';
+import type { Submission } from './submissions';
 
 /** What the page shows at one scan. Nothing in it is content. */
 export interface Snapshot {
   /** What became of the text that was submitted. `edited` means that Enter only made a new line in it. */
   composer: 'unsent' | 'edited' | 'empty' | 'drafting' | 'locked' | 'gone';
-  /** Something shows that only an agent's chat would. */
+  /** The page has shown enough to be taken for an agent's. */
   isAgent: boolean;
   /** The stop button. */
   stop?: Element;
@@ -22,7 +25,7 @@ export interface Snapshot {
   tools: Tool[];
   /** What gained text since the last scan. */
   grew?: 'answer' | 'thoughts' | 'tool';
-  /** A passage of an answer came whole. */
+  /** A passage of an answer has appeared, and has not yet been seen to grow. */
   hasNewAnswer: boolean;
   /** An error shows, and no text has come since. A `fatal` one is known to end the run. */
   error?: 'shown' | 'fatal';
@@ -30,32 +33,41 @@ export interface Snapshot {
 
 /** A passage that has gained words this many times in a row is being written by a model. */
 const STREAK = 3;
-const NOTHING = { isAgent: false, isBusy: false, isAsking: false, isThinking: false, tools: [], hasNewAnswer: false };
+/** A few words that stand in for the answer, such as "Working on it…". */
+const PLACEHOLDER = /^\s*[^\n]{0,30}(…|\.\.\.)\s*$/;
 
-export function createReader({ field, text, oldStops, mutations }: Submission): () => Snapshot {
+/** The result takes whether the user has clicked since, which would explain a new stop button. */
+export function createReader({ kind, field, text, oldStops, recorder }: Submission): (hasClicked: boolean) => Snapshot {
   const measure = createGrowthMeter();
   const readIndicators = trackIndicators();
   const prompt = lettersOf(text);
-  const quotesPrompt = (words: string | null): boolean => lettersOf(words ?? '').includes(prompt.slice(0, 24));
-  let composer: Element | undefined = field;
+  // A prompt with no letters, such as "2+2", is looked for as it is.
+  const quotesPrompt = (words: string | null): boolean =>
+    prompt ? lettersOf(words ?? '').includes(prompt.slice(0, 24)) : text !== '' && !!words?.includes(text.trim());
+  let composer = field;
   let stop: Element | undefined;
-  /** Where the page has repeated the prompt, as a chat does and a search or a form need not. */
   let echo: Element | undefined;
-  let isTaken = false;
+  let isChat = field !== undefined && isChatComposer(field);
+  let hasAssistant = false;
+  let isEchoUsers = false;
+  let isSent = kind !== 'typed';
   let isAgent = false;
 
   function readComposer(): Snapshot['composer'] {
+    // Many chats put in a new composer with the first prompt.
     if (!composer || !isVisible(composer)) composer = findComposer();
     if (!composer) return 'gone';
     if (composer.matches(':disabled, [readonly], [contenteditable=false]')) return 'locked';
     const draft = draftIn(composer);
     if (!draft.trim()) return 'empty';
-    if (isTaken || !quotesPrompt(draft)) return 'drafting';
+    if (isSent || !quotesPrompt(draft)) return 'drafting';
     return draft === text ? 'unsent' : 'edited';
   }
 
-  function readText(passages: Element[]): Pick<Snapshot, 'grew' | 'hasNewAnswer'> & { written?: Element } {
-    const read: ReturnType<typeof readText> = { hasNewAnswer: false };
+  function readText(
+    passages: Element[],
+  ): Pick<Snapshot, 'grew' | 'hasNewAnswer'> & Record<'written' | 'streamed', Element | undefined> {
+    const read: ReturnType<typeof readText> = { hasNewAnswer: false, written: undefined, streamed: undefined };
     // A page may mirror or preview a draft as it is typed.
     const draft = lettersOf(composer ? draftIn(composer) : '');
     for (const passage of passages) {
@@ -63,48 +75,71 @@ export function createReader({ field, text, oldStops, mutations }: Submission): 
       if (change === 'none' || prompt.includes(letters) || draft.includes(letters)) continue;
       const part = partOf(passage);
       if (change === 'new' ? !isProse(passage) : part === 'aside') continue;
+      if (change === 'new' && PLACEHOLDER.test(passage.textContent)) continue;
       if (change === 'new') read.hasNewAnswer = true;
       else read.grew = part === 'thoughts' || part === 'tool' ? part : 'answer';
       read.written = passage;
-      isAgent ||= streak >= STREAK;
+      if (streak >= STREAK) read.streamed = passage;
     }
     return read;
   }
 
-  function isAgentsButton(button: Element): boolean {
-    if (/generat|respon|answer|生成|回答/.test(labelOf(button))) return true;
-    if (!echo || stopKind(button) === 'stop') return echo !== undefined;
-    const isInChat = echo.closest('[role=log]') ?? echo.querySelector('[role=log]');
-    return isInChat !== null && !document.querySelector('progress, [role=progressbar]');
+  const isUsersMessage = (element: Element): boolean => isUsers(element) && !element.contains(composer ?? null);
+
+  function readMessages(nodes: Node[], added: Element[]): void {
+    const isEcho = (node: Node): boolean =>
+      !composer?.contains(node) && !elementOf(node)?.closest('nav, aside') && quotesPrompt(node.textContent);
+    // Of a page that was rebuilt whole, only the part that has the prompt.
+    const found = elementOf(nodes.findLast(isEcho));
+    if (found && !echo?.isConnected) echo = innermost(found, quotesPrompt);
+    isEchoUsers ||= echo !== undefined && ancestorsOf(echo).slice(0, 8).some(isUsersMessage);
+    hasAssistant ||= added.some(isAssistants);
+    isChat ||= hasAssistant || isEchoUsers;
   }
 
-  return () => {
+  /** Some pages have it in their header, far from the composer. In a message or a list it is something else's. */
+  function farStop(added: Element[]): Element | undefined {
+    const isPages = (button: Element): boolean => !button.closest('nav, aside, li') && !isInRow(button, echo, composer);
+    return isAgent || hasAssistant ? added.find((each) => stopKind(each) === 'stop' && isPages(each)) : undefined;
+  }
+
+  for (const { shadowRoot } of within(document.body)) if (shadowRoot) recorder.watch(shadowRoot);
+
+  return (hasClicked) => {
     const state = readComposer();
-    if (state === 'unsent' || state === 'edited') return { ...NOTHING, composer: state };
-    if (!isTaken) for (const { shadowRoot } of within(document.body)) if (shadowRoot) mutations.watch(shadowRoot);
-    isTaken = true;
-
-    const { nodes, elements, passages } = takeChanges(mutations);
-    if (!isAgent && !echo)
-      echo = elementOf(nodes.findLast((node) => !composer?.contains(node) && quotesPrompt(node.textContent)));
-    const { written, ...read } = readText(passages);
+    isSent ||= state !== 'unsent' && state !== 'edited';
+    const { nodes, added, elements, passages } = takeChanges(recorder);
+    if (!isAgent) readMessages(nodes, added);
+    const { written, streamed, ...read } = readText(passages);
     const { running, approvals, errors, placeholders } = readIndicators(elements, written);
-    if (!stop || !stopKind(stop)) stop = composer && newStop(composer, oldStops);
+    if (!stop || !stopKind(stop)) stop = (composer && newStop(composer, oldStops)) ?? farStop(added);
 
-    const marks = running.filter((mark) => !mark.contains(composer ?? null));
-    const tools = toolsAt(marks);
+    const inMessages = running.filter((each) => !each.contains(composer ?? null));
+    const isPageBusy = running.some(
+      (each) => each.ariaBusy === 'true' || (!inMessages.includes(each) && isMarkedBusy(each)),
+    );
+    const tools = toolsAt(inMessages);
     // A person's own message may be marked as pending too.
-    const isOwn = (mark: Element): boolean => !isAgent && mark.role !== 'log' && quotesPrompt(mark.textContent);
-    const isAwaited = placeholders.length > 0 || marks.some((mark) => awaitsAnswer(mark) && !isOwn(mark));
-    isAgent ||= (stop !== undefined && isAgentsButton(stop)) || (echo !== undefined && (isAwaited || tools.length > 0));
+    const isOwn = (each: Element): boolean => !isAgent && each.role !== 'log' && quotesPrompt(each.textContent);
+    const isAwaited = placeholders.length > 0 || inMessages.some((each) => awaitsAnswer(each) && !isOwn(each));
+    isAgent ||= isAgentRun({
+      isChat,
+      echo: isSent ? echo : undefined,
+      isEchoUsers,
+      isRepeat: kind === 'repeat',
+      composer,
+      stop: hasClicked ? undefined : stop,
+      isAwaited: isAwaited || tools.length > 0 || (hasAssistant && isPageBusy),
+      streamed,
+    });
     return {
       ...read,
       composer: state,
       isAgent,
       stop,
-      isBusy: state === 'locked' || isAwaited || running.some(({ ariaBusy }) => ariaBusy === 'true'),
+      isBusy: state === 'locked' || isAwaited || isPageBusy,
       isAsking: approvals.some(isUsable),
-      isThinking: marks.some(isThinking),
+      isThinking: inMessages.some(isThinking),
       tools,
       error: errors.some(isFatal) ? 'fatal' : errors[0] && 'shown',
     };
@@ -114,6 +149,13 @@ export function createReader({ field, text, oldStops, mutations }: Submission): 
 const elementOf = (node?: Node): Element | undefined =>
   node instanceof Element ? node : (node?.parentElement ?? undefined);
 
+function innermost(element: Element, holds: (text: string) => boolean): Element {
+  const child = [...element.children].findLast(
+    (each) => !each.matches('textarea, nav, aside') && holds(each.textContent),
+  );
+  return child ? innermost(child, holds) : element;
+}
+
 /** A page may rebuild an old button, so one is new only if there are more than there were. */
 function newStop(composer: Element, oldStops: Element[]): Element | undefined {
   const rebuilt = oldStops.filter(({ isConnected }) => !isConnected).length;
@@ -121,9 +163,11 @@ function newStop(composer: Element, oldStops: Element[]): Element | undefined {
   return others.length > rebuilt ? others[0] : undefined;
 }
 
-/** One call may carry several marks, one inside another. */
-function toolsAt(marks: Element[]): Tool[] {
-  const tools = new Map(marks.flatMap((mark) => toolAt(mark) ?? []).map((tool) => [tool.element, tool]));
+/** One call may carry several indicators, one inside another. */
+function toolsAt(indicators: Element[]): Tool[] {
+  const tools = new Map(indicators.flatMap((each) => toolAt(each) ?? []).map((tool) => [tool.element!, tool]));
   const elements = [...tools.keys()];
-  return [...tools.values()].filter(({ element }) => !elements.some((one) => one !== element && element.contains(one)));
+  return [...tools].flatMap(([element, tool]) =>
+    elements.some((one) => one !== element && element.contains(one)) ? [] : [tool],
+  );
 }

@@ -1,10 +1,14 @@
-// Turns what a page shows, scan by scan, into the signals of one run. It has no clock and no DOM of its own.
+// Turns what a page shows, scan by scan, into the signals of one run. The times and the snapshots are given to it.
 import type { RunEnding, Signal } from '../../model/signal';
 import { outcomeOf, type Tool } from './parts';
 import type { Snapshot } from './reader';
 
 /** Text that has not grown for this long has paused. */
-const PAUSE_MS = 1500;
+export const PAUSE_MS = 1500;
+/** A passage that appears and does not grow for this long came whole. */
+const WHOLE_MS = 600;
+/** A page may redraw the conversation's earlier answers as it takes a prompt. */
+const REDRAW_MS = 500;
 const BEAT_MS = 2000;
 
 export type Emit = (signal: Signal, at: number) => void;
@@ -13,7 +17,8 @@ export class Reporter {
   /** The user's latest choice, for the request for approval that it answers. */
   decision: 'granted' | 'denied' | undefined;
   #phase: 'waiting' | 'reasoning' | 'output' = 'waiting';
-  #grown: { part?: Snapshot['grew']; at: number } = { at: 0 };
+  #grown: { part?: Snapshot['grew']; at: number; pausesAt: number } = { at: 0, pausesAt: 0 };
+  #beganAt: number | undefined;
   #calls: (Tool & { call: string })[] = [];
   #ask: string | undefined;
   #ids = 0;
@@ -25,7 +30,7 @@ export class Reporter {
 
   /** When text that was growing will count as paused, if that is still to come. */
   get pausesAt(): number | undefined {
-    return this.#grown.part && this.#grown.at + PAUSE_MS;
+    return this.#grown.part && this.#grown.pausesAt;
   }
 
   /** A run is judged by what it ended on: an error, an answer or neither. */
@@ -35,7 +40,10 @@ export class Reporter {
 
   see(snapshot: Snapshot, now: number): void {
     const hasPaused = !snapshot.grew && now >= (this.pausesAt ?? Infinity);
-    if (snapshot.grew) this.#grown = { part: snapshot.grew, at: now };
+    this.#beganAt ??= now;
+    const hasBegun = snapshot.hasNewAnswer && !snapshot.isThinking && now - this.#beganAt >= REDRAW_MS;
+    if (snapshot.grew) this.#grown = { part: snapshot.grew, at: now, pausesAt: now + PAUSE_MS };
+    else if (hasBegun && !this.#grown.part) this.#grown = { part: 'answer', at: now, pausesAt: now + WHOLE_MS };
     else if (hasPaused) this.#grown.part = undefined;
     this.#seeTools(snapshot.tools, now);
     this.#seeAsk(snapshot.isAsking, now);
@@ -55,33 +63,34 @@ export class Reporter {
     const begun = tools.filter(({ element }) => !this.#calls.some((call) => call.element === element));
     this.#calls = this.#calls.flatMap((call) => {
       if (tools.some(({ element }) => element === call.element)) return [call];
-      const rebuilt = call.element.isConnected ? -1 : begun.findIndex(({ name }) => name === call.name);
+      // A page may draw a call that the network showed first, or replace a call's element.
+      const rebuilt = begun.findIndex(({ name }) => !call.element || (!call.element.isConnected && name === call.name));
       if (rebuilt >= 0) return [{ ...call, ...begun.splice(rebuilt, 1)[0] }];
       this.#report({ type: 'result', call: call.call, outcome: outcomeOf(call) }, now);
-      this.#handOver();
+      this.#endText();
       return [];
     });
     for (const tool of begun) {
-      const call = `${this.#ids++}`;
+      const call = `inferred-${this.#ids++}`;
       this.#calls.push({ ...tool, call });
       this.#report({ type: 'tool', call, tool: tool.name }, now);
-      this.#handOver();
+      this.#endText();
     }
   }
 
   #seeAsk(isAsking: boolean, now: number): void {
     if (isAsking && !this.#ask) {
-      [this.#ask, this.decision] = [`${this.#ids++}`, undefined];
+      [this.#ask, this.decision] = [`inferred-${this.#ids++}`, undefined];
       this.#report({ type: 'ask', id: this.#ask, call: this.#calls.at(-1)?.call }, now);
-      this.#handOver();
+      this.#endText();
     } else if (!isAsking && this.#ask) {
       this.#report({ type: 'answer', id: this.#ask, decision: this.decision ?? 'granted' }, now);
       this.#ask = undefined;
     }
   }
 
-  /** A tool or a person has the turn, so the text before it is over. */
-  #handOver(): void {
+  /** A tool or an approval ends the text before it. */
+  #endText(): void {
     if (this.#phase !== 'waiting') this.#report({ type: 'phase', phase: 'waiting' }, this.#emittedAt);
     [this.#phase, this.#grown.part] = ['waiting', undefined];
   }

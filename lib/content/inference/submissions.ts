@@ -1,36 +1,64 @@
-// The part of inference that every page loads. It only listens, until the user sends something from a text field.
+// The part of inference that every page loads. It only listens, until the user does something that may send a prompt.
 import { loadScripts } from '../../messaging/load';
-import type { Relay } from '../relay';
+import type { Addressed } from '../../model/signal';
 import { ancestorsOf } from '../placement/dom';
-import { draftIn, isComposer, stopsNear, surroundingsOf } from './composer';
+import type { Relay } from '../relay';
+import { draftIn, findComposer, isChatComposer, isComposer, stopsNear, surroundingsOf } from './composer';
+import { hasDoubt } from './decoded';
 import { isButton, labelOf, markupOf } from './markup';
-import { Mutations } from './mutations';
+import { Recorder } from './recorder';
 
-/** What may have been a prompt. Its text is kept only to tell the page's copy of it from a reply. */
+/** What may have been a prompt. */
 export interface Submission {
-  field: Element;
+  /** It was `typed`, a `suggestion` was clicked, a `repeat` was asked for, or only a decoder knows of it. */
+  kind: 'typed' | 'suggestion' | 'repeat' | 'decoded';
+  field?: Element;
+  /** Kept only to tell the page's copy of the prompt from a reply. */
   text: string;
   at: number;
-  /** Stop buttons that were there before, and so are something else's. */
+  /** Stop buttons that were there before, and so belong to something else. */
   oldStops: Element[];
-  /** All that has changed since. Whoever takes the submission must stop it. */
-  mutations: Mutations;
+  /** Whoever takes the submission must stop it. */
+  recorder: Recorder;
+}
+
+/** The inference script, once it has been loaded. */
+export interface Inference {
+  submit(submission: Submission): void;
+  /** Takes a decoder's signal, or with none, the news that a decoder is in doubt. True keeps it from the tracker. */
+  hear(signal: Addressed | undefined, at: number): boolean;
 }
 
 const SEND = / (send|submit|ask|run|go|generate) |发送|提交/;
+const REPEAT = / (regenerate|retry|rerun|resend|redo|try again|continue) |重新(生成|回答)|重试|继续/;
+/** Two words or more, in a script with spaces or without. */
+const PHRASE = /\p{L}\s+\p{L}|\p{sc=Han}{4}/u;
 
 export function watchSubmissions(relay: Relay): void {
+  const { notices, lifetime } = relay;
   let field: Element | undefined;
+  /** Calls that wait for the inference script. */
+  let waiting: ((inference?: Inference) => void)[] | undefined;
 
-  async function submit(from: Element): Promise<void> {
-    const text = draftIn(from);
-    if (!text.trim() || relay.decoded.aborted || !relay.isConnected()) return;
-    const mutations = new Mutations();
-    for (const root of new Set(ancestorsOf(from).map((element) => element.getRootNode()))) mutations.watch(root);
-    const submission = { field: from, text, at: relay.now(), oldStops: [...stopsNear(from)], mutations };
-    if (!relay.infer) await loadScripts('inference').catch(() => {});
-    if (relay.infer) relay.infer(submission);
-    else mutations.stop();
+  function whenLoaded(call: (inference?: Inference) => void): void {
+    if (waiting) return void waiting.push(call);
+    if (relay.inference) return call(relay.inference);
+    waiting = [call];
+    const flush = (): void => {
+      waiting?.forEach((each) => each(relay.inference));
+      waiting = undefined;
+    };
+    loadScripts('inference').then(flush, flush);
+  }
+
+  const isDecoded = (): boolean => Boolean(notices.isDecoded) && !hasDoubt(notices);
+
+  function submit(kind: Submission['kind'], from: Element, text: string): void {
+    if (isDecoded() || !relay.isConnected()) return;
+    const recorder = new Recorder(lifetime);
+    for (const element of ancestorsOf(from)) recorder.watch(element.getRootNode());
+    const submission = { kind, field: from, text, at: relay.now(), oldStops: [...stopsNear(from)], recorder };
+    whenLoaded((inference) => (inference ? inference.submit(submission) : recorder.stop()));
   }
 
   function onTyping(event: Event): void {
@@ -38,22 +66,41 @@ export function watchSubmissions(relay: Relay): void {
     if (target !== field && !isComposer(target)) return;
     field = target as Element;
     const { key, shiftKey, isComposing, repeat } = event as KeyboardEvent;
-    if (key === 'Enter' && !shiftKey && !isComposing && !repeat) void submit(field);
+    const text = key === 'Enter' && !shiftKey && !isComposing && !repeat ? draftIn(field) : '';
+    if (text.trim()) submit('typed', field, text);
   }
 
   function onClick(event: Event): void {
-    if (!field?.isConnected) return;
     const path = event.composedPath().filter((target) => target instanceof Element);
-    const isNear = surroundingsOf(field).some((element) => path.includes(element));
-    if (isNear && path.some(isSendButton)) void submit(field);
+    const draft = field?.isConnected ? draftIn(field) : '';
+    if (draft.trim() && path.some(isSendButton) && surroundingsOf(field!).some((each) => path.includes(each))) {
+      return submit('typed', field!, draft);
+    }
+    const pressed = path.find(isButton) ?? path.slice(0, 1).find((each) => getComputedStyle(each).cursor === 'pointer');
+    if (!pressed || isDecoded() || pressed.closest('nav, aside, a[href]')) return;
+    const [isRepeat, text] = [REPEAT.test(labelOf(pressed) + markupOf(pressed)), pressed.textContent];
+    const composer = (isRepeat || PHRASE.test(text)) && findComposer();
+    if (composer && isChatComposer(composer))
+      submit(isRepeat ? 'repeat' : 'suggestion', composer, isRepeat ? '' : text);
   }
 
-  const options = { capture: true, passive: true, signal: AbortSignal.any([relay.lifetime, relay.decoded]) };
+  relay.intercept = (signal, at) => {
+    if (relay.inference && !waiting) return relay.inference.hear(signal, at);
+    // The decoders may be unable to follow a run that they begin.
+    const mayFail = hasDoubt(notices) || (relay.isLate && !notices.isDecoded);
+    if (!waiting && !mayFail) return false;
+    // Inference may know better how the run ends, so only an end waits for it.
+    const held = signal?.type === 'end' && signal;
+    whenLoaded((inference) => inference?.hear(signal, at) || (held && relay.take(held, at)));
+    return Boolean(held);
+  };
+
+  const options = { capture: true, passive: true, signal: lifetime };
   for (const name of ['keydown', 'input', 'paste']) addEventListener(name, onTyping, options);
   addEventListener('click', onClick, options);
 }
 
-/** One that says so, or a bare icon. */
+/** A button whose label says that it sends, or a bare icon. */
 function isSendButton(element: Element): boolean {
   if (!isButton(element)) return false;
   const label = labelOf(element);

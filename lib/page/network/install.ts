@@ -1,5 +1,6 @@
 import { EVENTS, post } from '../../model/page-events';
 import { Frame } from '../framing/frame';
+import { withHints } from './hints';
 import type { Connection, Router } from './connection';
 import { tapFetch } from './fetch';
 import { createDeferredRouter } from './deferred-router';
@@ -28,7 +29,8 @@ export function installTap(): void {
     if (isOn) router.askAgain();
   });
 
-  const route: Router = (opening) => (isOn ? router.route(opening) : undefined);
+  const hinted = withHints(router.route);
+  const route: Router = (opening) => (isOn ? hinted(opening) : undefined);
   for (const tap of [tapStreams, tapFetch, tapXhr, tapSockets, tapAnnouncements]) quietly(() => tap(route));
 }
 

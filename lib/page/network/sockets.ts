@@ -48,8 +48,9 @@ function listen(socket: EventTarget, connection: Connection | undefined): void {
     if (frame) connection.received(frame);
   };
 
-  socket.addEventListener('message', function onMessage(event) {
-    if (!connection.isWanted) return socket.removeEventListener('message', onMessage);
+  socket.addEventListener('message', (event) => {
+    // Inference may come to want a socket that no decoder does.
+    if (!connection.isWanted) return;
     const { data } = event as MessageEvent<unknown>;
     if (data instanceof Blob) inTurn(() => data.arrayBuffer().then(deliver));
     else if (reading) inTurn(() => deliver(data));

@@ -222,6 +222,87 @@ export const ORDINARY: Record<string, Ordinary> = {
     isWatched: true,
   },
 
+  'a time tracker that adds a row with a Stop button': {
+    start: site(
+      '<form><input id="field" placeholder="What are you working on?"><button>Start</button></form><ul></ul>',
+      `onSubmit(async () => {
+        const row = add('ul', '<li data-state="running"><p>' + take() + '</p><time></time><button>Stop</button></li>');
+        for (let tick = 0; tick < 6; tick++, await sleep(250)) row.children[1].textContent = tick + ' seconds';
+        row.remove();
+      })`,
+    ),
+    use: send('Writing the quarterly report'),
+    isWatched: true,
+  },
+
+  'a time tracker whose Start button turns into Stop': {
+    start: site(
+      '<ul></ul><form><input id="field" placeholder="Task"><button>Start</button></form>',
+      `onSubmit(async () => {
+        add('ul', '<li class="running">' + take() + '</li>');
+        $('button').textContent = 'Stop';
+        await sleep(1500);
+        $('button').textContent = 'Start';
+      })`,
+    ),
+    use: send('Fix the login page'),
+    isWatched: true,
+  },
+
+  'a command runner with a log, a Stop button and output that grows within a line': {
+    start: site(
+      '<div role="log"></div><form class="prompt"><input id="field" placeholder="Command"><button>Run</button></form>',
+      `onSubmit(async () => {
+        const job = add('div', '<section aria-busy="true"><b>$ ' + take() + '</b><i class="spinner"></i><pre></pre></section>');
+        const stop = add('form', '<button type="button">Stop</button>');
+        for (const word of 'fetch unpack configure compile link install'.split(' ')) (job.lastChild.append(word + ' '), await sleep(250));
+        job.ariaBusy = false;
+        stop.remove();
+      })`,
+    ),
+    use: send('make install'),
+    isWatched: true,
+  },
+
+  'a message sent to a list, in a row with a Stop button': {
+    start: site(
+      '<ul></ul><form><textarea id="field" placeholder="Message"></textarea><button>Send</button></form>',
+      `onSubmit(async () => {
+        const row = add('ul', '<li><p>' + take() + '</p><i class="spinner"></i><button>Stop</button></li>');
+        await sleep(1500);
+        row.lastChild.remove();
+      })`,
+    ),
+    use: fillAndClick('The shop is closed on Monday'),
+    isWatched: true,
+  },
+
+  'a chat between people where a click begins a call that has a Stop button': {
+    start: site(
+      `<div role="log"></div><button id="call">Start a call</button>${FORM}`,
+      `$('#call').onclick = async () => {
+        const stop = add('form', '<button type="button">Stop</button>');
+        await sleep(1500);
+        stop.remove();
+        done = true;
+      }`,
+    ),
+    use: (page) => page.click('#call'),
+    isWatched: true,
+  },
+
+  'a build page whose Retry button turns into Stop': {
+    start: site(
+      '<textarea placeholder="Notes"></textarea><button>Retry build</button>',
+      `$('button').onclick = async ({ target }) => {
+        target.textContent = 'Stop';
+        await sleep(1000);
+        done = target.textContent = 'Retry build';
+      }`,
+    ),
+    use: (page) => page.click('button'),
+  },
+
   'a new line in a text area': {
     start: site('<textarea id="field"></textarea>', `$('#field').onkeyup = ({ key }) => (done ||= key === 'Enter')`),
     use: send('Dear diary'),

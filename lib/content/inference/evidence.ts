@@ -1,0 +1,50 @@
+// Decides whether a submission began an agent's run. Timers, command runners and chats between people also have
+// fields, spinners and Stop buttons, so no one sign is enough.
+import { ancestorsOf } from '../placement/dom';
+import { stopKind } from './composer';
+import { labelOf } from './markup';
+
+/** What the page has shown since the submission. */
+export interface Evidence {
+  /** The field, or the messages, are marked up as a conversation's. */
+  isChat: boolean;
+  /** Where the page has repeated the prompt. */
+  echo?: Element;
+  /** The echo is marked up as the user's message. */
+  isEchoUsers: boolean;
+  /** The user asked for the last answer again, so there is no prompt to repeat. */
+  isRepeat: boolean;
+  composer?: Element;
+  /** A stop button that the submission brought up. */
+  stop?: Element;
+  /** An assistant's message, or a tool call, is marked as under way. */
+  isAwaited: boolean;
+  /** A passage that has gained words several times in a row. */
+  streamed?: Element;
+}
+
+export function isAgentRun(evidence: Evidence): boolean {
+  const { isChat, echo, isRepeat, stop, isAwaited, streamed } = evidence;
+  // A command's output may grow within a line too, as a row of test results does.
+  if (streamed && (isChat || ((echo ?? stop) && !isCode(streamed)))) return true;
+  if (stop && (isChat || echo) && /generat|respon|answer|生成|回答/.test(labelOf(stop))) return true;
+  return isChat && (isRepeat || echo !== undefined) && (isAwaited || isChatsStop(evidence));
+}
+
+function isChatsStop({ stop, echo, isEchoUsers, composer }: Evidence): boolean {
+  if (!stop || isInRow(stop, echo, composer)) return false;
+  if (stopKind(stop) === 'stop') return true;
+  const isMessage = isEchoUsers || Boolean(echo?.closest('[role=log]'));
+  return isMessage && !document.querySelector('progress, [role=progressbar]');
+}
+
+/** A button that is closer to the new row than to the field stops that row's job. */
+export function isInRow(button: Element, row: Element | undefined, composer: Element | undefined): boolean {
+  if (!row || !composer) return false;
+  const [aroundRow, aroundComposer] = [ancestorsOf(row), ancestorsOf(composer)];
+  const shared = ancestorsOf(button).find((element) => aroundRow.includes(element));
+  return shared !== undefined && !aroundComposer.includes(shared);
+}
+
+const isCode = (passage: Element): boolean =>
+  passage.closest('pre, code, samp') !== null || /monospace/.test(getComputedStyle(passage).fontFamily);

@@ -1,0 +1,47 @@
+// Turns the streams of a page whose run is being inferred into hints. It is loaded with the inference script.
+import type { Hint } from '../../model/page-events';
+import type { Frame } from '../framing/frame';
+import { hintIn } from './classify';
+
+/** The least time between two hints of one kind. */
+const REPEAT_MS = 150;
+/** A conversation that has had this many frames is streaming, and was not just mentioned in a list. */
+const STREAMING = 5;
+const utf8 = new TextDecoder();
+
+export class HintReader {
+  #last: { kind: Hint['kind']; at: number } = { kind: 'data', at: 0 };
+  /** How many frames each conversation has had. */
+  readonly #frames = new Map<string, number>();
+
+  constructor(
+    private readonly post: (hint: Hint) => void,
+    private readonly now: () => number,
+  ) {}
+
+  /** Takes a piece of a streamed response, or a socket's message. */
+  read(data: string | Uint8Array | Frame): void {
+    // An SSE event's name belongs with its data.
+    const lines = textOf(data)
+      .replace(/^(event:.*)\r?\n/gm, '$1 ')
+      .split(/\r?\n/);
+    for (const line of lines) if (line && !line.startsWith(':') && this.#last.kind !== 'mixed') this.#readLine(line);
+  }
+
+  #readLine(line: string): void {
+    const { kind: found, tool, session } = hintIn(line);
+    if (found && session) this.#frames.set(session, (this.#frames.get(session) ?? 0) + 1);
+    const isMixed = [...this.#frames.values()].filter((count) => count >= STREAMING).length > 1;
+    const [kind, at] = [isMixed ? 'mixed' : (found ?? this.#last.kind), this.now()];
+    if (kind === this.#last.kind && at - this.#last.at < REPEAT_MS) return;
+    this.#last = { kind, at };
+    this.post({ kind, tool });
+  }
+}
+
+function textOf(data: string | Uint8Array | Frame): string {
+  if (typeof data === 'string') return data;
+  if (data instanceof Uint8Array) return utf8.decode(data);
+  // A binary message only shows that data is flowing.
+  return data.bytes ? '-' : `${data.name ? `event:${data.name} ` : ''}${data.text}`;
+}
