@@ -17,6 +17,8 @@ export const common = {
   label_session: { en: 'Session', zh_CN: '会话' },
   label_run: { en: 'Run $1', zh_CN: '第 $1 次运行' },
   label_subagent: { en: 'Subagent', zh_CN: '子智能体' },
+  label_subagents: { en: 'Subagents', zh_CN: '子智能体' },
+  label_noRuns: { en: 'No runs yet', zh_CN: '还没有运行记录' },
   label_model: { en: 'Model', zh_CN: '模型' },
   label_tool: { en: 'Tool', zh_CN: '工具' },
   label_goToTab: { en: 'Go to tab', zh_CN: '前往标签页' },

@@ -1,11 +1,8 @@
 import type { Catalogue } from './catalogue';
 
 export const options = {
-  options_title: { en: 'Options', zh_CN: '选项' },
   options_atOnce: { en: 'Changes apply at once.', zh_CN: '更改立即生效。' },
-  options_welcome: { en: 'What the colours mean', zh_CN: '颜色的含义' },
   options_add: { en: 'Add', zh_CN: '添加' },
-  options_delete: { en: 'Delete', zh_CN: '删除' },
   options_seconds: { en: 'sec', zh_CN: '秒' },
   options_days: { en: 'day | days', zh_CN: '天' },
   options_badNumber: {
@@ -40,7 +37,7 @@ export const options = {
   },
   options_siteRefused: {
     en: 'The browser did not allow access to $1, so it stays off.',
-    zh_CN: '浏览器未允许访问 $1，因此仍保持关闭。',
+    zh_CN: '浏览器未允许访问 $1，因此仍处于停用状态。',
   },
   options_forgetButton: { en: 'Forget the picked button', zh_CN: '忘记所选按钮' },
   options_forgetPill: { en: 'Reset the pill’s position', zh_CN: '重置状态条位置' },

@@ -14,7 +14,6 @@ export const popup = {
   popup_turnOffFor: { en: 'Turn off for $1', zh_CN: '对 $1 停用' },
   popup_kept: { en: 'History kept for $1 day | History kept for $1 days', zh_CN: '历史保留 $1 天' },
   popup_keptAlways: { en: 'History kept until deleted', zh_CN: '历史保留至手动删除' },
-  popup_empty: { en: 'No runs yet', zh_CN: '还没有运行记录' },
   popup_emptyNext: {
     en: 'Open an agent’s page and send a prompt. Waitlight is already on for localhost; on any other site, open this popup to turn it on.',
     zh_CN: '打开智能体页面并发送一条提示。Waitlight 默认对 localhost 开启；在其他网站上，打开此弹窗即可开启。',
@@ -27,7 +26,6 @@ export const popup = {
   popup_earlierSessions: { en: 'Show earlier sessions', zh_CN: '显示更早的会话' },
   popup_earlierRuns: { en: 'Show earlier runs ($1)', zh_CN: '显示更早的运行（$1）' },
   popup_earlierCalls: { en: 'Show earlier calls ($1)', zh_CN: '显示更早的调用（$1）' },
-  popup_subagentsTrack: { en: 'Subagents', zh_CN: '子智能体' },
   popup_toParent: { en: 'Subagent: back to its parent', zh_CN: '子智能体：返回上级会话' },
   popup_calls: { en: 'Calls', zh_CN: '调用' },
   popup_noStart: { en: 'start not seen', zh_CN: '未见开始' },

@@ -63,7 +63,7 @@ function Period({
         {summary?.slowest[0] ? (
           <Slowest runs={summary.slowest} live={live} />
         ) : (
-          summary?.runs === 0 && <p class="none muted">{t('board_noneYet')}</p>
+          summary?.runs === 0 && <p class="none muted">{t('label_noRuns')}</p>
         )}
       </div>
     </section>

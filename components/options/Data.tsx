@@ -19,7 +19,7 @@ export function Data({ settings, history }: SectionProps): JSX.Element {
 
   async function deleteEverything(): Promise<void> {
     const question = { title: t('options_deleteAllAsk'), detail: t('options_deleteDetail', held!) };
-    if (!(await confirmed({ ...question, action: t('options_delete') }))) return;
+    if (!(await confirmed({ ...question, action: t('label_delete') }))) return;
     setFailed(false);
     await command('deleteEverything').catch(() => setFailed(true));
   }
@@ -88,6 +88,6 @@ async function confirmShortening(days: number): Promise<boolean> {
   return confirmed({
     title: t('options_shortenAsk', days),
     detail: length ? t('options_deleteDetail', countText('runs', length)) : t('options_shortenLater'),
-    action: t(length ? 'options_delete' : 'options_shorten'),
+    action: t(length ? 'label_delete' : 'options_shorten'),
   });
 }

@@ -29,7 +29,7 @@ export function Options(): JSX.Element | null {
       <header>
         <h1>
           <img src={iconFiles()[128]} alt="Waitlight" width={32} height={32} />
-          {t('options_title')}
+          {t('label_options')}
         </h1>
         <nav>
           {NAMES.map((name) => (
@@ -39,7 +39,7 @@ export function Options(): JSX.Element | null {
           ))}
         </nav>
         <p class="muted">
-          {t('options_atOnce')} <a href="welcome.html">{t('options_welcome')}</a>
+          {t('options_atOnce')} <a href="welcome.html">{t('welcome_colours')}</a>
         </p>
       </header>
       <main>

@@ -54,7 +54,7 @@ function Site({ origin, settings, records }: SiteProps): JSX.Element {
   }
   async function deleteHistory(): Promise<void> {
     const question = { title: t('options_deleteSiteAsk', origin), detail: t('options_deleteDetail', held!) };
-    if (!(await confirmed({ ...question, action: t('options_delete') }))) return;
+    if (!(await confirmed({ ...question, action: t('label_delete') }))) return;
     await command('deleteSite', origin).catch(() => setFault(t('options_historyFault')));
   }
   const save = (changes?: Changes<SiteSettings>): Promise<void> => command('changeSite', { origin, changes });

@@ -16,7 +16,7 @@ const TRACK_NAMES = {
   model: 'label_model',
   you: 'kind_approval',
   tools: 'kind_tool',
-  subagents: 'popup_subagentsTrack',
+  subagents: 'label_subagents',
 } as const;
 
 /** A run as a picture. The sentence above it and the calls below say the same in words. */

@@ -10,7 +10,7 @@ export function Empty({ hasNextStep }: { hasNextStep: boolean }): VNode {
         <i />
         <i />
       </div>
-      <h2>{t('popup_empty')}</h2>
+      <h2>{t('label_noRuns')}</h2>
       <p class="muted">{t(hasNextStep ? 'popup_emptyPromise' : 'popup_emptyNext')}</p>
     </section>
   );

@@ -7,7 +7,7 @@ import { Folds } from './Ruler';
 import type { TimelineState } from './state';
 import { Strip } from './Strip';
 
-/** The whole session, with the range in view marked. All that it does, the waterfall's keys do too. */
+/** The whole session, with the range in view marked. Screen readers skip it: the waterfall's keys do the same. */
 export function Overview({ timeline }: { timeline: TimelineState }): JSX.Element {
   const { tree, whole, view, now, move } = timeline;
   const picture = useMemo(

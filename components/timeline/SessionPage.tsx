@@ -56,7 +56,7 @@ export function SessionPage({ family, name, parentKey, now, runAt, note, childre
       <div class="session-usage">
         <UsageList label={t('count_runs', countText(tree.runs.length))} usage={own!} />
         <UsageList
-          label={t('board_subagents')}
+          label={t('label_subagents')}
           usage={{ ...delegated, firstTokenMs: undefined, tokensPerSecond: undefined }}
         />
       </div>

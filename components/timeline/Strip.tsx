@@ -5,7 +5,7 @@ import { colourOf } from './labels';
 import { lengthOf, type Row } from './rows';
 
 const WIDTH = 1000;
-/** Painted in this order, so that what held a run up is on top. */
+/** Each kind's lane. Later kinds are painted over earlier ones, so that a failure or an approval is never covered. */
 const LANES = {
   waiting: 0,
   reasoning: 0,

@@ -20,10 +20,10 @@ export interface StepRow extends Placed {
   run?: undefined;
   /** For a call, its place among its run's calls, from 1. */
   number?: number;
-  /** For a call, the model's short steps before it, which share its row. Each names the call as `leadsTo`. */
+  /** For a call, the model's short steps before it, which are drawn on its row. Their `leadsTo` is the call. */
   lead?: StepRow[];
   leadsTo?: StepRow;
-  /** For a group, the repeated calls that it stands for. Each names it as `group`. */
+  /** For a row that groups repeated calls, those calls. Their `group` is this row. */
   repeats?: StepRow[];
   group?: StepRow;
 }

@@ -33,7 +33,7 @@ export function useScroller(tree: Tree, rows: Row[], selected: Row): Scroller {
   useLayoutEffect(() => {
     const { scrollTop, clientHeight } = ref.current!;
     const [highest, lowest] = [index * ROW_PX, (index + 2) * ROW_PX - clientHeight];
-    // The first row selected, before the page is measured, and one far away go to the top, so what follows is in view.
+    // On opening (`page` is still 0), or after a long jump, the row goes to the top so that what follows it is in view.
     const isFar = page === 0 || scrollTop < lowest - 2 * ROW_PX;
     if (index >= 0) scrollTo(isFar ? highest : Math.min(highest, Math.max(lowest, scrollTop)));
   }, [selected.id, index >= 0]);

@@ -30,7 +30,7 @@ export interface TimelineState {
   toggled: Set<string>;
   filter: StepFilter;
   isFiltered: boolean;
-  /** Where zooming by key or button holds still: at the selected row, if that is in view. */
+  /** The point that keys and buttons zoom about, as a fraction of the width: the selected row's start, if in view. */
   anchor: number;
   /** The range in view follows the rows in view. */
   isFollowing: boolean;
@@ -76,7 +76,7 @@ export function useTimeline(tree: Tree, now: number, runAt = Infinity): Timeline
   const scroller = useScroller(tree, rows, selected);
 
   const isFollowing = focus === 'rows';
-  // An open run's own bar reaches far beyond those of its steps that are in view.
+  // An expanded run's bar is left out: it is far longer than the few steps in view.
   const followed = scroller.inView.filter(({ id, run, x }) => (run ? toggled.has(id) : x !== undefined));
   const framed = (isFollowing ? followed : fitted ? [fitted] : []).map((row) => rangeOf(row, now));
   const view = within(isRange(focus) ? focus : framed[0] ? around(framed) : whole, whole.to);
@@ -92,7 +92,7 @@ export function useTimeline(tree: Tree, now: number, runAt = Infinity): Timeline
 
   function select({ id }: Row): void {
     setSelectedId(id);
-    // From now on, a new run does not take the view away.
+    // Pins the view, which would otherwise jump to each new run.
     if (!isFiltered) setFocus((before = focus) => before);
   }
 

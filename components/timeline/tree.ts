@@ -39,13 +39,13 @@ function runRow(session: SessionRecord, run: Run, number: number, x: number, par
   const [id, depth, isOpen] = [`${session.id} ${at}`, parent ? parent.depth + 1 : 0, run.outcome === 'running'];
   const row: RunRow = { id, depth, at, x, durationMs, isOpen, parent, run, session, number, children: [], outline: [] };
   // A span's place in the list changes when it closes, so it is known by its start and its call.
-  const twins = new Map<string, number>();
+  const counts = new Map<string, number>();
   row.children = run.spans.map((span, index) => {
     const { kind, startMs, callId } = span;
     const name = `${id} ${startMs} ${kind} ${callId}`;
-    const hasTwin = run.spans[index - 1]?.startMs === startMs || run.spans[index + 1]?.startMs === startMs;
-    const count = hasTwin ? (twins.get(name) ?? 0) : 0;
-    if (hasTwin) twins.set(name, count + 1);
+    const sharesStart = run.spans[index - 1]?.startMs === startMs || run.spans[index + 1]?.startMs === startMs;
+    const count = sharesStart ? (counts.get(name) ?? 0) : 0;
+    if (sharesStart) counts.set(name, count + 1);
     return {
       id: `${name} ${count}`,
       depth: depth + 1,

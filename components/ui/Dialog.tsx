@@ -5,7 +5,7 @@ import { t } from '../../lib/text/i18n';
 interface Props {
   title: string;
   children: ComponentChildren;
-  /** They follow the button that closes it, which has the focus unless there is a field. */
+  /** Buttons to show after the one that closes the dialog. */
   buttons?: ComponentChildren;
   closeLabel?: string;
   /** What a submit button does. The dialog then closes, or says that it failed. */

@@ -9,7 +9,7 @@ interface Props {
   onClick(): void;
 }
 
-/** Lengthens a list. Once pressed it stays, even with nothing left to show, so that it keeps the keyboard's focus. */
+/** A list's "show more" button. After a press it stays even when nothing is left, so that the focus is not lost. */
 export function ShowMore({ hasMore, label, class: look, onClick }: Props): JSX.Element | null {
   const [wasPressed, setPressed] = useState(false);
   if (!hasMore && !wasPressed) return null;

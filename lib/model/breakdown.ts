@@ -8,7 +8,7 @@ export interface Share {
   ms: number;
 }
 
-/** Where spans overlap, the time goes to the first of these: the one that the run was held up by. */
+/** Where spans overlap, the time goes to the kind that comes first here. */
 const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'compaction', 'tool', 'call', 'output', 'reasoning', 'waiting'];
 
 /**
@@ -43,7 +43,7 @@ export function breakdown(run: Run, subagents: SubagentRun[] = []): Share[] {
   }
   add('unseen', undefined, run.durationMs - cursor);
 
-  // A duration that was reported with no start passed while the page saw only silence.
+  // A call with a duration but no start must have run while the page saw nothing, so its time comes out of that.
   for (const span of run.spans.filter(({ startMs }) => startMs === undefined)) {
     let left = span.durationMs;
     for (const silence of ['unseen', 'waiting'] as const) {

@@ -14,6 +14,15 @@ const DATES: Record<Unit, Intl.DateTimeFormatOptions> = {
   month: { year: 'numeric', month: 'short' },
   year: { year: 'numeric' },
 };
+export const FIGURE_NAMES = {
+  failed: 'outcome_failed',
+  failureRate: 'board_failureRate',
+  denied: 'outcome_denied',
+  timed: 'board_timed',
+  median: 'board_median',
+  p95: 'board_p95',
+  total: 'board_total',
+} as const;
 const GRID_LINES = 4;
 const DATE_LABELS = 4;
 
@@ -40,10 +49,10 @@ export function Chart({ id, name, countName, points, periods }: Props): JSX.Elem
     const { count, failed, timed, median, p95 } = points[index]!;
     const figures = [
       [countName, countText(count)],
-      [t('board_figure_failed'), countText(failed)],
-      [t('board_figure_timed'), countText(timed)],
-      [t('board_figure_median'), timeText(median)],
-      [t('board_figure_p95'), timeText(p95)],
+      [t(FIGURE_NAMES.failed), countText(failed)],
+      [t(FIGURE_NAMES.timed), countText(timed)],
+      [t(FIGURE_NAMES.median), timeText(median)],
+      [t(FIGURE_NAMES.p95), timeText(p95)],
     ];
     return [dates.format(periods.starts[index]), ...figures.map((pair) => pair.join('\u00a0'))].join(' · ');
   }
@@ -62,7 +71,7 @@ export function Chart({ id, name, countName, points, periods }: Props): JSX.Elem
         <strong>{title}</strong>
         {(['median', 'p95', 'failed'] as const).map((figure) => (
           <span key={figure} class="muted">
-            <i class={`swatch ${figure}`} /> {t(`board_figure_${figure}`)}
+            <i class={`swatch ${figure}`} /> {t(FIGURE_NAMES[figure])}
           </span>
         ))}
       </figcaption>

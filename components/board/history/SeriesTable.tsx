@@ -8,7 +8,7 @@ import { durationText } from '../../../lib/text/time';
 import { changeAddress, useAddress } from '../../ui/route';
 import { ShowMore } from '../../ui/ShowMore';
 import { Notice } from '../Notice';
-import { Chart, Sparkline } from './Chart';
+import { Chart, FIGURE_NAMES, Sparkline } from './Chart';
 
 const PAGE = 12;
 const COLUMNS = {
@@ -55,7 +55,7 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
                     {COLUMNS[of].map((column) => (
                       <th key={column} class={look(column)} aria-sort={column === order ? 'descending' : undefined}>
                         <button onClick={() => changeAddress({ [of]: column })}>
-                          {column === 'count' ? countName : t(`board_figure_${column}`)}
+                          {column === 'count' ? countName : t(FIGURE_NAMES[column])}
                         </button>
                       </th>
                     ))}
