@@ -5,18 +5,18 @@ import { dropDeadFrames, dropTab, moveTab } from '../lib/background/frames';
 import { keepScriptsInStep } from '../lib/background/scripts';
 import { startRetention } from '../lib/background/retention';
 import { serve } from '../lib/background/serve';
-import { retrySettling } from '../lib/background/settle';
-import { forgetTellers } from '../lib/storage/history/states';
+import { startSettling } from '../lib/background/settle';
+import { forgetTabs } from '../lib/storage/history/journals';
 
 export default defineBackground(() => {
   serve();
   browser.tabs.onRemoved.addListener(dropTab);
   browser.tabs.onReplaced.addListener(moveTab);
   browser.storage.local.onChanged.addListener(({ paused }) => paused && dropDeadFrames());
-  browser.runtime.onStartup.addListener(() => void forgetTellers().catch(() => {}));
+  browser.runtime.onStartup.addListener(() => void forgetTabs().catch(() => {}));
   keepScriptsInStep();
   void dropDeadFrames();
-  retrySettling();
+  startSettling();
   browser.runtime.onInstalled.addListener(({ reason }) => {
     if (reason === 'install') void browser.tabs.create({ url: '/welcome.html' });
   });

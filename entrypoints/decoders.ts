@@ -6,6 +6,11 @@ import { createRouter } from '../lib/page/run-writer/router';
 
 // The background injects this into a page's own world when the page's traffic looks like an agent's.
 export default defineUnlistedScript(() => {
-  const detail = (host: Host): Router => createRouter(PROTOCOLS, host);
+  function detail(host: Host): Router {
+    const router = createRouter(PROTOCOLS, host);
+    // The site, or recording, may have been off until now.
+    addEventListener(EVENTS.power, router.restate);
+    return router;
+  }
   dispatchEvent(new CustomEvent(EVENTS.decoders, { detail }));
 });

@@ -1,23 +1,19 @@
 // What the background does for a frame that has an agent.
-import { NOTHING_OPEN, type OpenRuns, type Receipt, type Update } from '../messaging/messages';
+import type { Receipt, Update } from '../messaging/messages';
 import { record } from '../storage/history/record';
-import { openStates } from '../storage/history/states';
-import { frameKey, readPresences, removePresences, tabKey, writePresence } from '../storage/presences';
+import { unfinishedIn } from '../storage/history/journals';
+import { frameKey, readPresences, removePresences, writePresence } from '../storage/presences';
 import { asleep, type FrameAddress } from '../model/presence';
 import { fit } from './live/room';
 import { usingHistory } from '../storage/saving-fault';
-import { LIMITS } from '../model/limits';
+import type { Unfinished } from '../model/state';
 import { readSettings } from '../storage/settings';
 import { dropFrames, isAsleep } from './frames';
 import { settleSoon } from './settle';
 
 /** A page can read the overlay, so a tab is handed back only what it told us itself. */
-export async function resume({ origin, tabId }: FrameAddress): Promise<OpenRuns> {
-  const open = (await usingHistory('upkeep', () => openStates(origin, LIMITS.sessionsInTab)))?.value;
-  if (!open) return NOTHING_OPEN;
-  const own = open.filter(({ teller }) => teller?.startsWith(tabKey(tabId)));
-  const others = open.filter((each) => !own.includes(each));
-  return { own: own.map(({ state }) => state), others: others.map(({ state }) => state.id) };
+export async function resume({ origin, tabId }: FrameAddress): Promise<Unfinished[]> {
+  return (await usingHistory('upkeep', () => unfinishedIn(origin, tabId)))?.value ?? [];
 }
 
 export async function update(sender: FrameAddress, { signals, source, report }: Update): Promise<Receipt> {
@@ -32,8 +28,7 @@ export async function update(sender: FrameAddress, { signals, source, report }: 
   if (evicted.length > 0) await removePresences(evicted);
   if (fitted) await writePresence(fitted);
 
-  const save = (): Promise<void> =>
-    record(frame.origin, frameKey(frame), signals, (report ?? before)?.isTouched ?? false);
+  const save = (): Promise<void> => record(frame.origin, frame.tabId, signals, (report ?? before)?.isTouched ?? false);
   const isSaved = signals.length === 0 || paused || (await usingHistory('save', save)) !== undefined;
 
   if (!report && before && (await isAsleep(frame.tabId))) await writePresence(asleep(before));

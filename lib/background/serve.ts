@@ -2,7 +2,7 @@
 import browser, { type Runtime } from 'webextension-polyfill';
 import { onCommand, type Commands } from '../messaging/command';
 import type { Scripts } from '../messaging/load';
-import { NOTHING_OPEN, onAsk } from '../messaging/messages';
+import { onAsk } from '../messaging/messages';
 import type { FrameAddress } from '../model/presence';
 import { changeSite } from '../storage/settings';
 import { COMMANDS } from './commands';
@@ -20,7 +20,7 @@ export function serve(): void {
     });
   }
 
-  onAsk('resume', ({ sender }) => recording(sender, resume) ?? NOTHING_OPEN);
+  onAsk('resume', ({ sender }) => recording(sender, resume) ?? []);
   onAsk('update', ({ sender, data }) => recording(sender, (frame) => update(frame, data)) ?? { isSaved: true });
   onAsk('savePill', ({ sender, data }) => changeSite(frameOf(sender).origin, { pill: data }));
   onAsk('saveButton', ({ sender, data }) => changeSite(frameOf(sender).origin, { button: data }));

@@ -1,10 +1,10 @@
 // Keeps history in step with what the open frames hear, so that no run stays "running" for ever.
 import browser from 'webextension-polyfill';
-import { sessionKey } from '../storage/history/database';
-import { amend, CUT_OFF } from '../storage/history/record';
-import { disown, liveStates, readState } from '../storage/history/states';
-import { frameKey, readPresences } from '../storage/presences';
 import { isGoing } from '../model/presence';
+import { sessionKey } from '../storage/history/database';
+import { liveJournals, pruneJournals } from '../storage/history/journals';
+import { amend } from '../storage/history/record';
+import { readPresences } from '../storage/presences';
 import { readSavingFault, usingHistory } from '../storage/saving-fault';
 import { readSettings } from '../storage/settings';
 import { onAlarm } from './alarms';
@@ -13,37 +13,43 @@ import { inTurn } from './queue';
 const SOON_MS = 1000;
 const RETRY = 'settle';
 
-/** Call it in a turn. A run that nobody watches is lost at `leftAt` if its page was seen to go, or else at its last activity. */
+/**
+ * Call it from the queue. A page that no longer watches a run lost contact with it at `leftAt`, if it was seen to go, or
+ * else at the run's last activity. While recording is paused, no page counts as watching.
+ */
 export async function settle(leftAt?: number): Promise<void> {
   const done = await usingHistory('upkeep', async () => {
-    const [live, presences, { paused }] = await Promise.all([liveStates(), readPresences(), readSettings()]);
-    const watches = presences.flatMap((frame) =>
-      frame.sessions
+    const [live, presences, { paused }] = await Promise.all([liveJournals(), readPresences(), readSettings()]);
+    const watches = (paused ? [] : presences).flatMap(({ origin, source, sessions }) =>
+      sessions
         .filter((session) => isGoing(session, Date.now()))
-        .map(({ id }) => ({ frame, key: sessionKey({ origin: frame.origin, id }) })),
+        .map(({ id }) => ({ key: sessionKey({ origin, id }), source })),
     );
-    const watched = Map.groupBy(watches, ({ key }) => key);
+    const isWatching = (key: string, source: string): boolean =>
+      watches.some((each) => each.key === key && each.source === source);
 
-    for (const { key, teller, isOwned } of live) {
-      const frames = watched.get(key)?.map(({ frame }) => frame);
-      watched.delete(key);
-      if (paused) await amend(key, CUT_OFF);
-      else if (!frames) await amend(key, { type: 'lost', replayed: leftAt === undefined }, leftAt);
-      else if (isOwned && !frames.some((frame) => frameKey(frame) === teller && !frame.isAsleep)) await disown(key);
+    for (const { session, startedAt, sources } of live) {
+      const gone = sources.filter((source) => !isWatching(session, source));
+      if (gone.length > 0)
+        await amend(
+          session,
+          startedAt,
+          gone.map((source) => ({ source, signal: { type: 'lost' }, at: leftAt })),
+        );
     }
-    // The page that was telling a lost run has thawed, or hears its server again.
-    for (const [key, own] of paused ? [] : watched) {
-      const { run, applied } = (await readState(key))?.state ?? {};
-      const isBack = own.some(({ frame }) => frame.source === applied?.source);
-      if (run?.lost && !run.paused && isBack) await amend(key, { type: 'start' });
+    // A page has thawed, or hears its server again.
+    for (const { key, source } of watches) {
+      const isKnown = live.some(({ session, sources }) => session === key && sources.includes(source));
+      if (!isKnown) await amend(key, undefined, [{ source, signal: { type: 'beat' } }]);
     }
   });
   if (!done && (await readSavingFault()) !== 'newer') await browser.alarms.create(RETRY, { delayInMinutes: 1 });
 }
 
 /** Call it as the background starts. Settling that failed is tried again, though every tab may have gone. */
-export function retrySettling(): void {
+export function startSettling(): void {
   onAlarm(RETRY, settleSoon);
+  void inTurn(() => usingHistory('upkeep', pruneJournals));
 }
 
 let timer: ReturnType<typeof setTimeout> | undefined;

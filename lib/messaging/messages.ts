@@ -1,7 +1,7 @@
 import { defineExtensionMessaging } from '@webext-core/messaging';
 import type { Report } from '../model/presence';
 import type { Stamped } from '../model/signal';
-import type { SessionState } from '../model/state';
+import type { Unfinished } from '../model/state';
 
 /** New signals, and the frame as it now stands. With no `report`, the page is going away. */
 export interface Update {
@@ -17,19 +17,10 @@ export interface Receipt {
   isCut?: boolean;
 }
 
-/** The runs of an origin that have not been seen to end. */
-export interface OpenRuns {
-  /** Those that this tab was telling, before it was reloaded. */
-  own: SessionState[];
-  /** Of the rest, only their sessions' ids. */
-  others: string[];
-}
-
-export const NOTHING_OPEN: OpenRuns = { own: [], others: [] };
-
 /** What a frame may ask of the background, and the answers. Its origin is never a field: the sender has it. */
 export interface TabRequests {
-  resume(): OpenRuns;
+  /** The runs that this tab left open before it was reloaded. */
+  resume(): Unfinished[];
   update(update: Update): Receipt;
   /** Remember for this site where the user moved the pill, or which model button they picked. */
   savePill(place: { x: number; y: number }): void;

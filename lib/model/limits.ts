@@ -8,14 +8,15 @@ export const LIMITS = {
   frame: 64_000_000,
   /** Calls, and questions, open at once in a run. */
   openCalls: 200,
-  /** Finished ids that a session remembers, to recognise repeats. */
-  rememberedIds: 128,
+  /** Facts in one run, where a call takes about five; and the ids that pages and the harness call it by. */
+  runSignals: 200_000,
+  runIds: 1000,
   /** Sessions that one page tracks at once. */
   sessionsInTab: 200,
-  /** Signals from one page in a second. */
-  signalsPerSecond: 5000,
+  /** Signals from one page in a second. A tab that thaws hears all that it missed at once. */
+  signalsPerSecond: 100_000,
   /** Signals that a page holds while history is slow, or cannot be written. */
-  backlog: 20_000,
+  backlog: 100_000,
   /** Sessions, and bytes as JSON, in the history of one origin. */
   siteSessions: 100_000,
   siteBytes: 500_000_000,

@@ -1,79 +1,118 @@
 /**
- * The closed set of facts that a decoder may state. No field has room for a prompt, an argument, a result or an error
+ * The closed set of facts that may leave a page. No field has room for a prompt, an argument, a result or an error
  * text, so nothing downstream needs scrubbing.
  */
 export type Signal = Fact & Evidence;
 
 export type ToolOutcome = 'ok' | 'failed' | 'denied' | 'stopped' | 'unknown';
 export type RunEnding = 'completed' | 'failed' | 'stopped' | 'unknown';
+export type Phase = 'waiting' | 'reasoning' | 'output' | 'compaction';
+/** `granted` starts the call's execution, `denied` ends the call, and `answered` does neither. */
+export type Decision = 'granted' | 'denied' | 'answered';
+
+export interface Usage {
+  /** All the tokens that the model read, `cached` ones included. */
+  input?: number;
+  output?: number;
+  cached?: number;
+  /** In US dollars. */
+  cost?: number;
+}
 
 export type Fact =
+  /** The user sent a prompt, which begins a run. */
+  | { type: 'prompt' }
   /**
-   * The user sent a prompt `agoMs` ago. It begins a run, and ends an open one as `unknown` unless it is `queued`
-   * behind it. A prompt whose `id` was seen before changes nothing.
+   * A run is under way. `joined` means that its beginning was missed. After a time in which nothing was recorded,
+   * `open` lists the calls and questions that are still open.
    */
-  | { type: 'prompt'; id?: string; agoMs?: number; queued?: boolean }
-  /**
-   * The harness says that a run is under way. It names the open run, or begins one if none is open or `run` is new.
-   * `joined` means that its true beginning was missed. A `backdated` run began at `reportedAt`, and the harness's
-   * clock is read as ours: for a wire that says only "since when".
-   */
-  | { type: 'start'; joined?: boolean; backdated?: boolean }
-  /** What the model is doing. Send one for every delta: repeats collapse into a slow heartbeat. */
-  | { type: 'phase'; phase: 'waiting' | 'reasoning' | 'output' }
+  | { type: 'start'; joined?: boolean; open?: string[] }
+  | { type: 'phase'; phase: Phase }
   /** A back-off began. It lasts until the next `phase`. */
   | { type: 'retry'; attempt?: number }
-  /** The model began to write a call. Only this lets a finished call's id be used again. */
-  | { type: 'call'; call: string; tool: string }
-  /** A call began to execute. If an `ask` for it follows, it had not, and that time is dropped. */
-  | { type: 'tool'; call: string; tool?: string }
+  /** The model began to write a call. */
+  | { type: 'call'; call: string; tool?: string }
+  /**
+   * A call began to execute. If an `ask` for it follows, it had not, and that time is dropped; it may then begin again
+   * `after` that ask. A `tentative` call was only written in full: it starts once the calls made with it are written
+   * too. A call that is `awaited` by the model is over, at the latest, when the model writes again.
+   */
+  | { type: 'tool'; call: string; tool?: string; after?: string; tentative?: boolean; awaited?: boolean }
   /**
    * A call ended. `durationMs` is the harness's own figure. `batched` means that it was reported only when the calls
-   * made with it had ended too, so its own time is not known.
+   * made with it had ended too. `unchecked` means that its wire cannot report a failure.
    */
-  | { type: 'result'; call: string; outcome: ToolOutcome; tool?: string; durationMs?: number; batched?: boolean }
-  /** The agent needs an approval or an answer. */
-  | { type: 'ask'; id: string; call?: string; tool?: string }
-  /** `granted` starts the call's execution, `denied` ends the call, and `answered` does neither. */
-  | { type: 'answer'; id: string; decision: 'granted' | 'denied' | 'answered' }
-  /** The run ended. `completed` with an `ask` still open is only a pause. */
+  | {
+      type: 'result';
+      call: string;
+      outcome: ToolOutcome;
+      tool?: string;
+      durationMs?: number;
+      batched?: boolean;
+      unchecked?: boolean;
+    }
+  /** The agent needs an approval, or the answer to a `question`. */
+  | { type: 'ask'; id: string; call?: string; tool?: string; question?: boolean }
+  | { type: 'answer'; id: string; decision: Decision }
   | { type: 'end'; outcome: RunEnding }
   /**
-   * No request is open, and the run goes on only if the page makes another: with a tool's result, or as a retry, which
-   * then dates from here. After `forMs` with no other fact, the run ended here as `outcome`. With no `outcome` it reads
-   * as `unknown` and shows as idle, until a late fact resumes it. `attempt` shows a retry that is expected.
+   * The run may be over. After `forMs` with no further step, it ended here as `outcome`, or reads as `unknown` if there
+   * is none. A later step still takes that back. `attempt` shows a retry that is expected.
    */
   | { type: 'pause'; forMs: number; outcome?: RunEnding; attempt?: number }
   /** What looked like a run was not one. It leaves no history. */
   | { type: 'withdraw' }
-  /** Contact was lost. The run reads as `unknown` until any other fact resumes it. */
+  /** This page lost contact. The run reads as `unknown` until it is heard of again. */
   | { type: 'lost' }
   /** Activity that changes no state, such as a tool's growing output. A `keepalive` shows contact, not activity. */
   | { type: 'beat'; keepalive?: boolean }
-  /** Tokens to add to the run, once for each `id`; or its `total` so far. */
-  | { type: 'usage'; id?: string; input?: number; output?: number; total?: boolean }
+  /** Counts to add to the run, once for each `id`; or its `total` so far. */
+  | ({ type: 'usage'; id?: string; total?: boolean } & Usage)
   /** The session's model, or the session that it is a subagent of. */
   | { type: 'info'; model?: string; parent?: string }
   /** This session is the one on screen. */
   | { type: 'view' };
 
+/** Which run a fact is about, and when it happened. With neither id, it is about the session's open run. */
 export interface Evidence {
-  /** The harness's id for the run. A fact about any run but the open one is ignored. */
+  /** The harness's id for the run. */
   run?: string;
+  /** The page's own id for the run, which it has before the harness gives one. */
+  local?: string;
   /** When it happened by the harness's clock, in epoch ms. */
   reportedAt?: number;
-  /**
-   * It comes from history, so its arrival time means nothing. Leave out the `start` of a run that history shows to
-   * be over: its facts then complete a run that we saw begin, and never bring back one that we did not.
-   */
+  /** It happened this long before it was told. */
+  agoMs?: number;
+  /** It comes from the harness's history, so its arrival time means nothing. */
   replayed?: boolean;
+  /** It was read from the page's DOM, in a run that a decoder began. */
+  inferred?: boolean;
 }
 
 /** A signal as it leaves the page. */
 export type Addressed = Signal & { protocol: string; session: string };
 
-/** A signal as the reducer takes it. `source` names one page load, and `seq` counts its signals. */
-export type Stamped = Addressed & { at: number; source: string; seq: number };
+/** What a tab adds to a signal. */
+export interface Stamp {
+  /** When it arrived, by our clock. */
+  at: number;
+  /** Names the page load that heard it. `seq` counts that page's signals. */
+  source: string;
+  seq: number;
+  /** Names the fact within its run. Every page that hears the fact gives it the same key. */
+  key?: string;
+  /** What to add to `reportedAt` for a time on our clock, as far as the page could tell. */
+  offset?: number;
+  /** The page was frozen or blocked just before, so the fact may be much older than `at`. */
+  late?: boolean;
+}
+
+export type Stamped = Addressed & Stamp;
 
 /** The protocol of runs that were read from the DOM, not from the network. */
 export const INFERRED = 'dom';
+
+const STEPS = new Set(['phase', 'retry', 'call', 'tool', 'result', 'ask', 'answer']);
+
+/** Whether a fact is something that the model, a tool or the user did within a run. */
+export const isStep = ({ type }: Fact): boolean => STEPS.has(type);

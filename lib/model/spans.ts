@@ -1,83 +1,86 @@
-import { LIMITS } from './limits';
-import { INFERRED, type ToolOutcome } from './signal';
-import type { Moment, OpenAsk, OpenCall, OpenPhase, OpenRun, SessionState } from './state';
-import type { Run, RunOutcome, RunSummary, Span } from './timeline';
+import type { RunEnding, ToolOutcome } from './signal';
+import type { Moment, OpenAsk, OpenCall, OpenPhase, OpenRun } from './state';
+import type { RunOutcome, RunSummary, Span } from './timeline';
 
 /** Leaves out undefined fields, so that a value equals its own JSON round trip. */
 export function compact<T extends object>(value: T): T {
-  return Object.fromEntries(Object.entries(value).filter(([, field]) => field !== undefined)) as T;
+  const kept = {} as T;
+  for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
+  return kept;
 }
 
-/** A duration comes from one clock alone: the harness's if it timed both ends, or else ours. */
+/** A duration is `reported` if the harness timed both of its ends, and has no timing if either was not seen. */
 function between(run: OpenRun, start: Moment, end: Moment): Pick<Span, 'startMs' | 'durationMs' | 'timing'> {
-  const reported = (end.reportedAt ?? NaN) - (start.reportedAt ?? NaN);
-  const startMs = start.at - run.startedAt;
-  if (reported >= 0 && reported <= LIMITS.durationMs) {
-    // A start that reached us late would push the span over the next one, so a prompt end moves it back,
-    // though never into the user's time.
-    const latestMs = Math.max(run.answeredAt ?? run.startedAt, end.at - reported) - run.startedAt;
-    return { startMs: Math.min(startMs, latestMs), durationMs: reported, timing: 'reported' };
-  }
-  const timing = start.unseen || end.unseen ? undefined : 'observed';
-  return { startMs, durationMs: Math.max(0, end.at - start.at), timing };
+  const timing = start.timing && end.timing && (start.timing === end.timing ? start.timing : 'observed');
+  return { startMs: start.at - run.startedAt, durationMs: Math.max(0, end.at - start.at), timing };
 }
 
 export function phaseSpan(run: OpenRun, { kind, since, tool, attempt }: OpenPhase, endAt: number): Span {
   return compact({ kind, startMs: since - run.startedAt, durationMs: Math.max(0, endAt - since), tool, attempt });
 }
 
-export function approvalSpan(run: OpenRun, ask: OpenAsk, end: Moment): Span {
-  return compact({ kind: 'approval', ...between(run, ask.start, end), tool: ask.tool, callId: ask.call });
+export function approvalSpan(run: OpenRun, { start, tool, call, question }: OpenAsk, end: Moment): Span {
+  return compact({ kind: 'approval', ...between(run, start, end), tool, callId: call, question });
 }
 
-export function toolSpan(run: OpenRun, call: OpenCall, end: Moment, outcome?: ToolOutcome, reportedMs?: number): Span {
-  const time = (): Pick<Span, 'startMs' | 'durationMs' | 'timing'> => {
-    if (outcome !== 'denied' && reportedMs !== undefined) {
-      const startMs = call.start && call.start.at - run.startedAt;
-      return { startMs, durationMs: reportedMs, timing: 'reported' };
-    }
-    if (outcome !== 'denied' && call.start) return between(run, call.start, end);
-    return { startMs: end.at - run.startedAt, durationMs: 0 };
+/** What a result says of its call. */
+export interface CallEnding extends Pick<Span, 'outcome' | 'batched' | 'unchecked'> {
+  durationMs?: number;
+}
+
+export function toolSpan(run: OpenRun, call: OpenCall, end: Moment, ending: CallEnding): Span {
+  const { outcome, durationMs, unchecked } = ending;
+  const start = outcome === 'denied' ? undefined : (call.start ?? call.seemed?.from);
+  const span: Span = {
+    kind: 'tool',
+    ...between(run, start ?? { at: end.at }, end),
+    tool: call.tool,
+    callId: call.id,
+    outcome,
+    unchecked,
   };
-  return compact({ kind: 'tool', ...time(), tool: call.tool, callId: call.id, outcome });
-}
-
-/** What was observed is the batch's time. Without `timing`, no figure takes it for the call's own. */
-export function batchedSpan(span: Span): Span {
-  return span.timing === 'observed' ? compact({ ...span, timing: undefined, batched: true }) : span;
+  if (durationMs !== undefined && outcome !== 'denied') {
+    return compact({ ...span, startMs: start && span.startMs, durationMs, timing: 'reported' });
+  }
+  // The time is the whole batch's. Without `timing`, no figure takes it for the call's own.
+  return compact(ending.batched && span.timing ? { ...span, timing: undefined, batched: true } : span);
 }
 
 /** The spans that are still open, cut off at `end`. */
 export function openSpans(run: OpenRun, end: Moment, outcome?: ToolOutcome): Span[] {
   return [
-    ...(run.phase && end.at > run.phase.since ? [phaseSpan(run, run.phase, end.at)] : []),
+    ...(run.phase && (end.at > run.phase.since || !outcome) ? [phaseSpan(run, run.phase, end.at)] : []),
     ...run.asks.map((ask) => approvalSpan(run, ask, end)),
-    ...run.calls.filter((call) => call.start).map((call) => toolSpan(run, call, end, outcome)),
+    ...run.calls.flatMap((call) => (call.start ? toolSpan(run, call, end, { outcome }) : [])),
   ];
 }
 
-export function summaryOf(state: SessionState, run: OpenRun, outcome: RunOutcome): RunSummary {
+/** The calls that the model did not wait for a result of, as far as they seemed to run. */
+export function unansweredSpans(run: OpenRun): Span[] {
+  return run.calls.flatMap((call) =>
+    call.awaited && call.seemed ? toolSpan(run, call, { at: call.seemed.to }, { outcome: 'unknown' }) : [],
+  );
+}
+
+/** The spans that a run's end closes. Only a stop is known to cut a tool off: otherwise the tool's end was not seen. */
+export function lastSpans(run: OpenRun, outcome: RunEnding, timing: Moment['timing']): Span[] {
+  const at = run.activeAt;
+  const open = outcome === 'stopped' ? openSpans(run, { at, timing }, outcome) : openSpans(run, { at }, 'unknown');
+  return [...unansweredSpans(run), ...open];
+}
+
+export function summaryOf(run: OpenRun, outcome: RunOutcome, model: string | undefined): RunSummary {
+  const { id, startedAt, usage, joined, inferred, rough } = run;
+  const counts = { inputTokens: usage.input, outputTokens: usage.output, cachedTokens: usage.cached, cost: usage.cost };
   return compact({
-    startedAt: run.startedAt,
-    durationMs: Math.max(run.activeAt, run.reachedAt) - run.startedAt,
+    id,
+    startedAt,
+    durationMs: run.activeAt - startedAt,
     outcome,
-    model: state.model,
-    inputTokens: run.inputTokens,
-    outputTokens: run.outputTokens,
-    joined: run.joined,
-    inferred: state.protocol === INFERRED || undefined,
+    model,
+    ...counts,
+    joined,
+    inferred,
+    rough,
   });
-}
-
-/** The open run as far as it got, with its open spans alone. */
-export function openRunOf(state: SessionState): Run | undefined {
-  const { run } = state;
-  if (!run) return undefined;
-  const end = { at: run.activeAt, unseen: true };
-  if (run.lost) return { ...summaryOf(state, run, 'unknown'), spans: openSpans(run, end, 'unknown') };
-  const spans = [
-    ...(run.phase ? [phaseSpan(run, run.phase, end.at)] : []),
-    ...openSpans({ ...run, phase: undefined }, end),
-  ];
-  return { ...summaryOf(state, run, 'running'), spans: spans.map((span) => ({ ...span, open: true })) };
 }

@@ -1,10 +1,7 @@
-import type { RunEnding } from './signal';
+import type { Phase, RunEnding, Usage } from './signal';
 import type { RunSummary } from './timeline';
 
-/**
- * All that the reducer remembers of a session. Finished spans are handed out, not kept, so its size and the cost of a
- * signal do not grow with a session's length.
- */
+/** What a tab keeps of a session. Finished spans are not kept, so its size does not grow with the session's length. */
 export interface SessionState {
   id: string;
   protocol: string;
@@ -13,52 +10,51 @@ export interface SessionState {
   run?: OpenRun;
   /** The latest run that ended, and whether we learnt that from history. */
   last?: RunSummary & { replayed?: boolean };
-  /** Ids of recent prompts and runs. */
-  known: string[];
-  /** The latest time on the harness's clock. History from before it was seen already. */
-  reportedAt?: number;
-  /** The latest signal that was applied. */
-  applied?: { source: string; seq: number };
+  /** The latest run, if its ending may still be taken back. */
+  resumable?: OpenRun;
+}
+
+/** A session whose run a tab left open, with the keys of the facts that history has of that run. */
+export interface Unfinished {
+  state: SessionState;
+  keys: string[];
 }
 
 export interface OpenRun {
+  /** The harness's id for it. */
   id?: string;
+  /** Every id that it has been called by, the pages' own included. */
+  ids: string[];
   startedAt: number;
   /** The latest activity. */
   activeAt: number;
-  /** The latest end of a span. A reported duration can reach a little past `activeAt`. */
-  reachedAt: number;
   /** When the model's current unbroken wait began. */
   waitingSince: number;
-  /** When the latest approval or question ended. */
-  answeredAt?: number;
-  /** The least delay seen from the harness's clock to ours, which places its times on our clock. */
-  skew?: number;
   phase?: OpenPhase;
   calls: OpenCall[];
   asks: OpenAsk[];
   /** How many calls have ended. */
   endedCalls: number;
-  /** Recent calls, questions and token counts that are settled. */
-  settled: string[];
+  usage: Usage;
   keepalive?: { at: number; everyMs?: number };
   lost?: boolean;
-  /** The latest fact was this `pause`. */
+  /** When contact was lost, if no step has been heard since. */
+  lostAt?: number;
+  /** The latest `pause`, if no step has been heard since. */
   paused?: { forMs: number; outcome?: RunEnding; attempt?: number };
   joined?: boolean;
-  inputTokens?: number;
-  outputTokens?: number;
+  rough?: boolean;
+  inferred?: boolean;
 }
 
-/** A moment on our clock, and on the harness's if it said. `unseen` moments are only a lower bound. */
+/** A moment on our clock. Its `timing` says how it is known; without one, it is only a bound. */
 export interface Moment {
   at: number;
-  reportedAt?: number;
-  unseen?: boolean;
+  timing?: 'reported' | 'observed';
 }
 
 export interface OpenPhase {
-  kind: 'waiting' | 'reasoning' | 'retry' | 'call' | 'output';
+  kind: Phase | 'retry' | 'call';
   since: number;
   tool?: string;
   attempt?: number;
@@ -69,6 +65,11 @@ export interface OpenCall {
   tool: string;
   /** Set while it executes. */
   start?: Moment;
+  /** See the `tool` signal. */
+  tentative?: boolean;
+  awaited?: boolean;
+  /** It seemed to run `from` one moment `to` another, when the model wrote again. A result may yet show that it went on. */
+  seemed?: { from: Moment; to: number };
 }
 
 export interface OpenAsk {
@@ -82,4 +83,18 @@ export interface OpenAsk {
 
 export function isWait(kind: string | undefined): boolean {
   return kind === 'waiting' || kind === 'reasoning' || kind === 'retry';
+}
+
+export function newRun(at: number, joined?: boolean): OpenRun {
+  const times = { startedAt: at, activeAt: at, waitingSince: at };
+  return {
+    ...times,
+    ids: [],
+    phase: { kind: 'waiting', since: at },
+    calls: [],
+    asks: [],
+    endedCalls: 0,
+    usage: {},
+    joined,
+  };
 }

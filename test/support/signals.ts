@@ -1,4 +1,6 @@
 import * as fc from 'fast-check';
+import { Tracker } from '../../lib/content/sessions/tracker.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
 import { validSignal } from '../../lib/content/sessions/validate.ts';
 import type { Signal, Stamped } from '../../lib/model/signal.ts';
 
@@ -31,8 +33,11 @@ export const anyFields = fc.record({
   durationMs: rarely(ms),
   reportedAt: rarely(fc.integer({ min: T0 - 5000, max: T0 + 60_000 })),
   replayed: rarely(fc.constant(true)),
-  queued: rarely(fc.constant(true)),
-  backdated: rarely(fc.constant(true)),
+  local: rarely(fc.constantFrom('~1', '~2')),
+  tentative: rarely(fc.constant(true)),
+  awaited: rarely(fc.constant(true)),
+  joined: rarely(fc.constant(true)),
+  open: rarely(fc.array(id)),
   keepalive: rarely(fc.constant(true)),
   model: rarely(id),
   parent: rarely(fc.constantFrom('s', 't')),
@@ -48,3 +53,21 @@ export const anySignals = fc
       return signal ? [{ ...signal, at: (at += gap), source: 'page', seq }] : [];
     });
   });
+
+/** Signals as a tab passes them on to history. */
+export function reported(signals: Stamped[]): Stamped[] {
+  const sent: Stamped[] = [];
+  const trackers = new Map<string, Tracker>();
+  for (const { at, source, seq: _seq, late, ...signal } of signals) {
+    if (!trackers.has(source))
+      trackers
+        .set(source, new Tracker(source, (each) => sent.push(each)))
+        .get(source)!
+        .resume([]);
+    trackers.get(source)!.take(signal, at, late);
+  }
+  return sent;
+}
+
+/** The history that these signals give, heard by a tab for each `source`. */
+export const fold = (origin: string, signals: Stamped[]) => sessionsOf(origin, reported(signals));

@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { replay } from '../../lib/replay/replay.ts';
+import { play, replay } from '../../lib/replay/replay.ts';
 import { parseTrace, type Trace, type TraceLine } from '../../lib/replay/trace.ts';
 import type { Run, Session, Span } from '../../lib/model/timeline.ts';
 import { isStreamType } from '../../lib/page/network/connection.ts';
@@ -15,17 +15,46 @@ export const traceNames = () =>
 
 export const readTrace = (name: string) => parseTrace(readFileSync(path.join(TRACES, `${name}.jsonl`), 'utf8'));
 
+/** The signals that a trace's tab sends to history. */
+export const signalsOf = (trace: Trace) => play(trace).signals;
+
 const words = (...all: unknown[]) => all.filter((word) => word !== undefined && word !== false).join(' ');
 
-function spanLine({ startMs, durationMs, kind, tool, outcome, attempt, timing, batched, open }: Span): string {
+function spanLine({
+  startMs,
+  durationMs,
+  kind,
+  tool,
+  outcome,
+  attempt,
+  timing,
+  batched,
+  unchecked,
+  question,
+  open,
+}: Span): string {
   const times = `${startMs ?? '?'}`.padStart(8) + `+${durationMs}`.padStart(8);
-  return words(times, kind, tool, attempt, outcome, timing, batched && 'batched', open && 'open');
+  return words(
+    times,
+    kind,
+    tool,
+    attempt,
+    outcome,
+    timing,
+    batched && 'batched',
+    unchecked && 'unchecked',
+    question && 'question',
+    open && 'open',
+  );
 }
 
 function runLines(run: Run): string[] {
-  const { outcome, durationMs, model, inputTokens, outputTokens, joined } = run;
+  const { outcome, durationMs, model, inputTokens, outputTokens, joined, rough } = run;
   const tokens = (inputTokens ?? outputTokens) !== undefined && `tokens ${inputTokens ?? '?'}/${outputTokens ?? '?'}`;
-  return [words('  run', outcome, `${durationMs} ms`, model, tokens, joined && 'joined'), ...run.spans.map(spanLine)];
+  return [
+    words('  run', outcome, `${durationMs} ms`, model, tokens, joined && 'joined', rough && 'rough'),
+    ...run.spans.map(spanLine),
+  ];
 }
 
 /** A timeline for people to read: a line for each session, run and span. */

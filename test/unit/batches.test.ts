@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fold } from '../../lib/model/fold.ts';
+import { fold } from '../support/signals.ts';
 import type { Signal } from '../../lib/model/signal.ts';
 
 function toolSpan(result: Partial<Signal & { type: 'result' }>) {

@@ -2,18 +2,17 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createClock } from '../../lib/content/clock.ts';
 import { validSignal } from '../../lib/content/sessions/validate.ts';
-import { LIMITS } from '../../lib/model/limits.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
 import { anyFields } from '../support/signals.ts';
 
 describe('validation', () => {
-  const KEPT = ['session', 'run', 'id', 'call', 'tool', 'model', 'parent'];
+  const KEPT = ['session', 'run', 'local', 'after', 'id', 'call', 'tool', 'model', 'parent'];
   const marked = fc.constantFrom<unknown>(MARKER, [MARKER], { text: MARKER });
 
   test('lets a marker out of no field but ids and names, and out of those only as text', () => {
     const property = fc.property(anyFields, fc.string(), marked, (fields, other, value) => {
       for (const key of [...Object.keys(fields), other]) {
-        if (KEPT.includes(key) && value === MARKER) continue;
+        if (key === 'open' ? Array.isArray(value) : KEPT.includes(key) && value === MARKER) continue;
         expect(JSON.stringify(validSignal({ ...fields, [key]: value }) ?? '')).not.toContain(MARKER);
       }
     });
@@ -27,12 +26,12 @@ describe('validation', () => {
     );
   });
 
-  test('clips long names, and drops a bad optional field but not its fact', () => {
+  test('keeps no long name, and drops a bad optional field but not its fact', () => {
     const signal = { protocol: 'p', session: 's', type: 'result', call: 1, outcome: 'ok' };
     expect(validSignal({ ...signal, tool: 'x'.repeat(9999), durationMs: -5 })).toEqual({
       ...signal,
       call: '1',
-      tool: 'x'.repeat(LIMITS.name),
+      tool: 'tool',
     });
   });
 });

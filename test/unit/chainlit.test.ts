@@ -1,6 +1,7 @@
 // What apps can send beyond the one in the recordings. The shapes are from Chainlit's `step.py` and `emitter.py`.
 import { expect, test } from 'vitest';
-import { replay, signalsOf } from '../../lib/replay/replay.ts';
+import { replay } from '../../lib/replay/replay.ts';
+import { signalsOf } from '../support/traces.ts';
 import { parseTrace } from '../../lib/replay/trace.ts';
 
 const AUTH = { clientType: 'webapp', sessionId: 'secret', threadId: '' };

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createConnectReader } from '../../lib/page/framing/connect.ts';
-import { signalsOf } from '../../lib/replay/replay.ts';
+import { play as playTrace } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
 import * as wire from '../support/claude-timeline.ts';
@@ -70,11 +70,11 @@ test('a turn goes on over a reopened stream, however it is split, and lets no co
       Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) => bytes.subarray(at * size, (at + 1) * size)),
     );
     expect(outline(trace)).toEqual([
-      'completed claude-opus, retry, reasoning, call Web search, tool Web search ok, tool Bash failed, ' +
+      'completed claude-opus, retry, reasoning, call Web_search, tool Web_search ok, tool Bash failed, ' +
         'call Send, approval Send, tool Send ok, call Send, approval Send, tool Send denied, output',
     ]);
-    const faults: unknown[] = [];
-    expect(JSON.stringify(signalsOf(trace, (fault) => faults.push(fault)))).not.toContain(MARKER);
+    const { signals, faults } = playTrace(trace);
+    expect(JSON.stringify(signals)).not.toContain(MARKER);
     expect(faults).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 20 });

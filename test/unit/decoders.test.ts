@@ -1,10 +1,10 @@
 // What every decoder must survive, tried on mangled copies of every recorded trace.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { replay, signalsOf } from '../../lib/replay/replay.ts';
+import { replay } from '../../lib/replay/replay.ts';
 import type { Trace, TraceLine } from '../../lib/replay/trace.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
-import { readTrace, traceNames } from '../support/traces.ts';
+import { signalsOf, readTrace, traceNames } from '../support/traces.ts';
 
 const isFrame = (line: TraceLine) => line.event === 'data' || line.event === 'send';
 

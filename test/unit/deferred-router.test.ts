@@ -39,7 +39,7 @@ test('what came before the decoders reaches them in order, saying how late it is
   expect(page.signals.map(({ type, lateMs }) => [type, lateMs])).toEqual([
     ['prompt', 150],
     ['phase', 50],
-    ['end', undefined],
+    ['pause', undefined],
   ]);
 });
 

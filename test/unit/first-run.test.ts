@@ -11,7 +11,7 @@ test('a model and a parent named before the first run reach history', async () =
   tracker.resume([]);
   const signals: Signal[] = [{ type: 'info', model: 'small', parent: 'root' }, { type: 'start' }];
   for (const signal of signals) tracker.take({ ...signal, protocol: 'test', session: 'child' }, 1000);
-  for (const signal of forwarded) await record('http://localhost', 'frame', [signal]);
+  for (const signal of forwarded) await record('http://localhost', 1, [signal]);
 
   const db = await database();
   expect(await db.getAll('sessions')).toMatchObject([{ id: 'child', parentId: 'root' }]);

@@ -90,7 +90,7 @@ test('a running run arrives as one whose end was not seen, and a later export co
 
 test('a run that this browser may still resume is left to it', async () => {
   const stamp = { protocol: 'ai-sdk', session: 's', source: 'tab' };
-  await record(ORIGIN, 'frame', [
+  await record(ORIGIN, 1, [
     { type: 'prompt', ...stamp, at: AT, seq: 0 },
     { type: 'lost', ...stamp, at: AT + 100, seq: 1 },
   ]);
@@ -103,9 +103,7 @@ test('a run that this browser may still resume is left to it', async () => {
 test('a site that has used up its allowance still takes a whole import', async () => {
   await write((tx) => charge(tx, ORIGIN, LIMITS.siteSessions, LIMITS.siteBytes));
   await add(richSession(AT));
-  await record(ORIGIN, 'frame', [
-    { type: 'prompt', protocol: 'ai-sdk', session: 'new', source: 'tab', at: AT, seq: 0 },
-  ]);
+  await record(ORIGIN, 1, [{ type: 'prompt', protocol: 'ai-sdk', session: 'new', source: 'tab', at: AT, seq: 0 }]);
   expect(await stored()).toEqual(byId(richSession(AT)));
 });
 

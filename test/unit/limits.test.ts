@@ -4,6 +4,7 @@ import { beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Relay } from '../../lib/content/relay.ts';
 import { database, write } from '../../lib/storage/history/database.ts';
 import { deleteEverything, deleteSession } from '../../lib/storage/history/edit.ts';
+import { pruneJournals } from '../../lib/storage/history/journals.ts';
 import { listSessions } from '../../lib/storage/history/read.ts';
 import { record } from '../../lib/storage/history/record.ts';
 import { applyRetention } from '../../lib/storage/history/retention.ts';
@@ -13,7 +14,7 @@ import type { Presence, Report } from '../../lib/model/presence.ts';
 import { fit } from '../../lib/background/live/room.ts';
 import { LIMITS } from '../../lib/model/limits.ts';
 import { createUplink } from '../../lib/content/sessions/uplink.ts';
-import { anySignals, stamp, T0 } from '../support/signals.ts';
+import { anySignals, reported, stamp, T0 } from '../support/signals.ts';
 
 const sendMessage = vi.hoisted(() => vi.fn<(request: string, update: any) => Promise<unknown>>());
 vi.mock('webextension-polyfill', () => ({ default: {} }));
@@ -27,32 +28,20 @@ describe('the room in history', () => {
 
   test('is counted exactly, whatever is recorded, withdrawn, deleted or expired', async () => {
     const origin = fc.constantFrom('http://a', 'http://b');
-    const step = fc.tuple(origin, anySignals, fc.boolean(), fc.constantFrom('keep', 'keep', 'delete', 'expire'));
+    const step = fc.tuple(origin, anySignals, fc.boolean(), fc.constantFrom('keep', 'prune', 'delete', 'expire'));
     const property = fc.asyncProperty(fc.array(step, { maxLength: 4 }), async (steps) => {
       await deleteEverything();
       for (const [index, [origin, signals, isTouched, then]] of steps.entries()) {
-        await record(
-          origin,
-          'frame',
-          signals.map((signal) => ({ ...signal, source: `${index}` })),
-          isTouched,
-        );
+        await record(origin, 1, reported(signals.map((signal) => ({ ...signal, source: `${index}` }))), isTouched);
+        if (then === 'prune') await pruneJournals(Number.MAX_SAFE_INTEGER);
         if (then === 'delete') await deleteSession(`${origin} s`);
         if (then === 'expire') await applyRetention(1, T0 + 24 * 3600_000 + 9000);
       }
       const db = await database();
-      const [usage, sessions, runs, states] = await Promise.all([
-        db.getAll('usage'),
-        db.getAll('sessions'),
-        db.getAll('runs'),
-        db.getAll('states'),
-      ]);
+      const [usage, sessions, runs] = await Promise.all([db.getAll('usage'), db.getAll('sessions'), db.getAll('runs')]);
       const held = (origins: string[]) => ({
         sessions: sessions.filter(({ origin }) => origins.includes(origin)).length,
-        bytes: sum([
-          ...runs.filter(({ session }) => origins.includes(session.split(' ')[0]!)).map(({ bytes }) => bytes),
-          ...states.filter(({ origin }) => origins.includes(origin)).map(({ state }) => bytesOf(state)),
-        ]),
+        bytes: sum(runs.filter(({ session }) => origins.includes(session.split(' ')[0]!)).map(({ bytes }) => bytes)),
       });
       const pooled = usage.filter(({ isPooled }) => isPooled).map(({ origin }) => origin);
       const expected = [
@@ -66,19 +55,19 @@ describe('the room in history', () => {
 
   test('takes the last session that fits, and no more from the same message', async () => {
     await write((tx) => charge(tx, 'http://a', LIMITS.siteSessions - 1, 1));
-    await record('http://a', 'frame', [...prompt('last'), ...prompt('over')]);
+    await record('http://a', 1, [...prompt('last'), ...prompt('over')]);
     expect(await listSessions()).toMatchObject([{ id: 'last' }]);
     expect(await shortageOf('http://a', true)).toBe('siteSessions');
   });
 
   test('is shared by every port and subdomain that the user has not touched, and by no other', async () => {
-    await record('http://localhost:1', 'frame', prompt('touched once'), true);
-    await record('http://localhost:2', 'frame', prompt('greedy'), false);
+    await record('http://localhost:1', 1, prompt('touched once'), true);
+    await record('http://localhost:2', 1, prompt('greedy'), false);
     await write((tx) => charge(tx, 'http://localhost:2', 0, LIMITS.siteBytes));
-    await record('http://localhost:3', 'frame', prompt('refused'), false);
-    await record('http://x.localhost:2', 'frame', prompt('refused'), false);
-    await record('http://localhost:1', 'frame', prompt('still its own'), false);
-    await record('http://localhost:4', 'frame', prompt('touched'), true);
+    await record('http://localhost:3', 1, prompt('refused'), false);
+    await record('http://x.localhost:2', 1, prompt('refused'), false);
+    await record('http://localhost:1', 1, prompt('still its own'), false);
+    await record('http://localhost:4', 1, prompt('touched'), true);
     const ids = (await listSessions()).map(({ id }) => id);
     expect(ids.sort()).toEqual(['greedy', 'still its own', 'touched', 'touched once']);
     expect(await shortageOf('http://localhost:3', false)).toBe('pool');

@@ -1,7 +1,7 @@
 // Which requests are runs, and which run each belongs to. The wire formats are checked against real clients in the browser.
 import { describe, expect, test } from 'vitest';
-import { decisionOf } from '../../lib/page/protocols/decision.ts';
-import { thinkTags } from '../../lib/page/protocols/model-apis/loop/think-tags.ts';
+import { decisionOf } from '../../lib/page/run-writer/decision.ts';
+import { ThinkTags } from '../../lib/page/run-writer/think-tags.ts';
 import { replay } from '../../lib/replay/replay.ts';
 import { parseTrace } from '../../lib/replay/trace.ts';
 
@@ -132,8 +132,8 @@ test.each<[string, Partial<Exchange>, object[]]>([
 
 test('think tags are found however the text is split, and only at its start', () => {
   const phases = (text: string, size: number) => {
-    const read = thinkTags();
-    return [...new Set(text.match(new RegExp(`.{1,${size}}`, 'gs'))!.map(read))].filter(Boolean);
+    const tags = new ThinkTags();
+    return [...new Set(text.match(new RegExp(`.{1,${size}}`, 'gs'))!.map((piece) => tags.read(piece)))].filter(Boolean);
   };
   for (let size = 1; size < 20; size++) {
     expect(phases('\n<think>Let me see about that.</think>\n\nYes', size)).toEqual(['reasoning', 'output']);

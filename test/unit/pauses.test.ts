@@ -1,8 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { fold } from '../../lib/model/fold.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
 import type { Signal, Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
-import { expirePauses } from '../../lib/content/sessions/pauses.ts';
+import { expirePauses, timersOn } from '../../lib/content/sessions/pauses.ts';
 import { Tracker } from '../../lib/content/sessions/tracker.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 1_000_000 }));
@@ -13,12 +13,12 @@ function play(...steps: (Signal | number)[]) {
   const forwarded: Stamped[] = [];
   const tracker = new Tracker('page', (signal) => forwarded.push(signal));
   tracker.resume([]);
-  expirePauses(tracker, Date.now);
+  expirePauses(tracker, timersOn(Date.now));
   for (const step of [{ type: 'prompt' } as const, 100, ...steps]) {
     if (typeof step === 'number') vi.advanceTimersByTime(step);
     else tracker.take({ ...step, session: 's', protocol: 'test' }, Date.now());
   }
-  return { state: statusOf(tracker.sessions.get('s')).state, runs: fold('http://localhost', forwarded)[0]!.runs };
+  return { state: statusOf(tracker.sessions.get('s')).state, runs: sessionsOf('http://localhost', forwarded)[0]!.runs };
 }
 
 const PAGE_TOOL: Signal[] = [

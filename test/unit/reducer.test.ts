@@ -1,13 +1,13 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { breakdown } from '../../lib/model/breakdown.ts';
-import { fold } from '../../lib/model/fold.ts';
 import { LIMITS } from '../../lib/model/limits.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
 import { reduce } from '../../lib/model/reduce.ts';
 import type { Signal } from '../../lib/model/signal.ts';
 import type { SessionState } from '../../lib/model/state.ts';
 import { quietFor, statusAt, statusOf } from '../../lib/model/status.ts';
-import { anySignals, stamp, T0 } from '../support/signals.ts';
+import { fold, anySignals, reported, stamp, T0 } from '../support/signals.ts';
 
 type Timed = [number, Signal][];
 
@@ -47,7 +47,7 @@ describe('spans', () => {
   });
 
   test('a call that its server lost keeps the time that it was seen to run', () => {
-    const repair = { replayed: true, reportedAt: T0 + 500 };
+    const repair = { replayed: true };
     const spans = spansOf([
       PROMPT,
       [500, { type: 'tool', call: 'a', tool: 'bash', reportedAt: T0 + 500 }],
@@ -66,7 +66,7 @@ describe('spans', () => {
       [5300, { type: 'result', call: 'a', outcome: 'ok', reportedAt: T0 + 5300 }],
       [5300, DONE],
     ]);
-    expect(spans.slice(1)).toEqual(['approval 700+2500', 'tool 3200+2300 ok']);
+    expect(spans.slice(1)).toEqual(['approval 500+2500', 'tool 3000+2300 ok']);
   });
 
   test("a duration comes from the harness's clock, however late its frames and however far off that clock", () => {
@@ -120,10 +120,6 @@ describe('status', () => {
     expect(statusOf(left)).toMatchObject({ state: 'tool', tool: 'B', more: 0 });
   });
 
-  test('a run that finishes with a question open still needs the user', () => {
-    expect(statusOf(stateOf([PROMPT, [5, { type: 'ask', id: 'q' }], [6, DONE]])).state).toBe('approval');
-  });
-
   test('an approval two subagents down marks the root', () => {
     const root = stateOf([PROMPT, [1, { type: 'tool', call: 'a', tool: 'task' }]], 'root');
     const child = stateOf([PROMPT, [1, { type: 'info', parent: 'root' }]], 'child');
@@ -150,7 +146,7 @@ test('the state stays the same size however many calls a run makes', () => {
       return [[1, { type: 'tool', call }], ...result];
     }).flat(),
   ];
-  expect(stateOf(calls(3000, true)).run!.settled).toHaveLength(LIMITS.rememberedIds);
+  expect(stateOf(calls(3000, true)).run).toMatchObject({ calls: [], endedCalls: 3000 });
   expect(stateOf(calls(3000, false)).run!.calls).toHaveLength(LIMITS.openCalls);
 });
 
@@ -158,8 +154,8 @@ describe('any signals in any order', () => {
   const holds = (check: (signals: ReturnType<typeof stamp>) => void) =>
     fc.assert(fc.property(anySignals, check), { seed: 7, numRuns: 1500 });
 
-  test('give spans that are in order, never negative and within their run', () => {
-    holds((signals) => {
+  test('give spans that are in order, never negative and within their run', async () => {
+    await holds((signals) => {
       for (const { runs } of fold('', signals)) {
         expect(new Set(runs.map(({ startedAt }) => startedAt)).size).toBe(runs.length);
         for (const { spans, durationMs } of runs) {
@@ -173,21 +169,26 @@ describe('any signals in any order', () => {
     });
   });
 
-  test('change nothing when each comes twice, or all come again', () => {
-    holds((signals) => {
-      const once = fold('', signals);
+  test('change nothing when a tab sends each twice, or all again', async () => {
+    await holds((signals) => {
+      // A page that gives its runs ids at random contradicts itself, so the tab names them here.
+      const heard = signals
+        .filter(({ type }) => type !== 'withdraw')
+        .map(({ local: _local, run: _run, ...signal }) => signal);
+      const sent = reported(heard).filter(({ local }) => local);
+      const once = sessionsOf('', sent);
       expect(
-        fold(
+        sessionsOf(
           '',
-          signals.flatMap((signal) => [signal, signal]),
+          sent.flatMap((signal) => [signal, signal]),
         ),
       ).toEqual(once);
-      expect(fold('', [...signals, ...signals])).toEqual(once);
+      expect(sessionsOf('', [...sent, ...sent])).toEqual(once);
     });
   });
 
-  test("give shares that add up to the run's length", () => {
-    holds((signals) => {
+  test("give shares that add up to the run's length", async () => {
+    await holds((signals) => {
       for (const run of fold('', signals).flatMap(({ runs }) => runs)) {
         expect(breakdown(run).reduce((sum, { ms }) => sum + ms, 0)).toBe(run.durationMs);
       }

@@ -32,7 +32,7 @@ test('a session loses its old runs and keeps the rest whole', async () => {
 test('expired sessions leave nothing in any store, however many there are', async () => {
   for (let index = 0; index < 120; index++) await store(`old ${index}`, 100);
   const stamp = { protocol: 'dsh', session: 'lost', source: 'page', at: NOW - 100 * DAY };
-  await record(origin, 'frame', [
+  await record(origin, 1, [
     { type: 'prompt', ...stamp, seq: 0 },
     { type: 'lost', ...stamp, seq: 1 },
   ]);

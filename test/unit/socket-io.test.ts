@@ -53,7 +53,7 @@ test('a poll drops the socket only by failing', () => {
   listener.closed!('ended');
   expect(heard).toEqual([]);
   listener.closed!('failed');
-  listener.head!({ status: 400, type: '', header: () => undefined });
+  listener.rejected!({ status: 400, type: '', header: () => undefined });
   expect(heard).toEqual(['dropped', 'dropped']);
 });
 

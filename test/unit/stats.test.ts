@@ -244,7 +244,11 @@ test('the reader follows history as it grows and is deleted', async () => {
   const read = cachedReader(factsOf);
   const calls = async () => (await read({})).flat().map((run) => run.calls.length);
   const run = { startedAt: AT, durationMs: 50, outcome: 'running' } as const;
-  const addCall = () => write((tx) => putRun(tx, { id: 's', origin: ORIGIN, protocol: 'dsh' }, run, [call('a', 0, 5)]));
+  const spans: ReturnType<typeof call>[] = [];
+  function addCall() {
+    spans.push(call('a', 0, 5));
+    return write((tx) => putRun(tx, { id: 's', origin: ORIGIN, protocol: 'dsh' }, run, spans));
+  }
   await addCall();
   expect(await calls()).toEqual([1]);
   await addCall();

@@ -2,10 +2,18 @@
 // file that `vitest run traces --update` writes: read it before committing it.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { replay, signalsOf } from '../../lib/replay/replay.ts';
-import { fold } from '../../lib/model/fold.ts';
+import { play, replay } from '../../lib/replay/replay.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
-import { describeSessions, readTrace, restyleBodies, splitBodies, traceNames, TRACES } from '../support/traces.ts';
+import {
+  signalsOf,
+  describeSessions,
+  readTrace,
+  restyleBodies,
+  splitBodies,
+  traceNames,
+  TRACES,
+} from '../support/traces.ts';
 
 describe.each(traceNames())('%s', (name) => {
   test('gives its timeline, by its own decoder', async () => {
@@ -14,19 +22,24 @@ describe.each(traceNames())('%s', (name) => {
     await expect(describeSessions(sessions)).toMatchFileSnapshot(`${TRACES}/${name}.txt`);
   });
 
-  test('makes no decoder throw, and lets no content out', () => {
-    const faults: unknown[] = [];
-    const signals = signalsOf(readTrace(name), (fault) => faults.push(fault));
-    expect(faults).toEqual([]);
+  test('makes no decoder throw or doubt, and lets no content out', () => {
+    const { signals, faults, notices } = play(readTrace(name));
+    expect([faults, notices.filter(({ notice }) => notice === 'unknown')]).toEqual([[], []]);
     expect(JSON.stringify(signals)).not.toContain(MARKER);
   });
 
-  test('is the same with its signals applied twice', () => {
+  test('is the same with its signals applied twice, under new numbers', () => {
     const signals = signalsOf(readTrace(name));
-    const once = fold('', signals);
-    const stuttered = signals.flatMap((signal) => [signal, signal]);
-    expect(fold('', stuttered)).toEqual(once);
-    expect(fold('', [...signals, ...signals])).toEqual(once);
+    // Only its ids and its key can show that a signal is not new.
+    const again = (signal: (typeof signals)[0]) => ({ ...signal, seq: signal.seq + 0.5 });
+    const once = sessionsOf('', signals);
+    expect(
+      sessionsOf(
+        '',
+        signals.flatMap((signal) => [signal, again(signal)]),
+      ),
+    ).toEqual(once);
+    expect(sessionsOf('', [...signals, ...signals.map(again)])).toEqual(once);
   });
 
   test('is the same however its bodies are split, and with CRLF, a BOM or comments', () => {

@@ -30,7 +30,7 @@ const isAsking = ({ state }: Card): boolean => state === 'approval' || state ===
 export const isOpen = (card: Card): boolean => card.state === 'running' || isAsking(card);
 export const isShown = ({ leavesAt = Infinity }: Card, now: number): boolean => now < leavesAt;
 
-export function nextCards(before: Card[], { state, spans, signal }: Change): Card[] {
+export function nextCards(before: Card[], { state, spans, signal, ended }: Change): Card[] {
   const { at, replayed } = signal;
   const open = openCalls(state);
   // Until a call of this run has ended, any failure or count of repeats belongs to an earlier run.
@@ -47,9 +47,13 @@ export function nextCards(before: Card[], { state, spans, signal }: Change): Car
   }
   for (const card of cards) {
     const isCutOff = isOpen(card) && !open.some(({ call }) => call === card.call);
-    const ending = state.last?.outcome === 'stopped' && signal.type === 'end' ? 'stopped' : 'unknown';
+    const ending = ended?.outcome === 'stopped' ? 'stopped' : 'unknown';
     const isOver = replayed && signal.type === 'result';
-    if (isCutOff) cards = update(cards, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
+    // A call that only seemed to be running, or that was not started after all, has no ending to show.
+    if (isCutOff && !state.run?.lost && state.run?.calls.some(({ id }) => id === card.call))
+      cards = dismiss(cards, card.key);
+    else if (isCutOff)
+      cards = update(cards, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
     else if (open.length > 1 && isOpen(card) && !card.isParallel) cards = update(cards, card, { isParallel: true });
     // No later success or run will come to remove a failure.
     else if (signal.type === 'lost' && card.state === 'failed') cards = retire(cards, card, at + LINGER_MS);

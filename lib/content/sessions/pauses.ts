@@ -1,16 +1,26 @@
 import type { Tracker } from './tracker';
 
-/** Gives up on a paused run when the page has let its time pass. Decoders have no clock, so the timer is here. */
-export function expirePauses(tracker: Tracker, now: () => number): void {
-  const timers = new Map<string, ReturnType<typeof setTimeout>>();
+/** Runs `action` at a time, unless the returned function is called first. */
+export type Schedule = (action: () => void, at: number) => () => void;
+
+export const timersOn =
+  (now: () => number): Schedule =>
+  (action, at) => {
+    const timer = setTimeout(action, at - now());
+    return () => clearTimeout(timer);
+  };
+
+/** Gives up on a paused run when its time has passed. Decoders have no timers, so that is done here. */
+export function expirePauses(tracker: Tracker, schedule: Schedule): void {
+  const cancels = new Map<string, () => void>();
   tracker.listen(({ state: { id: session, protocol, run } }) => {
-    for (const [id, timer] of timers) {
-      if (id !== session && tracker.sessions.has(id)) continue;
-      clearTimeout(timer);
-      timers.delete(id);
-    }
+    cancels.get(session)?.();
+    cancels.delete(session);
     if (!run?.paused || run.lost) return;
-    const expire = (): void => tracker.take({ type: 'lost', session, protocol }, now());
-    timers.set(session, setTimeout(expire, run.activeAt + run.paused.forMs - now()));
+    const at = run.activeAt + run.paused.forMs;
+    cancels.set(
+      session,
+      schedule(() => tracker.take({ type: 'lost', session, protocol }, at), at),
+    );
   });
 }

@@ -1,11 +1,12 @@
 import { ask } from '../../messaging/messages';
 import type { Relay } from '../relay';
-import { isNameClipped, validSignal } from './validate';
+import { isNameTooLong, validSignal } from './validate';
 import { asleep, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
 import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
-import { expirePauses } from './pauses';
+import { expirePauses, timersOn } from './pauses';
+import { watchStalls } from './stalls';
 import { Tracker } from './tracker';
 import { createUplink } from './uplink';
 
@@ -74,9 +75,10 @@ export function startTab(relay: Relay): Tab {
     }
     refresh();
   });
-  expirePauses(tracker, relay.now);
+  expirePauses(tracker, timersOn(relay.now));
+  const isLate = watchStalls(relay.lifetime);
   ask('resume').then(
-    ({ own, others }) => tracker.resume(own, others),
+    (unfinished) => tracker.resume(unfinished),
     () => tracker.resume([]),
   );
   // After the caller has had the chance to listen.
@@ -84,8 +86,8 @@ export function startTab(relay: Relay): Tab {
     relay.subscribe({
       signal(message, at) {
         const signal = validSignal(message);
-        if (signal) tracker.take(signal, at);
-        if (signal && isNameClipped(message as object)) relay.notices.name = true;
+        if (signal) tracker.take(signal, at, isLate());
+        if (signal && isNameTooLong(message as object)) relay.notices.name = true;
       },
       gap: (at) => tracker.loseAll(at),
     }),

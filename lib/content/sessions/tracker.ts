@@ -1,14 +1,16 @@
+import { HarnessClock } from '../../model/harness-clock';
+import { Keys, ownKey, resultKey } from '../../model/identity';
 import { LIMITS } from '../../model/limits';
-import { reduce, type Step } from '../../model/reduce';
-import type { Addressed, Stamped } from '../../model/signal';
-import type { SessionState } from '../../model/state';
+import { beginsRun, reduce, runOf, type Step } from '../../model/reduce';
+import type { Addressed, Signal, Stamped } from '../../model/signal';
+import type { SessionState, Unfinished } from '../../model/state';
 
 /** A signal that changed a session, and what it did. */
 export interface Change extends Step {
   signal: Stamped;
 }
 
-/** The sessions of one page, kept by the reducer. */
+/** Keeps the live state of one page's sessions, and passes each signal on to history with its run's id and its key. */
 export class Tracker {
   /** Least recently changed first. */
   readonly sessions = new Map<string, SessionState>();
@@ -16,15 +18,17 @@ export class Tracker {
   viewed: Pick<Stamped, 'session' | 'protocol'> | undefined;
   /** The latest `prompt`. */
   prompted: Pick<Stamped, 'session'> | undefined;
-  /** Every signal so far, until `resume` says what they follow. */
+  /** The signals that came before `resume`. They are shown at once, and applied again once the earlier runs are known. */
   #early: Stamped[] | undefined = [];
-  /** Runs that an earlier page left open. None is shown until this page hears of it. */
+  /** Runs that this tab left open before it was reloaded. One is shown only when this page hears of it. */
   #dormant = new Map<string, SessionState>();
-  /** Sessions with a run that another tab left open. Only history knows what their signals change. */
-  #unfinished = new Set<string>();
+  /** What has been heard of each session's latest run. */
+  #keys = new Map<string, Keys>();
+  #clocks = new Map<string, HarnessClock>();
   #listeners = new Set<(change: Change) => void>();
   #isViewNamed = false;
   #seq = 0;
+  #sent = 0;
 
   /** `forward` is given each signal that history needs, and `onLimit` each limit that cost a step. */
   constructor(
@@ -38,9 +42,14 @@ export class Tracker {
     this.#listeners.add(listener);
   }
 
-  take(signal: Addressed, at: number): void {
-    const stamped = { ...signal, at, source: this.source, seq: this.#seq++ };
-    if (this.#early && this.#early.push(stamped) > LIMITS.signalsPerSecond) this.resume([]);
+  /** `isLate` means that the page was frozen or blocked until just before `at`. */
+  take({ agoMs = 0, ...signal }: Addressed, at: number, isLate?: boolean): void {
+    const stamped: Stamped = { ...signal, at: at - agoMs, source: this.source, seq: this.#seq++ };
+    // A prompt is the page's own doing, so it is never heard late.
+    if (isLate && signal.type !== 'prompt') stamped.late = true;
+    const offset = this.#clockOf(signal.protocol).observe(stamped);
+    if (offset !== undefined) stamped.offset = offset;
+    if (this.#early && this.#early.push(stamped) > LIMITS.backlog) this.resume([]);
     else this.#apply(stamped);
   }
 
@@ -50,62 +59,97 @@ export class Tracker {
     for (const { id: session, protocol } of live) this.take({ type: 'lost', session, protocol }, at);
   }
 
-  /** Takes up the runs that were open before this page loaded. The overlay does not wait for them. */
-  resume(own: SessionState[], others: string[] = []): void {
+  /** Takes up the runs that were open before this page loaded. */
+  resume(unfinished: Unfinished[]): void {
     const early = this.#early ?? [];
     this.#early = undefined;
-    this.#unfinished = new Set(others);
-    this.#dormant = new Map(
-      own.map((state) => [state.id, { ...state, run: state.run && { ...state.run, lost: true } }]),
-    );
+    this.#keys.clear();
+    for (const { state, keys } of unfinished) {
+      this.#dormant.set(state.id, { ...state, run: state.run && { ...state.run, lost: true } });
+      this.#keys.set(state.id, new Keys(keys));
+    }
     for (const { session } of early) this.sessions.delete(session);
     for (const signal of early) this.#apply(signal);
   }
 
-  #apply(signal: Stamped): void {
-    const { session, type } = signal;
+  #clockOf(protocol: string): HarnessClock {
+    if (this.#clocks.size > LIMITS.sessionsInTab) this.#clocks.clear();
+    return this.#clocks.get(protocol) ?? this.#clocks.set(protocol, new HarnessClock()).get(protocol)!;
+  }
+
+  #apply(heard: Stamped): void {
+    const { session, type } = heard;
     const shown = this.sessions.get(session);
     const before = shown ?? this.#dormant.get(session);
-    const step = reduce(before, signal);
-    const isChanged = step.state.applied !== before?.applied;
-    if ((isChanged || this.#unfinished.has(session)) && !this.#early) this.forward(signal);
+    const run = runOf(before, heard);
+    const isNewRun = !run && beginsRun(heard);
+    const local = heard.local ?? run?.ids[0] ?? (isNewRun ? `~${heard.source}.${heard.seq}` : undefined);
+    const signal = local === heard.local ? heard : { ...heard, local };
+    const keys = run
+      ? this.#keys.get(session)
+      : isNewRun
+        ? this.#keys.set(session, new Keys()).get(session)
+        : undefined;
+
+    // A fact that was heard before shows only that the page is in contact.
+    const step = reduce(
+      before,
+      keys?.isKnown(signal) ? { ...signal, type: 'beat', keepalive: false, replayed: true } : signal,
+    );
+    const { state } = step;
+    const isChanged = state !== before && (before !== undefined || state.run !== undefined || type === 'info');
+    const key = (keys ?? new Keys()).next(signal);
+    if (!isNewRun) for (const { kind, callId } of step.spans) if (kind === 'tool') keys?.add(resultKey(callId!));
+    if (!this.#early) this.#report({ ...signal, key }, before, state, isNewRun);
     if (isOneTooMany(before, signal)) this.onLimit?.('calls');
-    if (!this.#early && step.state.run && !before?.run) this.#introduce(step.state, signal);
 
-    if (isChanged && !shown && step.state.run?.lost) this.#dormant.set(session, step.state);
-    else if (isChanged) this.#keep(step.state);
+    if (isChanged && !shown && state.run?.lost) this.#dormant.set(session, state);
+    else if (isChanged) this.#keep(state);
 
-    const isNewRun = type === 'start' && isChanged && !step.state.parentId && !this.#isViewNamed;
-    // After an update, a run that goes on is all that the page has said.
-    const isTakenUp = !this.viewed && before?.run && this.sessions.has(session) && !step.state.parentId;
-    if (type === 'view' || type === 'prompt' || isNewRun || isTakenUp) this.viewed = signal;
+    const isStarted = isNewRun && !state.parentId && !this.#isViewNamed;
+    // After an update of the extension, a run that goes on is all that the page has said.
+    const isTakenUp = !this.viewed && before?.run && this.sessions.has(session) && !state.parentId;
+    if (type === 'view' || type === 'prompt' || isStarted || isTakenUp) this.viewed = signal;
     if (type === 'prompt') this.prompted = signal;
     this.#isViewNamed ||= type === 'view';
     if (isChanged || type === 'view') for (const listener of this.#listeners) listener({ ...step, signal });
   }
 
-  /** History keeps nothing of a session before its first run, so what was learnt by then is told again. */
-  #introduce(
-    { id: session, protocol, model, parentId: parent, last }: SessionState,
-    { at, source, seq }: Stamped,
-  ): void {
-    if (last || !(model ?? parent)) return;
-    this.forward({ type: 'info', model, parent, protocol, session, at, source, seq: seq + 0.5 });
+  /** Sends a signal to history, which knows only runs, with what the session's state adds to it. */
+  #report(signal: Stamped, before: SessionState | undefined, after: SessionState, isNewRun: boolean): void {
+    const { type, protocol, session, at, source, local } = signal;
+    const send = (fact: Signal, key?: string): void => {
+      const stamped = { protocol, session, at, source, local, ...fact, seq: this.#sent++ };
+      this.forward({ ...stamped, key: key ?? ownKey(stamped) });
+    };
+    const earlier = before?.run ?? before?.resumable;
+    if (isNewRun && earlier)
+      send({ type: 'end', outcome: 'unknown', local: earlier.ids[0], replayed: signal.replayed });
+
+    const isNoFact = type === 'view' || type === 'info' || (signal.type === 'beat' && signal.keepalive);
+    if (!isNoFact) send(signal, signal.key);
+    const { run, model, parentId: parent } = after;
+    const isNews = isNewRun || model !== before?.model || parent !== before?.parentId;
+    if (run && isNews && (model ?? parent) && !run.lost) send({ type: 'info', model, parent, local: run.ids[0] });
+    // History drops a fact that it has already, and would not learn from that one that contact is back.
+    if (!isNewRun && earlier?.lost && run && !run.lost) send({ type: 'beat', replayed: true });
   }
 
   #keep(state: SessionState): void {
     this.#dormant.delete(state.id);
     this.sessions.delete(state.id);
     this.sessions.set(state.id, state);
+    if (!state.run && !state.resumable) this.#keys.delete(state.id);
     if (this.sessions.size <= LIMITS.sessionsInTab) return;
     const states = [...this.sessions.values()];
     const oldest = states.find(({ run }) => !run) ?? states.find(({ run }) => run?.lost) ?? states[0]!;
     this.sessions.delete(oldest.id);
+    this.#keys.delete(oldest.id);
     if (oldest.run && !oldest.run.lost) this.onLimit?.('sessions');
   }
 }
 
-/** The reducer has no room for this call or question. */
+/** The run has no room for this call or question. */
 function isOneTooMany(state: SessionState | undefined, signal: Stamped): boolean {
   const isOver = (open: { id: string }[] = [], id: string): boolean =>
     open.length >= LIMITS.openCalls && !open.some((each) => each.id === id);

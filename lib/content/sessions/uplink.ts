@@ -13,12 +13,12 @@ export interface Uplink {
 }
 
 /** Other tabs wait while a message's signals are written. */
-const SIGNALS_AT_ONCE = 200;
+const SIGNALS_AT_ONCE = 2000;
 const RETRY_MS = { first: 1000, longest: 30_000 };
 
 /**
  * Carries signals to the background, one message at a time so that they stay in order. Each message wakes the service
- * worker. Signals are kept until history has them, and sent again if it fails: the reducer ignores what it has seen.
+ * worker. Signals are kept until history has them, and sent again if it fails: history keeps each fact once.
  */
 export function createUplink(relay: Relay, report: () => Report): Uplink {
   let queue: Stamped[] = [];

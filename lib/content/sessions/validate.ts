@@ -1,25 +1,43 @@
 // Any script in the page can forge a signal, and a decoder passes on whatever the wire held. Only these fields, of
-// these types and lengths, get through.
+// these types and forms, get through.
 import * as v from 'valibot';
 import { LIMITS } from '../../model/limits';
+import { keptId, keptName, keptSessionId } from '../../model/names';
 import type { Addressed } from '../../model/signal';
 import { compact } from '../../model/spans';
 
-const clipped = (length: number): v.GenericSchema<unknown, string> =>
-  v.pipe(
-    v.union([v.string(), v.number()]),
-    v.transform((value) => String(value).slice(0, length).toWellFormed()),
-    v.nonEmpty(),
-  );
-const upTo = (most: number): v.GenericSchema<unknown, number> =>
-  v.pipe(v.number(), v.minValue(0), v.maxValue(most), v.transform(Math.round));
-/** A bad optional field is left out, and the fact stands. */
-const maybe = <T>(schema: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T | undefined> =>
-  v.fallback(v.optional(schema), undefined);
+type Schema<T> = v.GenericSchema<unknown, T>;
 
-const id = clipped(LIMITS.id);
-const name = clipped(LIMITS.name);
-const flag = maybe(v.boolean());
+const between = (least: number, most: number): Schema<number> =>
+  v.pipe(v.number(), v.minValue(least), v.maxValue(most));
+const upTo = (most: number): Schema<number> => v.pipe(between(0, most), v.transform(Math.round));
+/** A bad optional field is left out, and the fact stands. */
+const maybe = <T>(schema: Schema<T>): Schema<T | undefined> => v.fallback(v.optional(schema), undefined);
+
+const id = v.pipe(
+  v.union([v.pipe(v.string(), v.nonEmpty()), v.number()]),
+  v.transform((value) => keptId(String(value))),
+);
+const tool = maybe(
+  v.pipe(
+    v.string(),
+    v.nonEmpty(),
+    v.transform((name) => keptName(name) ?? 'tool'),
+  ),
+);
+/** A local model is often named by its file, whose folders may name the user. */
+const model = maybe(
+  v.pipe(
+    v.string(),
+    v.transform((name) => keptName(name.replace(/^([a-z]:|~|\.*)[\\/](.*[\\/])?/i, ''))),
+  ),
+);
+const flag = maybe(
+  v.pipe(
+    v.boolean(),
+    v.transform((isSet) => isSet || undefined),
+  ),
+);
 const count = maybe(upTo(1e12));
 const duration = maybe(upTo(LIMITS.durationMs));
 const ending = v.picklist(['completed', 'failed', 'stopped', 'unknown']);
@@ -27,8 +45,11 @@ const common = {
   protocol: v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,31}$/)),
   session: id,
   run: maybe(id),
+  local: maybe(id),
   reportedAt: maybe(upTo(1e14)),
+  agoMs: duration,
   replayed: flag,
+  inferred: flag,
 };
 
 const fact = <Type extends string, Fields extends v.ObjectEntries>(
@@ -38,36 +59,44 @@ const fact = <Type extends string, Fields extends v.ObjectEntries>(
   v.object({ ...common, type: v.literal(type), ...fields });
 
 const schema = v.variant('type', [
-  fact('prompt', { id: maybe(id), agoMs: duration, queued: flag }),
-  fact('start', { joined: flag, backdated: flag }),
-  fact('phase', { phase: v.picklist(['waiting', 'reasoning', 'output']) }),
-  fact('retry', { attempt: count }),
-  fact('call', { call: id, tool: name }),
-  fact('tool', { call: id, tool: maybe(name) }),
+  fact('phase', { phase: v.picklist(['waiting', 'reasoning', 'output', 'compaction']) }),
+  fact('beat', { keepalive: flag }),
+  fact('call', { call: id, tool }),
+  fact('tool', { call: id, tool, after: maybe(id), tentative: flag, awaited: flag }),
   fact('result', {
     call: id,
     outcome: v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown']),
-    tool: maybe(name),
+    tool,
     durationMs: duration,
     batched: flag,
+    unchecked: flag,
   }),
-  fact('ask', { id, call: maybe(id), tool: maybe(name) }),
+  fact('prompt', {}),
+  fact('start', { joined: flag, open: maybe(v.pipe(v.array(id), v.maxLength(2 * LIMITS.openCalls))) }),
+  fact('retry', { attempt: count }),
+  fact('ask', { id, call: maybe(id), tool, question: flag }),
   fact('answer', { id, decision: v.picklist(['granted', 'denied', 'answered']) }),
   fact('end', { outcome: ending }),
   fact('pause', { forMs: upTo(LIMITS.durationMs), outcome: maybe(ending), attempt: count }),
   fact('withdraw', {}),
   fact('lost', {}),
-  fact('beat', { keepalive: flag }),
-  fact('usage', { id: maybe(id), input: count, output: count, total: flag }),
-  fact('info', { model: maybe(name), parent: maybe(id) }),
+  fact('usage', {
+    id: maybe(id),
+    input: count,
+    output: count,
+    cached: count,
+    cost: maybe(between(0, 1e6)),
+    total: flag,
+  }),
+  fact('info', { model, parent: maybe(id) }),
   fact('view', {}),
 ]);
 
 export function validSignal(value: unknown): Addressed | undefined {
   const { success, output } = v.safeParse(schema, value);
-  return success ? compact(output) : undefined;
+  return success ? compact({ ...output, session: keptSessionId(output.protocol, output.session) }) : undefined;
 }
 
-export function isNameClipped({ tool, model }: { tool?: unknown; model?: unknown }): boolean {
+export function isNameTooLong({ tool, model }: { tool?: unknown; model?: unknown }): boolean {
   return [tool, model].some((text) => typeof text === 'string' && text.length > LIMITS.name);
 }

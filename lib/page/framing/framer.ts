@@ -11,6 +11,8 @@ export interface FrameSink {
   keepalive(): void;
   /** A frame passed the size limit and was dropped. Later ones still come. */
   oversize(): void;
+  /** Whether the deltas that come next must all be read. */
+  needsDeltas?(): boolean;
 }
 
 export interface Framer<Chunk = string | Uint8Array> {
@@ -39,7 +41,7 @@ export function createFramer(framing: Framing, sink: FrameSink, limit: number, d
       framer.feed(utf8.decode(end - at < bytes.length ? bytes.subarray(at, end) : bytes, { stream: true }));
     }
   }
-  const feedBytes = deltas && framing === 'events' ? createThinner(deltas, decode) : decode;
+  const feedBytes = deltas && framing === 'events' ? createThinner(deltas, decode, sink.needsDeltas) : decode;
   return { feed: (chunk) => (typeof chunk === 'string' ? framer.feed(chunk) : feedBytes(chunk)), flush: framer.flush };
 }
 
@@ -49,7 +51,11 @@ function events(sink: FrameSink, limit: number): Framer<string> {
     maxBufferSize: limit,
     onEvent: ({ data, event }) => sink.frame(new Frame(data, event)),
     onComment: () => sink.keepalive(),
-    onError: ({ type }) => (isFull ||= type === 'max-buffer-size-exceeded'),
+    onError({ type, field, value = '' }) {
+      isFull ||= type === 'max-buffer-size-exceeded';
+      // Some servers report an error in a field of that name, which the standard does not have.
+      if (field === 'error') sink.frame(new Frame(value, field));
+    },
   });
   return {
     feed(text) {

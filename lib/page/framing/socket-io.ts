@@ -50,11 +50,9 @@ export function socketIo({ via, url }: Link, listener: SocketListener): Listener
   return {
     sent: (frame) => read(frame, 'sent'),
     received: (frame) => read(frame, 'received'),
-    head({ status }) {
-      if (status >= 400) listener.dropped?.();
-    },
+    rejected: () => listener.dropped?.(),
     closed(how) {
-      if (via === 'websocket' ? isCarrier : how === 'failed') listener.dropped?.();
+      if (via === 'websocket' ? isCarrier : how === 'failed' || how === 'timeout') listener.dropped?.();
     },
   };
 }

@@ -4,7 +4,11 @@ export const LF = 10;
  * Passes on a chunk of SSE, less each one-line event whose data begins with the same one of `deltas` as the event before
  * it. A burst of tokens then costs one search for line ends, and is never decoded.
  */
-export function createThinner(deltas: string[], pass: (part: Uint8Array) => void): (chunk: Uint8Array) => void {
+export function createThinner(
+  deltas: string[],
+  pass: (part: Uint8Array) => void,
+  isNeeded?: () => boolean,
+): (chunk: Uint8Array) => void {
   const prefixes = deltas.map((delta) => new TextEncoder().encode(`data: ${delta}`));
   return (chunk) => {
     let from = 0;
@@ -13,8 +17,9 @@ export function createThinner(deltas: string[], pass: (part: Uint8Array) => void
       const isEvent = start >= 2 && chunk[start - 2] === LF && chunk[end + 1] === LF;
       const prefix = isEvent ? prefixAt(chunk, start, prefixes) : undefined;
       if (prefix && prefix === previous) {
-        if (start > from) pass(chunk.subarray(from, start));
-        from = end + 2;
+        const isFirst = start > from;
+        if (isFirst) pass(chunk.subarray(from, start));
+        from = isFirst && isNeeded?.() ? start : end + 2;
       }
       previous = prefix;
       start = isEvent ? end + 2 : end + 1;

@@ -30,7 +30,11 @@ export interface Connection {
 export type Router = (opening: Opening) => Connection | undefined;
 
 /** What the page has to say about traffic that gave no signal. A `match` asks for the decoders. */
-export type Notice = { notice: 'recognised'; protocol: string } | { notice: 'match' | 'unrecognised' | 'oversize' };
+export type Notice =
+  | { notice: 'recognised'; protocol: string }
+  | { notice: 'unknown'; protocol: string; type: string; count: number }
+  | { notice: 'error'; protocol: string; count: number }
+  | { notice: 'match' | 'unrecognised' | 'oversize' };
 
 /** What the decoders are given of the page. */
 export interface Host {

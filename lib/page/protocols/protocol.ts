@@ -1,7 +1,10 @@
 import type { Descriptor } from '../../model/descriptor';
 import type { Frame } from '../framing/frame';
 import type { Framing } from '../framing/framer';
-import type { Signal } from '../../model/signal';
+import type { Evidence } from '../../model/signal';
+import type { RunWriter } from '../run-writer/writer';
+
+export type { RunWriter };
 
 /**
  * A decoder for one wire protocol. It uses no DOM, extension API or clock, so the same code runs in the page, in tests
@@ -29,16 +32,20 @@ export interface Link {
   header(name: string): string | undefined;
   /** Milliseconds since the connection opened, for the `agoMs` of a prompt that was recognised late. */
   age(): number;
-  /** States a fact about a session, and claims the connection. */
-  emit(session: string, signal: Signal): void;
+  /** The writer for a session's runs. Writing anything claims the connection. */
+  run(session: string, evidence?: Evidence): RunWriter;
+  /** The writers of all the sessions in which this protocol has a run open. */
+  runs(): RunWriter[];
+  /** This connection tells of every session. When it closes, all lose contact, and the next such one brings it back. */
+  followAll(): void;
   /** Takes the connection from all other decoders. One that nobody claims is let go after a trial. */
   claim(): void;
   /** Stops listening. Do it early: once nobody listens, the connection costs nothing. */
   release(): void;
-  /** Says `lost` for every session that this connection spoke of. */
-  lose(): void;
-  /** Passes the protocol's own heartbeat on to those sessions. SSE comments need no call. */
+  /** Passes the protocol's own heartbeat on to the runs that depend on this connection. SSE comments need no call. */
   keepalive(): void;
+  /** Counts a kind of event that the decoder does not know, which is how a new release of a harness shows. */
+  unknown(type: unknown): void;
 }
 
 export interface Head {
@@ -54,33 +61,22 @@ export interface Head {
  */
 export type Closing = 'ended' | 'aborted' | 'failed' | 'timeout' | 'unfollowed';
 
+/** The run writer deals with an error status and with the connection's end. A decoder adds only what its wire means by them. */
 export interface Listener {
   /** A request's body, always before its `head`; or an outgoing message. Forms and files are not passed on. */
   sent?(frame: Frame): void;
   head?(head: Head): void;
-  /** The response is observed as the page reads it, so a body that it never reads gives no frames and no `closed`. */
+  /** Called in place of `head` for a status of 400 or more. Nothing follows it. */
+  rejected?(head: Head): void;
   received?(frame: Frame): void;
-  /** By default, the closing of a socket or a stream that was being `received` is `link.lose()`. */
   closed?(how: Closing): void;
   /** Overrides the content type's framing, once the connection is claimed. Read after `head`. */
   framing?: Framing;
   /** How SSE events begin that say nothing new when they follow their like. Once it is claimed, those may be left out. */
   deltas?: string[];
+  needsDeltas?(): boolean;
 }
-
-export const REASONING: Signal = { type: 'phase', phase: 'reasoning' };
-export const OUTPUT: Signal = { type: 'phase', phase: 'output' };
-export const BEAT: Signal = { type: 'beat' };
-
-/** The response ended with calls for the page to run. It need never answer them, so the wait has a limit. */
-export const PAGE_HAS_THE_TURN = { type: 'pause', forMs: 120_000 } satisfies Signal;
 
 export function isPost({ via, method }: Link): boolean {
   return method === 'POST' && (via === 'fetch' || via === 'xhr');
-}
-
-/** What the closing of a run's own response means when no frame ended the run. */
-export function cutShort(how: Closing): Signal {
-  if (how === 'failed') return { type: 'lost' };
-  return { type: 'end', outcome: how === 'aborted' ? 'stopped' : how === 'timeout' ? 'failed' : 'unknown' };
 }

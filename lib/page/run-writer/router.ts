@@ -1,28 +1,42 @@
+import { LIMITS } from '../../model/limits';
 import type { Frame } from '../framing/frame';
 import { createFramer, framingFor, type Framer } from '../framing/framer';
-import type { Link, Listener, Protocol } from '../protocols/protocol';
-import { LIMITS } from '../../model/limits';
-import { createCollapser } from './collapse';
 import { isStreamType, TRIAL, type Host, type Router } from '../network/connection';
+import type { Listener, Protocol } from '../protocols/protocol';
+import { countDoubts } from './doubts';
+import { DecoderLink, type Hooks } from './link';
+import { Sessions } from './transport';
 
-interface Seat {
-  protocol: string;
+export interface Decoders extends Router {
+  /** Says again what is open in each run, for a listener that may have missed some of it. */
+  restate(): void;
+}
+
+/** A decoder that is listening to a connection. */
+interface Candidate {
+  link: DecoderLink;
   listener?: Listener;
 }
 
 /** Offers each connection to every decoder, until one claims it. */
-export function createRouter(protocols: Protocol[], host: Host): Router {
-  const { now, fault } = host;
-  const decoders = protocols.map(({ id, watch }) => ({ id, offer: watch(host.pageSession) }));
+export function createRouter(protocols: Protocol[], host: Host): Decoders {
   /** Set while a chunk is being cut up: its frames came together, and reading the clock costs more than a frame does. */
   let chunkAt: number | undefined;
-  const collapse = createCollapser(() => chunkAt ?? now());
+  let runs = 0;
+  const now = (): number => chunkAt ?? host.now();
+  const nextId = (): string => `~${host.pageSession}.${runs++}`;
+  const doubts = countDoubts(host);
+  const decoders = protocols.map(({ id: protocol, watch }) => ({
+    protocol,
+    offer: watch(host.pageSession),
+    sessions: new Sessions({ now, nextId, send: (session, signal) => host.signal({ ...signal, protocol, session }) }),
+  }));
 
-  return ({ via, url, method, header = () => undefined }) => {
+  const route: Router = (opening) => {
+    const { via, method } = opening;
     const openedAt = now();
-    const sessions = new Set<string>();
-    let seats: Seat[] = [];
-    let owner: (Seat & { link: Link }) | undefined;
+    let candidates: Candidate[] = [];
+    let owner: Candidate | undefined;
     let makeFramer: (() => Framer) | undefined;
     let framer: Framer | undefined;
     let isStream = false;
@@ -30,113 +44,109 @@ export function createRouter(protocols: Protocol[], host: Host): Router {
     let frames = 0;
     let size = 0;
 
-    function linkFor(seat: Seat): Link {
-      const link: Link = {
-        via,
-        url,
-        method,
-        header,
-        age: () => Math.max(0, now() - openedAt),
-        emit(session, signal) {
-          link.claim();
-          if (sessions.size < LIMITS.sessionsInTab) sessions.add(session);
-          const collapsed = collapse(session, signal);
-          if (collapsed) host.signal({ ...collapsed, protocol: seat.protocol, session });
-        },
-        claim() {
-          if (owner) return;
-          owner = Object.assign(seat, { link });
-          seats = [seat];
-          host.notice({ notice: 'recognised', protocol: seat.protocol });
-        },
-        release: () => void (seats = seats.filter((other) => other !== seat)),
-        lose: () => sessions.forEach((session) => link.emit(session, { type: 'lost' })),
-        keepalive: () => sessions.forEach((session) => link.emit(session, { type: 'beat', keepalive: true })),
-      };
-      return link;
-    }
+    const hooks: Hooks = {
+      claim(link) {
+        if (owner) return;
+        owner = candidates.find((each) => each.link === link) ?? { link };
+        candidates = [owner];
+        host.notice({ notice: 'recognised', protocol: link.protocol });
+      },
+      release: (link) => void (candidates = candidates.filter((each) => each.link !== link)),
+      unknown: (link, type) => doubts.unknown(link.protocol, type),
+    };
 
-    function tell(deliver: (listener: Listener) => void): void {
-      for (const seat of seats) {
+    /** A decoder's fault costs one frame. It counts only on a connection that is the decoder's own. */
+    function tell(deliver: (candidate: Candidate) => void): void {
+      for (const candidate of candidates) {
         try {
-          if (seat.listener && (!owner || owner === seat)) deliver(seat.listener);
+          if (!owner || owner === candidate) deliver(candidate);
         } catch (error) {
-          fault?.(error);
+          host.fault?.(error);
+          if (owner === candidate) doubts.error(candidate.link.protocol);
         }
       }
     }
 
     function received(frame: Frame): void {
-      tell((listener) => listener.received?.(frame));
-      if (!owner && via !== 'datachannel' && via !== 'event' && ++frames > TRIAL.frames) seats = [];
+      tell(({ listener }) => listener?.received?.(frame));
+      if (!owner && via !== 'datachannel' && via !== 'event' && ++frames > TRIAL.frames) candidates = [];
     }
 
-    for (const { id, offer } of decoders) {
-      const seat: Seat = { protocol: id };
-      seats.push(seat);
+    for (const { protocol, offer, sessions } of decoders) {
+      const candidate: Candidate = { link: new DecoderLink(protocol, sessions, opening, openedAt, hooks) };
+      candidates.push(candidate);
       try {
-        seat.listener = offer(linkFor(seat));
+        candidate.listener = offer(candidate.link);
       } catch (error) {
-        fault?.(error);
+        host.fault?.(error);
       }
-      if (!seat.listener && seats.at(-1) === seat) seats.pop();
+      if (!candidate.listener && candidates.at(-1) === candidate) candidates.pop();
       if (owner) break;
     }
-    if (seats.length === 0) return undefined;
+    if (candidates.length === 0) return undefined;
 
     /** A POST that is answered by a stream is how most chats look, so the popup can say that this one was not understood. */
     function noticeIfUnread(): void {
-      if (!isStream || method !== 'POST' || isNoticed || owner || seats.length > 0) return;
+      if (!isStream || method !== 'POST' || isNoticed || owner || candidates.length > 0) return;
       isNoticed = true;
       host.notice({ notice: 'unrecognised' });
     }
 
     return {
       get isWanted() {
-        return seats.length > 0;
+        return candidates.length > 0;
       },
       get isClaimed() {
         return owner !== undefined;
       },
       get wantsSent() {
-        return seats.some(({ listener }) => listener?.sent);
+        return candidates.some(({ listener }) => listener?.sent);
       },
-      sent: (frame) => tell((listener) => listener.sent?.(frame)),
+      sent: (frame) => tell(({ listener }) => listener?.sent?.(frame)),
       head(head) {
-        tell((listener) => listener.head?.(head));
+        if (head.status >= 400) {
+          tell(({ link, listener }) => {
+            listener?.rejected?.(head);
+            link.rejected(head);
+          });
+          candidates = [];
+          return;
+        }
+        tell(({ listener }) => listener?.head?.(head));
         const framing = owner?.listener?.framing ?? framingFor(head.type);
         isStream = isStreamType(head.type);
-        if (!framing && !owner) seats = [];
+        if (!framing && !owner) candidates = [];
         noticeIfUnread();
-        if (!framing || !seats.some(({ listener }) => listener?.received)) return;
+        if (!framing || !candidates.some(({ listener }) => listener?.received)) return;
         const sink = {
           frame: received,
           keepalive: () => owner?.link.keepalive(),
+          needsDeltas: () => owner?.listener?.needsDeltas?.() ?? false,
           oversize: () => host.notice({ notice: 'oversize' }),
         };
         // Most responses are parsed whole by the page, and never need one.
         makeFramer = () => createFramer(framing, sink, LIMITS.frame, owner?.listener?.deltas);
       },
       chunk(chunk) {
-        chunkAt = now();
-        if (seats.length > 0) (framer ??= makeFramer?.())?.feed(chunk);
+        chunkAt = host.now();
+        if (candidates.length > 0) (framer ??= makeFramer?.())?.feed(chunk);
         chunkAt = undefined;
-        if (!owner && (size += chunk.length) > TRIAL.size) seats = [];
-        if (seats.length === 0) framer = undefined;
+        if (!owner && (size += chunk.length) > TRIAL.size) candidates = [];
+        if (candidates.length === 0) framer = undefined;
         noticeIfUnread();
       },
       received,
       close(how) {
         if (how === 'ended') framer?.flush();
-        const isFinishedRequest = how === 'ended' && (via === 'fetch' || via === 'xhr') && !isStream;
-        tell((listener) => {
-          if (listener.closed) listener.closed(how);
-          else if (listener.received && !isFinishedRequest) owner?.link.lose();
-        });
-        seats = [];
+        tell(({ listener }) => listener?.closed?.(how));
+        tell(({ link }) => link.closed(how));
+        candidates = [];
         framer = undefined;
         noticeIfUnread();
       },
     };
   };
+
+  const restate = (): void => decoders.forEach(({ sessions }) => sessions.all.forEach((session) => session.restate()));
+  return Object.assign(route, { restate });
 }

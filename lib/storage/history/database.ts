@@ -1,6 +1,7 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
-import type { SessionState } from '../../model/state';
+import type { Stamped } from '../../model/signal';
 import type { RunSummary, SessionSummary, Span } from '../../model/timeline';
+import { MIGRATIONS } from './migrations';
 
 export interface SessionRecord extends SessionSummary {
   key: string;
@@ -11,7 +12,7 @@ export interface SessionRecord extends SessionSummary {
   startedAt: number;
   updatedAt: number;
   runs: number;
-  /** Roughly what its runs and spans take up, as JSON. */
+  /** Roughly what its runs, spans and journals take up, as JSON. */
   bytes: number;
   /** Its title came from a file, not from a tab of this browser. */
   isTitleImported?: boolean;
@@ -27,35 +28,40 @@ export interface RunRecord extends RunSummary {
   bytes: number;
 }
 
-/** Closed spans, a page at a time: appending rewrites one page, and reading takes few records. */
-export interface SpanPage {
+/** A part of a run's closed spans, or of its journal. */
+interface Page {
   session: string;
   startedAt: number;
   page: number;
-  spans: Span[];
 }
-export const SPANS_PER_PAGE = 100;
 
-/** The reducer's state for a session. It is not history: a migration may drop it. */
-export interface StateRecord {
-  key: string;
+/** What is looked up of a run's journal, whose signals are in pages. */
+export interface JournalRecord {
+  session: string;
   origin: string;
-  state: SessionState;
-  /** The frame that last spoke of it. */
-  teller?: string;
-  /** Only the teller's signals count, while its run is live. */
-  isOwned?: boolean;
-  /** Set, to the origin and the latest activity, while a run is open. Only those are indexed. */
+  startedAt: number;
+  /** The harness's id for the run. */
+  id?: string;
+  /** The session with each id that the run has been called by. */
+  names: [string, string][];
+  /** The page loads that are in contact with the run, and the tabs that have reported it while it may go on. */
+  sources: string[];
+  tabs: number[];
+  /** Set, to the origin and the latest activity, while the run may go on. */
   openIn?: [string, number];
-  /** Set, to the origin, while a run is open and not lost. */
+  /** Set, to the origin, while the run reads as `running`. */
   liveIn?: string;
+  /** Set once its ending is known. */
+  endedAt?: number;
+  /** Its share of its run's `bytes`. */
+  bytes: number;
 }
 
 /** How much of history an origin takes up. */
 export interface UsageRecord {
   origin: string;
   sessions: number;
-  /** Of its sessions and their states. */
+  /** Of its sessions. */
   bytes: number;
   /** The user has never clicked or typed in it, so it counts towards the allowance that all such origins share. */
   isPooled?: boolean;
@@ -67,16 +73,23 @@ interface Schema extends DBSchema {
     value: SessionRecord;
     indexes: { updatedAt: number; origin: [string, number]; parent: [string, string] };
   };
-  runs: { key: [string, number]; value: RunRecord; indexes: { startedAt: number } };
-  spans: { key: [string, number, number]; value: SpanPage };
-  states: { key: string; value: StateRecord; indexes: { openIn: [string, number]; liveIn: string } };
+  runs: { key: [string, number]; value: RunRecord; indexes: { startedAt: number; id: [string, string] } };
+  spans: { key: [string, number, number]; value: Page & { spans: Span[] } };
+  journals: {
+    key: [string, number];
+    value: JournalRecord;
+    indexes: { names: [string, string]; openIn: [string, number]; liveIn: string; endedAt: number };
+  };
+  signals: { key: [string, number, number]; value: Page & { signals: Stamped[] } };
   usage: { key: string; value: UsageRecord };
 }
 
-export const STORES = ['sessions', 'runs', 'spans', 'states', 'usage'] as const;
+/** The stores whose keys begin with a session and the start of one of its runs. */
+export const RUN_STORES = ['runs', 'spans', 'journals', 'signals'] as const;
+export const STORES = ['sessions', ...RUN_STORES, 'usage'] as const;
 export type Database = IDBPDatabase<Schema>;
 export type Writing = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
-type Upgrading = IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>;
+export type Upgrading = IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>;
 
 export function sessionKey({ origin, id }: { origin: string; id: string }): string {
   return `${origin} ${id}`;
@@ -86,22 +99,6 @@ export function sessionKey({ origin, id }: { origin: string; id: string }): stri
 export function under(...prefix: (string | number)[]): IDBKeyRange {
   return IDBKeyRange.bound(prefix, [...prefix, []]);
 }
-
-/** Step `n` takes the database from version `n` to the next. A released step never changes: add one. */
-const MIGRATIONS: ((db: Database, tx: Upgrading) => void)[] = [
-  (db) => {
-    const sessions = db.createObjectStore('sessions', { keyPath: 'key' });
-    sessions.createIndex('updatedAt', 'updatedAt');
-    sessions.createIndex('origin', ['origin', 'updatedAt']);
-    sessions.createIndex('parent', ['origin', 'parentId']);
-    db.createObjectStore('runs', { keyPath: ['session', 'startedAt'] }).createIndex('startedAt', 'startedAt');
-    db.createObjectStore('spans', { keyPath: ['session', 'startedAt', 'page'] });
-    const states = db.createObjectStore('states', { keyPath: 'key' });
-    states.createIndex('openIn', 'openIn');
-    states.createIndex('liveIn', 'liveIn');
-    db.createObjectStore('usage', { keyPath: 'origin' });
-  },
-];
 
 export const DATABASE = { name: 'waitlight', version: MIGRATIONS.length };
 
@@ -123,8 +120,13 @@ export function database(): Promise<Database> {
   if (current) return current;
   const forget = (): void => (current = undefined);
   const opening = openDB<Schema>(DATABASE.name, DATABASE.version, {
-    upgrade(db, version, _next, tx) {
-      for (const migrate of MIGRATIONS.slice(version)) migrate(db, tx);
+    async upgrade(db, version, _next, tx) {
+      try {
+        for (const migrate of MIGRATIONS.slice(version)) await migrate(db, tx);
+      } catch {
+        // Half a migration must not be kept. Opening then fails, and is tried again.
+        if (!tx.error) tx.abort();
+      }
     },
     blocking(_current, _next, event) {
       (event.target as IDBDatabase).close();

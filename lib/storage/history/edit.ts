@@ -2,25 +2,20 @@
 import { LIMITS } from '../../model/limits';
 import { compact } from '../../model/spans';
 import { announceChange } from './changes';
-import { STORES, under, write, type Writing } from './database';
+import { RUN_STORES, STORES, under, write, type Writing } from './database';
 import { readSession, readSubagents } from './read';
-import { bytesOf, charge, erase } from './usage';
+import { charge, erase } from './usage';
 
 function removeRecords(tx: Writing, key: string): Promise<unknown> {
   return Promise.all([
-    ...(['sessions', 'states'] as const).map((name) => tx.objectStore(name).delete(key)),
-    ...(['runs', 'spans'] as const).map((name) => tx.objectStore(name).delete(under(key))),
+    tx.objectStore('sessions').delete(key),
+    ...RUN_STORES.map((name) => tx.objectStore(name).delete(under(key))),
   ]);
 }
 
-export async function removeSession(tx: Writing, key: string): Promise<void> {
-  const [session, state] = await Promise.all([
-    tx.objectStore('sessions').get(key),
-    tx.objectStore('states').get(key),
-    removeRecords(tx, key),
-  ]);
-  const origin = (session ?? state)?.origin;
-  if (origin) await charge(tx, origin, session ? -1 : 0, -(session?.bytes ?? 0) - bytesOf(state?.state));
+async function removeSession(tx: Writing, key: string): Promise<void> {
+  const [session] = await Promise.all([tx.objectStore('sessions').get(key), removeRecords(tx, key)]);
+  if (session) await charge(tx, session.origin, -1, -session.bytes);
 }
 
 /** Deletes a session and its subagents. */

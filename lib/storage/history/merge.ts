@@ -3,6 +3,7 @@ import { compact } from '../../model/spans';
 import type { Run, RunSummary, Session } from '../../model/timeline';
 import { announceChange } from './changes';
 import { sessionKey, under, write, type Writing } from './database';
+import { latestOpen } from './journals';
 import { deleteRuns, putRun } from './runs';
 
 /** Counts of runs. */
@@ -28,9 +29,9 @@ export async function mergeSessions(sessions: Session[]): Promise<Merged> {
 
 async function mergeSession(tx: Writing, { runs, ...summary }: Session, merged: Merged): Promise<void> {
   const key = sessionKey(summary);
-  const [before, state, storedRuns] = await Promise.all([
+  const [before, open, storedRuns] = await Promise.all([
     tx.objectStore('sessions').get(key),
-    tx.objectStore('states').get(key),
+    latestOpen(tx, key),
     tx.objectStore('runs').getAll(under(key)),
   ]);
   const storedAt = new Map(storedRuns.map((run) => [run.startedAt, run]));
@@ -39,7 +40,7 @@ async function mergeSession(tx: Writing, { runs, ...summary }: Session, merged: 
     const { startedAt } = run;
     const stored = storedAt.get(startedAt);
     // A run that this browser is still recording, or may resume, is left to it.
-    const isKept = stored && (state?.state.run?.startedAt === startedAt || !goesFurther(run, stored));
+    const isKept = stored && (open?.startedAt === startedAt || !goesFurther(run, stored));
     merged[isKept ? 'known' : stored ? 'updated' : 'added']++;
     if (isKept) continue;
     if (stored) await deleteRuns(tx, key, startedAt, startedAt);

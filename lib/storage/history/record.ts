@@ -1,89 +1,108 @@
-import { reduce } from '../../model/reduce';
+// Writes what tabs report, as it happens, so that a crash shows how far a run got.
+import { enter, type Journal } from '../../model/journal/journal';
 import type { Signal, Stamped } from '../../model/signal';
-import { openRunOf } from '../../model/spans';
-import type { SessionState } from '../../model/state';
-import type { SessionSummary, Span } from '../../model/timeline';
 import { announceChange } from './changes';
-import { sessionKey, write, type StateRecord, type Writing } from './database';
-import { deleteRuns, putRun } from './runs';
-import { allowanceOf, bytesOf, charge, setPooled } from './usage';
+import { sessionKey, write, type JournalRecord, type Writing } from './database';
+import { latestOpen, readJournal, writeJournal, type Stored } from './journals';
+import { deleteRuns } from './runs';
+import { allowanceOf, setPooled } from './usage';
 
-/** Ends a run at its last activity, since what follows is not recorded. */
-export const CUT_OFF = { type: 'end', outcome: 'unknown', replayed: true } satisfies Signal;
-
-/**
- * Writes what signals from one `frame` do to its origin's history, as they happen, so a crash shows how far a run got.
- * Past the origin's allowance nothing is added, and nothing is deleted to make room.
- */
-export async function record(origin: string, frame: string, signals: Stamped[], isTouched = true): Promise<void> {
-  const bySession = Map.groupBy(signals, ({ session }) => session);
+/** Past the origin's allowance nothing is added, and nothing is deleted to make room. */
+export async function record(origin: string, tabId: number, signals: Stamped[], isTouched = true): Promise<void> {
+  const bySession = Map.groupBy(signals, ({ session }) => sessionKey({ origin, id: session }));
   await write(async (tx) => {
     const { isPooled, ...left } = await allowanceOf(tx.objectStore('usage'), origin, isTouched);
-    for (const [id, own] of bySession) {
-      const stored = await tx.objectStore('states').get(sessionKey({ origin, id }));
-      if (left.bytes <= 0) await (stored && apply(tx, stored, undefined, [stampFor(stored.state, CUT_OFF)]));
-      else if (stored || left.sessions-- > 0) await apply(tx, stored ?? unseen(origin, id), frame, own);
+    for (const [key, own] of bySession) {
+      if (left.bytes <= 0) await cutOff(tx, key);
+      else if ((await tx.objectStore('sessions').count(key)) || left.sessions-- > 0)
+        await add(tx, origin, tabId, key, own);
     }
     await setPooled(tx, origin, isPooled);
   });
-  announceChange([...bySession.keys()].map((id) => sessionKey({ origin, id })));
+  announceChange([...bySession.keys()]);
 }
 
-/** Writes a fact about a session that no frame could tell, such as that its tab has gone. */
-export async function amend(key: string, signal: Signal, at?: number): Promise<void> {
-  await write(async (tx) => {
-    const stored = await tx.objectStore('states').get(key);
-    if (stored) await apply(tx, stored, undefined, [stampFor(stored.state, signal, at)]);
+async function add(tx: Writing, origin: string, tabId: number, session: string, signals: Stamped[]): Promise<void> {
+  const ids = new Set(signals.flatMap(({ local, run }) => [local ?? [], run ?? []].flat()));
+  const found = [await latestOpen(tx, session)].filter((each) => each !== undefined);
+  const settled = new Set<string>();
+  for (const id of ids) {
+    const named = await tx.objectStore('journals').index('names').getAll([session, id]);
+    found.push(...named);
+    if (named.length === 0 && (await tx.objectStore('runs').index('id').count([session, id]))) settled.add(id);
+  }
+  const records = [...new Map(found.map((each) => [each.startedAt, each])).values()].sort(
+    (a, b) => a.startedAt - b.startedAt,
+  );
+  const stored = new Map<Journal, Stored>();
+  for (const each of await Promise.all(records.map((one) => readJournal(tx, one)))) stored.set(each.journal, each);
+
+  const journals = [...stored.keys()];
+  for (const signal of signals) enter(journals, signal, settled);
+  for (const journal of journals) {
+    if (journal.isChanged && !journal.isDropped) await writeJournal(tx, origin, journal, stored.get(journal), tabId);
+  }
+  // Last, since a session that is left with no run is deleted, and its name with it.
+  for (const [
+    { isDropped },
+    {
+      record: { startedAt },
+    },
+  ] of stored)
+    if (isDropped) await deleteRuns(tx, session, startedAt, startedAt);
+}
+
+/** What the background can tell of a page's contact with a run. With no `at`, it dates from the run's last activity. */
+export interface Amendment {
+  source: string;
+  signal: Signal & { type: 'lost' | 'beat' };
+  at?: number;
+}
+
+/** Writes what no page could report, such as that its tab has gone. With no `startedAt`, it is about the latest run. */
+export async function amend(session: string, startedAt: number | undefined, amendments: Amendment[]): Promise<void> {
+  const isChanged = await write(async (tx) => {
+    const found = await (startedAt === undefined
+      ? latestOpen(tx, session)
+      : tx.objectStore('journals').get([session, startedAt]));
+    return found !== undefined && amendJournal(tx, found, amendments);
   });
-  announceChange([key]);
+  if (isChanged) announceChange([session]);
 }
 
-type Before = Omit<StateRecord, 'state'> & { state?: SessionState };
-
-function unseen(origin: string, id: string): Before {
-  return { key: sessionKey({ origin, id }), origin };
+async function cutOff(tx: Writing, session: string): Promise<void> {
+  const open = await latestOpen(tx, session);
+  if (open)
+    await amendJournal(
+      tx,
+      open,
+      open.sources.map((source) => ({ source, signal: { type: 'lost' } })),
+    );
 }
 
-function stampFor({ id, protocol }: SessionState, signal: Signal, at = Date.now()): Stamped {
-  return { ...signal, protocol, session: id, at, source: '', seq: 0 };
-}
-
-async function apply(tx: Writing, before: Before, frame: string | undefined, signals: Stamped[]): Promise<void> {
-  const { key, origin } = before;
-  const summaryOf = ({ id, protocol, parentId }: SessionState): SessionSummary => ({ id, origin, protocol, parentId });
-  let { state, teller, isOwned } = before;
-  let closed: Span[] = [];
-
-  for (const signal of signals) {
-    // Tabs on one server all hear the same run. The first to speak of it tells all of it, unless another begins its own.
-    const isAnothers = frame !== undefined && isOwned && teller !== frame && isLive(state);
-    if (isAnothers && (signal.type !== 'prompt' || signal.queued)) continue;
-    const step = reduce(state, signal);
-    if (step.state.applied === state?.applied) continue;
-    // A frame may send its signals again after an amendment, and they must still be known for repeats.
-    state = frame === undefined ? { ...step.state, applied: state?.applied } : step.state;
-    [teller, isOwned] = [frame ?? teller, frame !== undefined];
-    closed.push(...step.spans);
-    if (step.ended) await putRun(tx, summaryOf(state), step.ended, closed);
-    if (step.withdrawn !== undefined) await deleteRuns(tx, key, step.withdrawn, step.withdrawn);
-    if (step.ended || step.withdrawn !== undefined) closed = [];
+async function amendJournal(tx: Writing, found: JournalRecord, amendments: Amendment[]): Promise<boolean> {
+  if (amendments.length === 0) return false;
+  const stored = await readJournal(tx, found);
+  const { journal, signals } = stored;
+  for (const { source, signal, at } of amendments) {
+    const last = signals.reduce<Stamped | undefined>(
+      (latest, each) => (each.source === source && each.seq > (latest?.seq ?? -1) ? each : latest),
+      undefined,
+    );
+    if (!last) continue;
+    // It follows the page's latest signal, and takes no number that the page may yet use.
+    const seq = (last.seq + Math.floor(last.seq + 1)) / 2;
+    const { protocol, session } = last;
+    journal.add({
+      ...signal,
+      protocol,
+      session,
+      source,
+      seq,
+      at: Math.max(last.at, at ?? Date.now()),
+      replayed: at === undefined,
+    });
   }
-  if (!state || state === before.state) return;
-
-  const open = openRunOf(state);
-  if (open) {
-    const { spans, ...run } = open;
-    await putRun(tx, summaryOf(state), run, closed, spans);
-  }
-  // A session that was only looked at leaves nothing behind.
-  const isKept = open !== undefined || (await tx.objectStore('sessions').count(key)) > 0;
-  await charge(tx, origin, 0, (isKept ? bytesOf(state) : 0) - bytesOf(before.state));
-  if (!isKept) return tx.objectStore('states').delete(key);
-  const openIn: StateRecord['openIn'] = state.run && [origin, state.run.activeAt];
-  const liveIn = isLive(state) ? origin : undefined;
-  await tx.objectStore('states').put({ key, origin, state, teller, isOwned, openIn, liveIn });
-}
-
-function isLive(state: SessionState | undefined): boolean {
-  return state?.run !== undefined && !state.run.lost;
+  if (journal.isChanged) await writeJournal(tx, found.origin, journal, stored);
+  return journal.isChanged;
 }

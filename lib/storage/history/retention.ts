@@ -1,7 +1,6 @@
 import type { RunSummary } from '../../model/timeline';
 import { announceChange } from './changes';
 import { database, write, type RunRecord } from './database';
-import { removeSession } from './edit';
 import { deleteRuns } from './runs';
 
 const DAY_MS = 24 * 3600_000;
@@ -47,7 +46,6 @@ export async function applyRetention(days: number, now = Date.now()): Promise<vo
           else stretches.push([]);
         }
         for (const starts of stretches) if (starts.length > 0) await deleteRuns(tx, key, starts[0]!, starts.at(-1)!);
-        if (!(await tx.objectStore('sessions').count(key))) await removeSession(tx, key);
       }
     });
     announceChange();

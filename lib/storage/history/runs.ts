@@ -1,38 +1,33 @@
-import type { RunSummary, SessionSummary, Span } from '../../model/timeline';
 import { compact } from '../../model/spans';
-import { sessionKey, SPANS_PER_PAGE, under, type Writing } from './database';
+import type { RunSummary, SessionSummary, Span } from '../../model/timeline';
+import { RUN_STORES, sessionKey, under, type Writing } from './database';
+import { readSpans, writePages } from './pages';
 import { bytesOf, charge } from './usage';
 
-/** Stores a run as it now stands, with the spans that it has closed since last time, and updates its session. */
+/** Stores a run as it now stands, in place of any with the same start, and updates its session. */
 export async function putRun(
   tx: Writing,
   summary: SessionSummary,
   run: RunSummary,
-  closed: Span[],
-  openSpans: Span[] = [],
+  spans: Span[],
+  journalBytes = 0,
 ): Promise<void> {
   const session = sessionKey(summary);
   const { startedAt } = run;
-  const [stored, before] = await Promise.all([
-    tx.objectStore('runs').get([session, startedAt]),
+  const runs = tx.objectStore('runs');
+  const [stored, before, later] = await Promise.all([
+    runs.get([session, startedAt]),
     tx.objectStore('sessions').get(session),
+    runs.getKey(IDBKeyRange.bound([session, startedAt], [session, []], true)),
   ]);
 
-  let spanCount = stored?.spanCount ?? 0;
-  for (let next = 0; next < closed.length;) {
-    const page = Math.floor(spanCount / SPANS_PER_PAGE);
-    const held = spanCount % SPANS_PER_PAGE ? await tx.objectStore('spans').get([session, startedAt, page]) : undefined;
-    const added = closed.slice(next, next + SPANS_PER_PAGE - (spanCount % SPANS_PER_PAGE));
-    await tx.objectStore('spans').put({ session, startedAt, page, spans: [...(held?.spans ?? []), ...added] });
-    next += added.length;
-    spanCount += added.length;
-  }
-
-  const held = stored ? stored.bytes - bytesOf(stored.openSpans) : bytesOf(run) + session.length;
-  const bytes = held + bytesOf(openSpans) + (closed.length && bytesOf(closed));
+  // Open spans change with every signal, so they are kept out of the pages.
+  const [closed, openSpans] = [spans.filter(({ open }) => !open), spans.filter(({ open }) => open)];
+  const closedBefore = stored ? await readSpans(tx, session, startedAt) : [];
+  const bytes = bytesOf(run) + session.length + bytesOf(spans) + journalBytes;
   const gained = bytes - (stored?.bytes ?? 0);
   const endedAt = startedAt + run.durationMs;
-  const isLatest = !before || stored || endedAt >= before.updatedAt;
+  const isLatest = !before || !later;
   const record = {
     ...before,
     ...compact(summary),
@@ -40,12 +35,13 @@ export async function putRun(
     model: isLatest ? (run.model ?? before?.model) : before.model,
     outcome: isLatest ? run.outcome : before.outcome,
     startedAt: Math.min(startedAt, before?.startedAt ?? Infinity),
-    updatedAt: Math.max(endedAt, before?.updatedAt ?? 0),
+    updatedAt: isLatest ? endedAt : Math.max(endedAt, before.updatedAt),
     runs: (before?.runs ?? 0) + (stored ? 0 : 1),
     bytes: (before?.bytes ?? 0) + gained,
   };
   await Promise.all([
-    tx.objectStore('runs').put({ ...run, session, spanCount, openSpans, bytes }),
+    writePages(tx, 'spans', session, startedAt, closed, closedBefore),
+    runs.put({ ...run, session, spanCount: closed.length, openSpans, bytes }),
     tx.objectStore('sessions').put(compact(record)),
     charge(tx, summary.origin, before ? 0 : 1, gained),
   ]);
@@ -55,7 +51,10 @@ export async function putRun(
 export async function deleteRuns(tx: Writing, session: string, from: number, to: number): Promise<void> {
   const range = IDBKeyRange.bound([session, from], [session, to, []]);
   const runs = tx.objectStore('runs');
-  const [deleted] = await Promise.all([runs.getAll(range), runs.delete(range), tx.objectStore('spans').delete(range)]);
+  const [deleted] = await Promise.all([
+    runs.getAll(range),
+    ...RUN_STORES.map((name) => tx.objectStore(name).delete(range)),
+  ]);
   const freed = deleted.reduce((sum, { bytes }) => sum + bytes, 0);
   const [before, first, last] = await Promise.all([
     tx.objectStore('sessions').get(session),

@@ -7,16 +7,15 @@ import { labelSession } from '../../../lib/storage/history/edit.ts';
 import { mergeSessions } from '../../../lib/storage/history/merge.ts';
 import { listSessions, readWhole } from '../../../lib/storage/history/read.ts';
 import { amend, record } from '../../../lib/storage/history/record.ts';
-import { signalsOf } from '../../../lib/replay/replay.ts';
 import type { Settings } from '../../../lib/storage/settings.ts';
 import { busyRun, sessionOf } from '../../support/sample-history.ts';
-import { stamp, T0 } from '../../support/signals.ts';
-import { readTrace } from '../../support/traces.ts';
+import { reported, stamp, T0 } from '../../support/signals.ts';
+import { signalsOf, readTrace } from '../../support/traces.ts';
 
 const ORIGIN = 'http://localhost:3080';
 
-await record(ORIGIN, 'frame 1 0', signalsOf(readTrace('dsh/subagent')));
-await record('http://untouched.localhost', 'frame 2 0', signalsOf(readTrace('opencode/approve')), false);
+await record(ORIGIN, 1, signalsOf(readTrace('dsh/subagent')));
+await record('http://untouched.localhost', 1, signalsOf(readTrace('opencode/approve')), false);
 for (const session of ['running', 'lost']) {
   const signals = stamp(
     [
@@ -25,9 +24,9 @@ for (const session of ['running', 'lost']) {
     ],
     session,
   );
-  await record(ORIGIN, 'frame 3 0', signals);
+  await record(ORIGIN, 3, reported(signals));
 }
-await amend(`${ORIGIN} lost`, { type: 'lost' }, T0 + 900);
+await amend(`${ORIGIN} lost`, T0, [{ source: 'page', signal: { type: 'lost' }, at: T0 + 900 }]);
 await labelSession(`${ORIGIN} lost`, 'name', '改过的名字');
 await labelSession(`${ORIGIN} lost`, 'title', 'A tab’s title');
 // Long enough for a second page of spans.

@@ -7,9 +7,9 @@ import { DATABASE, database, STORES } from '../../../lib/storage/history/databas
 import { deleteSite } from '../../../lib/storage/history/edit.ts';
 import { listSessions, readSubagents, readWhole } from '../../../lib/storage/history/read.ts';
 import { record } from '../../../lib/storage/history/record.ts';
-import { liveStates, openStates } from '../../../lib/storage/history/states.ts';
+import { liveJournals } from '../../../lib/storage/history/journals.ts';
 import { DEFAULTS, isSiteOn, readSettings, toolSettings } from '../../../lib/storage/settings.ts';
-import { stamp } from '../../support/signals.ts';
+import { reported, stamp } from '../../support/signals.ts';
 import { SCHEMAS } from './schemas.ts';
 
 const storage = vi.hoisted(() => ({ held: {} as Record<string, unknown> }));
@@ -47,7 +47,8 @@ describe.each(VERSIONS)('from version %i', (version) => {
       upgrade(db) {
         for (const [name, { keyPath, indexes }] of Object.entries(SCHEMAS[version]!)) {
           const store = db.createObjectStore(name, { keyPath });
-          for (const [index, path] of Object.entries(indexes)) store.createIndex(index, path);
+          for (const [index, path] of Object.entries(indexes))
+            store.createIndex(index, path, { multiEntry: index === 'names' });
           for (const each of sample.stores[name]) void store.add(each);
         }
       },
@@ -63,8 +64,7 @@ describe.each(VERSIONS)('from version %i', (version) => {
   });
 
   test('the runs that were open are found, and go on', async () => {
-    expect((await liveStates()).map(({ state }) => state.id)).toEqual(['running']);
-    expect((await openStates(ORIGIN, 9)).map(({ state }) => state.id)).toEqual(['lost', 'running']);
+    expect(await liveJournals()).toMatchObject([{ session: `${ORIGIN} running` }]);
     const rest = stamp(
       [
         [2400, { type: 'result', call: 'a', outcome: 'ok' }],
@@ -73,7 +73,7 @@ describe.each(VERSIONS)('from version %i', (version) => {
       'lost',
       'later page',
     );
-    await record(ORIGIN, 'frame 9 0', rest);
+    await record(ORIGIN, 9, reported(rest));
     const [session] = await listSessions({ keep: ({ id }) => id === 'lost' });
     expect(await readWhole(session!)).toMatchObject({
       name: '改过的名字',

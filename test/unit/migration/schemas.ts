@@ -10,6 +10,20 @@ export const SCHEMAS: Record<number, Record<string, { keyPath: KeyPath; indexes:
     states: { keyPath: 'key', indexes: { liveIn: 'liveIn', openIn: 'openIn' } },
     usage: { keyPath: 'origin', indexes: {} },
   },
+  2: {
+    journals: {
+      keyPath: ['session', 'startedAt'],
+      indexes: { endedAt: 'endedAt', liveIn: 'liveIn', names: 'names', openIn: 'openIn' },
+    },
+    runs: { keyPath: ['session', 'startedAt'], indexes: { id: ['session', 'id'], startedAt: 'startedAt' } },
+    sessions: {
+      keyPath: 'key',
+      indexes: { origin: ['origin', 'updatedAt'], parent: ['origin', 'parentId'], updatedAt: 'updatedAt' },
+    },
+    signals: { keyPath: ['session', 'startedAt', 'page'], indexes: {} },
+    spans: { keyPath: ['session', 'startedAt', 'page'], indexes: {} },
+    usage: { keyPath: 'origin', indexes: {} },
+  },
 };
 
 type KeyPath = string | string[];

@@ -1,11 +1,10 @@
 // Google's Agent Development Kit: one `/run_sse` request for each stretch of a run. Seen on its dev UI 2.0.0.
 import type { Loose } from '../../../model/json';
-import type { Signal, ToolOutcome } from '../../../model/signal';
-import { cutShort, isPost, type Link, type Listener, type Protocol } from '../protocol';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
 
 interface Part {
   functionCall: { id: string; name: string; args: { originalFunctionCall: { id: string } } };
-  functionResponse: { id: string; name: string; response: { error: unknown; confirmed: boolean } };
+  functionResponse: { id: string; name: string; response: { confirmed: boolean } };
 }
 
 /** A model's event is stamped before the model answers, so `timestamp` times nothing and is left out. */
@@ -18,7 +17,12 @@ interface AgentEvent {
   modelVersion: string;
   longRunningToolIds: string[];
   actions: { requestedToolConfirmations: Record<string, unknown> };
-  usageMetadata: { promptTokenCount: number; candidatesTokenCount: number; thoughtsTokenCount: number };
+  usageMetadata: {
+    promptTokenCount: number;
+    candidatesTokenCount: number;
+    thoughtsTokenCount: number;
+    cachedContentTokenCount: number;
+  };
 }
 
 const SESSION_PATH = /\/apps\/[^/]+\/users\/[^/]+\/sessions\/([^/]+)$/;
@@ -39,97 +43,80 @@ export const adk: Protocol = {
     return {
       received(frame) {
         const last = frame.json<{ events: AgentEvent[] }>()?.events?.findLast(({ content }) => content);
-        if (last?.longRunningToolIds?.length) link.emit(session, { type: 'beat', replayed: true });
+        if (last?.longRunningToolIds?.length) link.run(session, { replayed: true }).beat();
       },
     };
   },
 };
 
 function listen(link: Link): Listener {
-  let session = '';
-  let hasFailed = false;
+  let run: RunWriter;
+  let reason = 'stop';
   /** Calls with no response yet, and whether each may wait for one from the page. */
   const open = new Map<string, boolean>();
-  const emit = (signal: Signal): void => link.emit(session, signal);
-
-  function result(call: string, outcome: ToolOutcome, batched?: boolean): void {
-    open.delete(call);
-    emit({ type: 'result', call, outcome, batched });
-  }
 
   function read({ content, modelVersion, usageMetadata: usage, ...event }: Loose<AgentEvent>): void {
-    if (modelVersion) emit({ type: 'info', model: modelVersion });
+    run.model(modelVersion);
+    if (content) reason = event.finishReason ?? 'stop';
     // Several events of a step repeat its counts. Only one has both of these.
     if (usage && content && event.finishReason) {
       const output = (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0);
-      emit({ type: 'usage', input: usage.promptTokenCount, output });
+      run.usage({ input: usage.promptTokenCount, output, cached: usage.cachedContentTokenCount });
     }
-    if (event.errorCode || event.error) {
-      // A call to an unknown tool gets an error and no response, and the run goes on.
-      hasFailed = open.size === 0;
-      for (const call of open.keys()) result(call, 'failed');
-    } else if (content) hasFailed = false;
 
-    // Calls made together are answered together, when the last of them has ended.
-    const batched = open.size > 1;
     for (const { functionCall, functionResponse } of content?.parts ?? []) {
       const { id = '', name: tool = '' } = functionCall ?? functionResponse ?? {};
       if (functionResponse) {
         if (event.actions?.requestedToolConfirmations?.[id]) continue;
-        result(id, functionResponse.response?.error ? 'failed' : 'ok', batched);
+        open.delete(id);
+        run.result(id, { failed: false, output: functionResponse.response, batched: true });
       } else if (ASKING.test(tool)) {
         const call = functionCall?.args?.originalFunctionCall?.id;
         open.delete(call ?? '');
-        emit({ type: 'ask', id, call });
+        run.ask(id, { call, question: !tool.endsWith('confirmation') });
       } else if (functionCall) {
         open.set(id, event.longRunningToolIds?.includes(id) ?? false);
-        emit({ type: 'tool', call: id, tool });
+        run.running(id, tool);
       }
     }
     // A whole event is a step that is over. Another agent may be next.
-    if (content) emit({ type: 'phase', phase: 'waiting' });
+    if (content) run.phase('waiting');
+
+    if (!event.errorCode && !event.error) return;
+    // A call to an unknown tool gets an error and no response, and the run goes on.
+    if (open.size === 0) run.finish('error');
+    for (const call of open.keys()) run.result(call, { failed: true });
+    open.clear();
   }
 
   return {
     sent(frame) {
       const { sessionId, newMessage } = frame.json<{ sessionId: string; newMessage: { parts: Part[] } }>() ?? {};
-      if (!sessionId) return link.release();
-      session = sessionId;
+      if (!sessionId) return;
       const answers = newMessage?.parts?.flatMap(({ functionResponse }) => functionResponse ?? []) ?? [];
-      emit({ type: answers.length > 0 ? 'start' : 'prompt' });
+      run = link.run(sessionId).stream();
+      if (answers.length > 0) run.start({ joined: true });
+      else run.prompt();
       // The page is busy drawing when the response begins, so the request is nearer to a confirmed tool's start.
       for (const { id = '', name = '', response } of answers) {
-        emit({
-          type: 'answer',
-          id,
-          decision: !ASKING.test(name) ? 'answered' : response?.confirmed ? 'granted' : 'denied',
-        });
-        result(id, 'ok');
+        if (ASKING.test(name))
+          run.answer(id, !name.endsWith('confirmation') ? 'answered' : response?.confirmed ? 'granted' : 'denied');
+        else run.result(id, { failed: false, output: response });
       }
     },
-    head({ status }) {
-      if (!session) return link.release();
-      if (status >= 400) emit({ type: 'end', outcome: 'failed' });
-    },
+    head: () => (run ? undefined : link.release()),
     received(frame) {
       const { text } = frame;
-      if (text.includes('"partial":true') && !text.includes('"function')) {
-        return emit({ type: 'phase', phase: text.includes('"thought":true') ? 'reasoning' : 'output' });
-      }
+      if (text.includes('"partial":true') && !text.includes('"function'))
+        return run.phase(text.includes('"thought":true') ? 'reasoning' : 'output');
       const event = frame.json<AgentEvent>();
-      if (event?.partial) emit({ type: 'beat' });
+      if (event?.partial) run.beat();
       else if (event) read(event);
     },
     closed(how) {
-      if (!session) return;
-      // The page itself aborts the request after an error.
-      if (hasFailed) return emit({ type: 'end', outcome: 'failed' });
-      if (how !== 'ended') return emit(cutShort(how));
-      for (const [call, isLongRunning] of open) {
-        if (isLongRunning) emit({ type: 'ask', id: call, call });
-        else result(call, 'unknown');
-      }
-      emit({ type: 'end', outcome: 'completed' });
+      if (!run || how !== 'ended') return;
+      for (const [call, isLongRunning] of open) if (isLongRunning) run.ask(call, { call });
+      run.finish(reason);
     },
   };
 }

@@ -1,8 +1,8 @@
 // Chainlit 2: an app's steps and messages, over socket.io. Seen on 2.10.0.
 import type { Loose } from '../../../model/json';
+import type { Phase } from '../../../model/signal';
 import { socketIo, type Packet } from '../../framing/socket-io';
-import type { Signal } from '../../../model/signal';
-import { BEAT, OUTPUT, REASONING, type Link, type Protocol } from '../protocol';
+import type { Link, Protocol, RunWriter } from '../protocol';
 
 /** An app that hides its steps sends them without their times. */
 interface Step {
@@ -20,6 +20,9 @@ interface Step {
 /** Apps name their own buttons. These names say no. */
 const REFUSAL = /^(cancel|decline|deny|no|reject)$/i;
 
+/** Chainlit has no type for reasoning: apps stream it into a step that they name so. */
+const THOUGHT = /think|thought|reason|思考|推理/i;
+
 export const chainlit: Protocol = {
   id: 'chainlit',
   name: 'Chainlit',
@@ -30,69 +33,110 @@ export const chainlit: Protocol = {
     let socketSession: string | undefined;
     /** A new chat has no id until the server answers its first prompt, so the page's id stands in. */
     let thread = pageSession;
-    let promptAge: (() => number) | undefined;
     let isInTask = false;
     let ask = '';
+    /** A handler that no prompt called, such as the one for a chat's start. It is a run only once it does some work. */
+    let idle: Loose<Step> | undefined;
     /** What a token means, for each open step. Tokens carry only their step's id. */
-    const tokens = new Map<string, Signal>();
-    const emit = (signal: Signal): void => link.emit(thread, signal);
+    const steps = new Map<string, Phase | 'tool'>();
+    const writer = (): RunWriter => link.run(thread);
 
     function nameThread(id: string | undefined): void {
       if (!id || thread !== pageSession) return;
+      writer().rename(id);
       thread = id;
-      if (promptAge) emit({ type: 'prompt', agoMs: promptAge() });
-      emit({ type: 'view' });
-      if (promptAge) link.emit(pageSession, { type: 'withdraw' });
+      writer().view();
     }
 
     function connect(auth: Loose<{ clientType: string; sessionId: string; threadId: string }> | undefined): void {
+      if (!auth?.clientType) return;
       // The socket's session id lets its holder into the chat, so it is compared and never passed on.
-      if (!auth?.clientType || auth.sessionId === socketSession) return;
+      if (auth.sessionId === socketSession) return;
       socketSession = auth.sessionId;
       thread = auth.threadId || pageSession;
-      promptAge = undefined;
-      tokens.clear();
-      emit({ type: 'view' });
+      idle = undefined;
+      steps.clear();
+      writer().view();
+    }
+
+    function working(): RunWriter {
+      if (idle && !writer().isOpen) at(writer().with({ run: idle.id }), idle.start).start();
+      idle = undefined;
+      return writer();
+    }
+
+    function readHandler(step: Loose<Step>, isOver: boolean): void {
+      const run = writer().with({ run: step.id });
+      const isPrompted = /^on_(message|audio_end)$/.test(step.name ?? '');
+      idle = isPrompted || isOver || run.isOpen ? undefined : step;
+      if (isOver && (isPrompted || !run.isPrompted)) at(run, step.end).end(step.isError ? 'error' : 'done');
+      else if (isPrompted) at(run, step.start).start();
+    }
+
+    function readStep(step: Loose<Step>, event: string): void {
+      const { id = '', type, name = '', start, end, isError, generation } = step;
+      const isOver = event !== 'stream_start' && (end || (event === 'update_message' && start === undefined));
+      const run = type === 'tool' || event === 'stream_start' ? working() : writer();
+      run.model(generation?.model);
+      if (generation && isOver)
+        run.usage({ id, input: generation.inputTokenCount, output: generation.outputTokenCount });
+
+      if (type === 'run' && name.startsWith('on_')) readHandler(step, Boolean(isOver));
+      else if (type === 'tool') {
+        steps.set(id, type);
+        at(run, start).running(id, name);
+        if (isOver) at(run, end).result(id, { failed: isError === true });
+      } else if (event === 'stream_start') {
+        const isMessage = type === 'assistant_message';
+        if (!isMessage && THOUGHT.test(name)) steps.set(id, 'reasoning');
+        else if (isMessage || type === 'llm') steps.set(id, 'output');
+        readToken(id);
+      } else if (isOver && steps.has(id)) run.phase('waiting');
+      else run.beat();
+      if (isOver) steps.delete(id);
+    }
+
+    function readToken(id: string): void {
+      const phase = steps.get(id);
+      if (phase && phase !== 'tool') writer().phase(phase);
+      else writer().beat();
     }
 
     function sent({ type, name, data }: Packet): void {
-      if (type === 'ack') {
-        const isRefusal = REFUSAL.test(data<{ name: string }>()?.name ?? '');
-        emit({ type: 'answer', id: ask, decision: isRefusal ? 'denied' : 'granted' });
-      } else if (name === 'client_message' || name === 'edit_message') {
-        const [sender, age] = [link, link.age()];
-        promptAge = () => sender.age() - age;
-        isInTask = false;
-        emit({ type: 'prompt' });
-      } else if (name === 'stop') emit({ type: 'end', outcome: 'stopped' });
+      if (type === 'ack')
+        writer().answer(ask, REFUSAL.test(data<{ name: string }>()?.name ?? '') ? 'denied' : 'granted');
+      else if (name === 'client_message' || name === 'edit_message') {
+        [isInTask, idle] = [false, undefined];
+        writer().prompt();
+      } else if (name === 'stop') writer().end('stopped');
     }
 
-    function received({ name, text, data }: Packet): void {
+    function received({ type, name, text, data }: Packet): void {
       link.claim();
+      if (type === 'connect') return writer().regain();
       switch (name) {
         case 'stream_token':
-          return emit(tokens.get(/"id": ?"([^"]*)"/.exec(text)?.[1] ?? '') ?? BEAT);
+          return readToken(/"id": ?"([^"]*)"/.exec(text)?.[1] ?? '');
         case 'first_interaction':
           return nameThread(data<{ thread_id: string }>()?.thread_id);
         case 'stream_start':
         case 'new_message':
-        case 'update_message': {
-          const step = data<Step>() ?? {};
-          nameThread(step.threadId);
-          for (const signal of readStep(step, name, tokens)) emit(signal);
-          return;
-        }
+        case 'update_message':
+          nameThread(data<Step>()?.threadId);
+          return readStep(data<Step>() ?? {}, name);
         case 'ask': {
-          const { id = '', parentId = '' } = data<{ msg: Step }>()?.msg ?? {};
-          const call = tokens.get(parentId)?.type === 'tool' ? parentId : undefined;
-          return emit({ type: 'ask', id: (ask = id), call });
+          const { msg: { id = '', parentId = '' } = {}, spec } = data<{ msg: Step; spec: { type: string } }>() ?? {};
+          return working().ask((ask = id), {
+            call: steps.get(parentId) === 'tool' ? parentId : undefined,
+            question: spec?.type !== 'action',
+          });
         }
         case 'ask_timeout':
-          return emit({ type: 'answer', id: ask, decision: 'granted' });
+          return writer().answer(ask, 'granted');
         // These also surround answers, settings and reconnections, so they end only a prompt that got no run's step.
         case 'task_start':
         case 'task_end':
-          if (isInTask && name === 'task_end') emit({ type: 'end', outcome: 'unknown', run: 'none' });
+          if (isInTask && name === 'task_end' && writer().isPrompted) writer().end(undefined);
           isInTask = name === 'task_start';
       }
     }
@@ -110,37 +154,13 @@ export const chainlit: Protocol = {
           if (packet.type === 'connect') connect(packet.data());
         },
         received: (packet) => isOurs() && received(packet),
-        pinged: () => isOurs() && emit({ type: 'beat', keepalive: true }),
-        dropped: () => isOurs() && emit({ type: 'lost' }),
+        pinged: () => isOurs() && writer().keepalive(),
+        dropped: () => isOurs() && writer().lose(),
       });
     };
   },
 };
 
-function* readStep(step: Loose<Step>, event: string, tokens: Map<string, Signal>): Generator<Signal> {
-  const { id = '', type, name = '', start, end, isError, generation } = step;
-  const isOver = event !== 'stream_start' && (end || (event === 'update_message' && start === undefined));
-  const [startedAt, endedAt] = [start, end].map((time) => (time ? Date.parse(time) : undefined));
-  if (generation) yield { type: 'info', model: generation.model };
-  if (generation && isOver)
-    yield { type: 'usage', id, input: generation.inputTokenCount, output: generation.outputTokenCount };
-
-  if (type === 'run' && /^on_(message|audio_end)$/.test(name)) {
-    if (isOver) yield { type: 'end', outcome: isError ? 'failed' : 'completed', run: id, reportedAt: endedAt };
-    else yield { type: 'start', run: id, reportedAt: startedAt };
-  } else if (type === 'tool') {
-    // A step's name is free text. One with spaces may quote the user.
-    const tool = /^\S+$/.test(name) ? name : undefined;
-    tokens.set(id, { type: 'tool', call: id, tool });
-    yield { type: 'tool', call: id, tool, reportedAt: startedAt };
-    if (isOver) yield { type: 'result', call: id, outcome: isError ? 'failed' : 'ok', reportedAt: endedAt };
-  } else if (event === 'stream_start') {
-    const isMessage = type === 'assistant_message';
-    // Chainlit has no type for reasoning: apps stream it into a step that they name so.
-    const isThought = !isMessage && /think|thought|reason/i.test(name);
-    const signal = isThought ? REASONING : isMessage || type === 'llm' ? OUTPUT : BEAT;
-    tokens.set(id, signal);
-    yield signal;
-  } else yield isOver && tokens.get(id)?.type === 'phase' ? { type: 'phase', phase: 'waiting' } : BEAT;
-  if (isOver) tokens.delete(id);
+function at(run: RunWriter, time: string | undefined): RunWriter {
+  return run.with({ reportedAt: time ? Date.parse(time) : undefined });
 }

@@ -1,9 +1,9 @@
 // chat.deepseek.com: a POST answered by patches to a reply that is a list of fragments.
 // Written from public clients of 2026, and not checked against the real thing.
 import type { Loose } from '../../../model/json';
+import type { Phase } from '../../../model/signal';
 import { createPatchReader, isMoreText, type Patch } from '../../framing/patches';
-import type { RunEnding, Signal } from '../../../model/signal';
-import { BEAT, cutShort, isPost, OUTPUT, REASONING, type Link, type Listener, type Protocol } from '../protocol';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
 
 interface Fragment {
   type: string;
@@ -11,9 +11,8 @@ interface Fragment {
 }
 
 const ROUTE = /\/api\/v0\/chat\/(completion|regenerate|edit_message|continue|resume_stream|stop_stream)$/;
-const PHASES: Record<string, Signal> = { THINK: REASONING, RESPONSE: OUTPUT };
+const PHASES: Record<string, Phase> = { THINK: 'reasoning', RESPONSE: 'output' };
 const TOOL = /^(SEARCH|TOOL(_[A-Z]+)*)$/;
-const ENDINGS: Record<string, RunEnding> = { FINISHED: 'completed', CONTENT_FILTER: 'failed', INCOMPLETE: 'unknown' };
 
 export const deepSeekChat: Protocol = {
   id: 'deepseek-chat',
@@ -30,33 +29,29 @@ function listen(link: Link, route: string): Listener {
   const patches = createPatchReader();
   /** The type of each fragment. A patch names only its place. */
   const types: string[] = [];
-  const open = new Set<number>();
   const isResumed = route === 'resume_stream';
-  let session = '';
-  let moreText = BEAT;
-  const emit = (signal: Signal): void => link.emit(session, signal);
-  function end(signal: Signal): void {
-    if (session) emit(signal);
-    link.release();
+  let run: RunWriter;
+  /** What more text means. */
+  let phase: Phase | undefined;
+
+  const readText = (): void => (phase ? run.phase(phase) : run.beat());
+
+  function readStatus(writer: RunWriter, index: number, status: unknown): void {
+    if (status === 'WIP' || !TOOL.test(types[index] ?? '')) return;
+    writer.result(
+      `${index}`,
+      status === 'FINISHED' || status === 'FAILED' ? { failed: status === 'FAILED' } : { outcome: 'unknown' },
+    );
   }
 
-  function settle(index: number, status: unknown, replayed?: true): void {
-    if (status === 'WIP' || !open.delete(index)) return;
-    const outcome = status === 'FINISHED' ? 'ok' : status === 'FAILED' ? 'failed' : 'unknown';
-    emit({ type: 'result', call: `${index}`, outcome, replayed });
-  }
-
-  function append(fragments: Loose<Fragment>[], replayed?: true): void {
+  function append(writer: RunWriter, fragments: Loose<Fragment>[]): void {
     for (const { type = '', status = 'WIP' } of fragments) {
       const index = types.push(type) - 1;
-      moreText = PHASES[type] ?? BEAT;
-      if (TOOL.test(type)) {
-        open.add(index);
-        if (!replayed || status === 'WIP') emit({ type: 'tool', call: `${index}`, tool: type.toLowerCase(), replayed });
-        settle(index, status, replayed);
-      } else if (moreText !== BEAT) for (const other of open) settle(other, undefined, replayed);
+      phase = PHASES[type];
+      if (TOOL.test(type)) writer.running(`${index}`, type.toLowerCase(), 'provider');
+      readStatus(writer, index, status);
     }
-    emit(moreText);
+    readText();
   }
 
   function apply(path: string, value: unknown): void {
@@ -64,35 +59,38 @@ function listen(link: Link, route: string): Listener {
     const [, place, field] = /fragments\/(-?\d+)\/(\w+)$/.exec(path) ?? [];
     const index = Number(place) < 0 ? types.length + Number(place) : Number(place);
     if (response) {
-      if (isResumed && response.status === 'WIP') emit({ type: 'start', joined: true });
+      if (isResumed && response.status === 'WIP') run.start({ joined: true });
       types.length = 0;
-      append(response.fragments ?? [], isResumed || undefined);
+      append(run.with({ replayed: isResumed }), response.fragments ?? []);
       apply('response/status', response.status);
-    } else if (path === 'response/fragments') append(value as Fragment[]);
-    else if (field === 'status') settle(index, value);
-    else if (field === 'content') emit((moreText = PHASES[types[index] ?? ''] ?? BEAT));
-    else if (path === 'response/status' && ENDINGS[String(value)])
-      end({ type: 'end', outcome: ENDINGS[String(value)]! });
+    } else if (path === 'response/fragments') append(run, value as Fragment[]);
+    else if (field === 'status') readStatus(run, index, value);
+    else if (field === 'content') {
+      phase = PHASES[types[index] ?? ''];
+      readText();
+    } else if (path === 'response/status' && value && value !== 'WIP') run.end(value);
   }
 
   return {
     sent(frame) {
-      const { chat_session_id = '', model_type } = frame.json<{ chat_session_id: string; model_type: string }>() ?? {};
-      session = chat_session_id;
-      if (!session || route === 'stop_stream') return end({ type: 'end', outcome: 'stopped' });
-      if (!isResumed) emit({ type: 'prompt' });
-      emit({ type: 'info', model: model_type });
+      const { chat_session_id: session, model_type } =
+        frame.json<{ chat_session_id: string; model_type: string }>() ?? {};
+      if (!session) return;
+      if (route === 'stop_stream') return link.run(session).end('stopped');
+      run = isResumed ? link.run(session).resume() : link.run(session).stream().prompt();
+      run.model(model_type);
     },
     head({ type }) {
+      if (run && type.includes('event-stream')) return;
       // A refusal is plain JSON, whatever its status.
-      if (!session || !type.includes('event-stream')) end({ type: 'end', outcome: isResumed ? 'unknown' : 'failed' });
+      run?.end(isResumed ? undefined : 'error');
+      link.release();
     },
     received(frame) {
-      if (isMoreText(frame.text) && !frame.text.includes('FINISHED')) return emit(moreText);
+      if (isMoreText(frame.text) && !frame.text.includes('FINISHED')) return readText();
       const event = frame.json<{ type: string }>() ?? {};
-      if (event.type === 'error') end({ type: 'end', outcome: 'failed' });
+      if (event.type === 'error') run.end(event.type);
       else for (const [path, value] of patches(event as Patch)) apply(path, value);
     },
-    closed: (how) => end(cutShort(how)),
   };
 }

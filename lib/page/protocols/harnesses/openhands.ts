@@ -1,10 +1,11 @@
 // OpenHands: one WebSocket of events for each conversation.
 // Written from the source of Agent Canvas 1.6.1 and its server 1.43.1, and not checked against the real thing.
 import type { Loose } from '../../../model/json';
-import type { RunEnding, Signal, ToolOutcome } from '../../../model/signal';
-import { BEAT, OUTPUT, REASONING, type Link, type Listener, type Protocol } from '../protocol';
+import type { Result } from '../../run-writer/steps';
+import type { Link, Listener, Protocol } from '../protocol';
 
 interface Event {
+  id: string;
   kind: string;
   /** The server's local time, with no zone: good for order, and for nothing else. */
   timestamp: string;
@@ -22,12 +23,6 @@ interface Event {
 
 const ROUTE = /\/sockets\/events\/([^/]+)$|\/conversations?\/([^/]+)\/events\/search$/;
 const RESULT = /^(ObservationEvent|UserRejectObservation|AgentErrorEvent)$/;
-const ENDINGS: Record<string, RunEnding> = {
-  finished: 'completed',
-  paused: 'stopped',
-  error: 'failed',
-  stuck: 'failed',
-};
 
 /** The tool of each call that has no result yet. */
 type Calls = Map<string, string | undefined>;
@@ -60,27 +55,30 @@ function openCalls({ items = [] }: Loose<{ items: Event[] }> = {}): Calls {
   return calls;
 }
 
-function outcomeOf({ kind, observation }: Loose<Event>): ToolOutcome {
-  if (kind === 'UserRejectObservation') return 'denied';
+/** Calls made together are reported together. */
+function resultOf({ kind, observation }: Loose<Event>): Result {
+  if (kind === 'UserRejectObservation') return { outcome: 'denied' };
   // An exit code of -1 means that the command is still going.
-  return kind === 'AgentErrorEvent' || observation?.is_error || (observation?.exit_code ?? 0) > 0 ? 'failed' : 'ok';
+  return {
+    failed: kind === 'AgentErrorEvent' || Boolean(observation?.is_error) || (observation?.exit_code ?? 0) > 0,
+    batched: true,
+  };
 }
 
 function listen(link: Link, session: string, calls: Calls): Listener {
-  const emit = (signal: Signal): void => link.emit(session, signal);
+  const run = link.run(session).follow();
+  const past = run.with({ replayed: true });
   /** The time of the first event, which is the state at connection. Older events are history. */
   let connectedAt: string | undefined;
   /** The server's status, or `prompted` until it says that it is running. */
   let status: string | undefined;
-  /** Calls made together are reported together. */
-  let batched = false;
   const isActive = (): boolean => status === 'running' || status === 'waiting_for_confirmation';
 
   function answer(decision: 'granted' | 'denied'): void {
-    for (const id of calls.size > 0 ? calls.keys() : ['confirmation']) emit({ type: 'answer', id, decision });
+    for (const id of calls.size > 0 ? calls.keys() : ['confirmation']) run.answer(id, decision);
   }
 
-  function onStatus(next: string): void {
+  function onStatus(next: string, eventId: string | undefined): void {
     const before = status;
     if (next === before || (before === 'prompted' && next !== 'running')) return;
     status = next;
@@ -88,47 +86,50 @@ function listen(link: Link, session: string, calls: Calls): Listener {
     if (!isActive()) {
       calls.clear();
       // A refusal leaves the agent idle. An ending that came while we were away was not seen.
-      const outcome = before === 'waiting_for_confirmation' ? 'stopped' : before && ENDINGS[next];
-      return emit({ type: 'end', outcome: outcome || 'unknown' });
+      return run.end(
+        before === 'waiting_for_confirmation' || (before && next === 'paused') ? 'stopped' : before && next,
+      );
     }
-    emit({ type: 'start', joined: !before });
+    // A run has no id, but every tab hears the same event as it starts.
+    run.start({ joined: !before }).name(before && eventId);
     if (next === 'running') {
       if (!before) answer('granted');
-      for (const [call, tool] of before ? [] : calls) emit({ type: 'tool', call, tool, replayed: true });
-    } else if (calls.size === 0) emit({ type: 'ask', id: 'confirmation' });
-    else for (const [call, tool] of calls) emit({ type: 'ask', id: call, call, tool });
+      for (const [call, tool] of before ? [] : calls) past.running(call, tool);
+    } else if (calls.size === 0) run.ask('confirmation');
+    else for (const [call, tool] of calls) run.ask(call, { call, tool, question: false });
   }
 
   function read(event: Loose<Event>): void {
     const { kind = '', timestamp = '', key, value, tool_call_id: call = '', tool_name: tool } = event;
-    const replayed = timestamp < (connectedAt ??= timestamp) || undefined;
+    const isOld = timestamp < (connectedAt ??= timestamp);
     if (RESULT.test(kind)) {
-      emit({ type: 'result', call, outcome: outcomeOf(event), batched, replayed });
+      (isOld ? past : run).result(call, resultOf(event));
       calls.delete(call);
-    } else if (replayed) return;
-    else if (kind === 'StreamingDeltaEvent') emit(event.content ? OUTPUT : event.reasoning_content ? REASONING : BEAT);
+    } else if (isOld) return;
+    else if (kind === 'StreamingDeltaEvent' && (event.content || event.reasoning_content))
+      run.phase(event.content ? 'output' : 'reasoning');
     else if (kind === 'ActionEvent' && tool !== 'finish') {
-      batched = calls.set(call, tool).size > 1;
-      emit({ type: 'tool', call, tool });
+      calls.set(call, tool);
+      run.running(call, tool);
     } else if (kind === 'ACPToolCallEvent') {
-      emit({ type: 'tool', call, tool: event.tool_kind });
+      run.running(call, event.tool_kind);
       if (event.status === 'completed' || event.status === 'failed')
-        emit({ type: 'result', call, outcome: event.status === 'failed' ? 'failed' : 'ok' });
-    } else if (/^(Conversation|Server)ErrorEvent$/.test(kind)) {
-      status = 'error';
-      emit({ type: 'end', outcome: 'failed' });
-    } else if (key === 'execution_status') onStatus(String(value));
+        run.result(call, { failed: event.status === 'failed' });
+    } else if (kind === 'CondensationRequest' || kind === 'Condensation')
+      run.phase(kind === 'Condensation' ? 'waiting' : 'compaction');
+    else if (/^(Conversation|Server)ErrorEvent$/.test(kind)) run.end((status = 'error'));
+    else if (key === 'execution_status') onStatus(String(value), event.id);
     else if (key === 'full_state' && typeof value === 'object') {
-      emit({ type: 'info', model: value.agent?.llm?.model });
-      if (value.execution_status) onStatus(value.execution_status);
-    } else if (kind) emit(BEAT);
+      run.model(value.agent?.llm?.model);
+      if (value.execution_status) onStatus(value.execution_status, event.id);
+    } else if (kind) run.beat();
   }
 
   return {
     sent(frame) {
       if (frame.json<{ role: string }>()?.role !== 'user' || isActive()) return;
       status = 'prompted';
-      emit({ type: 'prompt' });
+      run.prompt();
     },
     received: (frame) => read(frame.json<Event>() ?? {}),
   };

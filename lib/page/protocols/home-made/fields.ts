@@ -1,5 +1,5 @@
 // Home-made agents have no standard field names, so the obvious ones are accepted, in any case and with any separator.
-import type { ToolOutcome } from '../../../model/signal';
+import type { Result } from '../../run-writer/steps';
 
 export type Fields = Record<string, unknown>;
 
@@ -29,10 +29,10 @@ export function msOf(fields: unknown): number | undefined {
 export const FAILED = /^(fail|err)/i;
 export const REFUSED = /refus|den(y|ied)|block|reject/i;
 
-/** `undefined` if the fields do not say. */
-export function outcomeOf(fields: unknown): ToolOutcome | undefined {
+/** `undefined` if the fields do not say how a call went. */
+export function resultOf(fields: unknown): Result | undefined {
   const said = field(fields, 'ok success succeeded status outcome');
-  if (said === false || FAILED.test(String(said)) || field(fields, 'error failed')) return 'failed';
-  if (REFUSED.test(String(said))) return 'denied';
-  return said === undefined ? undefined : 'ok';
+  if (said === false || FAILED.test(String(said)) || field(fields, 'error failed')) return { failed: true };
+  if (REFUSED.test(String(said))) return { outcome: 'denied' };
+  return said === undefined ? undefined : { failed: false };
 }

@@ -1,7 +1,7 @@
 // An agent that never streams. Its finished reply, to the prompt or to a poll after it, lists the tools that it ran.
-import type { Signal } from '../../../model/signal';
-import { isPost, type Link, type Protocol } from '../protocol';
-import { FAILED, field, msOf, outcomeOf, sessionOf, toolOf, word, type Fields } from './fields';
+import { keptName } from '../../../model/names';
+import { isPost, type Link, type Protocol, type RunWriter } from '../protocol';
+import { FAILED, field, msOf, resultOf, sessionOf, toolOf, word, type Fields } from './fields';
 
 /** A POST, which may turn out to have been a prompt. */
 interface Post {
@@ -32,14 +32,14 @@ export const polledTrace: Protocol = {
       const own: Post | undefined = isPoll || polled ? undefined : { link };
       if (own) posts = [...posts.slice(1 - REMEMBERED_POSTS), own];
       const post = own ?? polled ?? posts.findLast(({ isShown }) => isShown) ?? posts.at(-1)!;
-      const emit = (signal: Signal): void => link.emit(post.session ?? pageSession, signal);
+      const run = (): RunWriter => link.run(post.session ?? pageSession);
 
       function show(): void {
-        if (!post.isShown) emit({ type: 'prompt', agoMs: post.link.age() });
+        if (!post.isShown) run().prompt({ agoMs: post.link.age() });
         post.isShown = true;
       }
-      function end(outcome: 'completed' | 'failed' | 'stopped'): void {
-        if (post.isShown) emit({ type: 'end', outcome });
+      function end(word: string): void {
+        if (post.isShown) run().end(word);
         // Polls can go on after the reply, and must not be taken for another POST's.
         posts = posts.filter((other) => other !== post && (other.isShown ?? other.job));
       }
@@ -49,13 +49,11 @@ export const polledTrace: Protocol = {
           if (own && frame.text.length < 1e6) own.session = sessionOf(frame.json());
           if (own && link.url.pathname === promptPath) show();
         },
-        head({ status, type }) {
-          if (own && status >= 400) end('failed');
-          if (status >= 400 || !/\bjson/.test(type)) link.release();
-        },
+        rejected: () => own && end('error'),
+        head: ({ type }) => (/\bjson/.test(type) ? undefined : link.release()),
         closed(how) {
-          if (own && how !== 'ended') end(how === 'failed' ? 'failed' : 'stopped');
-          else if (polled?.isShown && how === 'failed') emit({ type: 'lost' });
+          if (own && how !== 'ended') end(how);
+          else if (polled?.isShown && how === 'failed') run().lose();
         },
         received(frame) {
           const reply = frame.json<Fields>();
@@ -66,15 +64,14 @@ export const polledTrace: Protocol = {
           const isKnown = post.isShown && (own ?? polled);
           const isTrace = Array.isArray(trace) && (trace.length > 0 ? trace.every(isEntry) : isKnown);
           if (UNFINISHED.test(status) || field(reply, 'done finished') === false) {
-            return isKnown ? emit({ type: 'start' }) : undefined;
+            return isKnown ? run().beat() : undefined;
           }
           if (!isTrace && !(isKnown && (polled || !isPolled))) return;
 
           [promptPath, isPolled] = [post.link.url.pathname, !own];
           show();
           for (const [index, entry] of (isTrace ? (trace as Fields[]) : []).entries()) {
-            const outcome = outcomeOf(entry) ?? 'ok';
-            emit({ type: 'result', call: `${index}`, tool: toolOf(entry), outcome, durationMs: msOf(entry) });
+            run().result(`${index}`, { ...resultOf(entry), tool: toolOf(entry), durationMs: msOf(entry) });
           }
           end(FAILED.test(status) ? 'failed' : 'completed');
         },
@@ -85,5 +82,8 @@ export const polledTrace: Protocol = {
 
 /** Stack traces and request timings are called `trace` too. They do not say how a step went. */
 function isEntry(entry: unknown): boolean {
-  return msOf(entry) !== undefined && Boolean(word(entry, 'tool toolname') ?? (toolOf(entry) && outcomeOf(entry)));
+  return (
+    msOf(entry) !== undefined &&
+    Boolean(word(entry, 'tool toolname') ?? (keptName(toolOf(entry) ?? '') && resultOf(entry)))
+  );
 }

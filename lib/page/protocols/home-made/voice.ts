@@ -2,7 +2,6 @@
 import { Frame } from '../../framing/frame';
 import { Protobuf } from '../../framing/protobuf';
 import { LIMITS } from '../../../model/limits';
-import type { Signal } from '../../../model/signal';
 import type { Protocol } from '../protocol';
 import { FAILED } from './fields';
 
@@ -25,29 +24,29 @@ export const voice: Protocol = {
     let running: { call: string; tool: string }[] = [];
     return (link) => {
       if (link.via !== 'datachannel') return undefined;
-      const emit = (signal: Signal): void => link.emit(`${pageSession}-${hangUps}`, signal);
       let hasSpoken = false;
       return {
         received(frame) {
           const message = (frame.bytes && liveKitPayload(frame.bytes)) ?? frame;
           const { data, payload, ...plain } = message.json<ToolStatus & Record<'data' | 'payload', ToolStatus>>() ?? {};
           const { tool, status = '' } = plain.tool ? plain : (data ?? payload ?? {});
-          const outcome = FAILED.test(status) ? 'failed' : COMPLETED.test(status) ? 'ok' : undefined;
-          if (typeof tool !== 'string' || !(outcome || STARTED.test(status))) return;
+          const isOver = FAILED.test(status) || COMPLETED.test(status);
+          if (typeof tool !== 'string' || !(isOver || STARTED.test(status))) return;
           hasSpoken = true;
-          if (running.length === 0) emit({ type: 'prompt' });
+          const run = link.run(`${pageSession}-${hangUps}`);
+          if (running.length === 0) run.prompt();
           // With no call ids, an end belongs to the oldest call of that name.
-          const own = (outcome && running.find((other) => other.tool === tool)) ?? { call: `${count++}`, tool };
-          running = outcome ? running.filter((other) => other !== own) : [...running, own].slice(-LIMITS.openCalls);
-          emit(outcome ? { type: 'result', ...own, outcome } : { type: 'tool', ...own });
-          if (running.length === 0) emit({ type: 'end', outcome: 'completed' });
+          const own = (isOver && running.find((other) => other.tool === tool)) || { call: `${count++}`, tool };
+          running = isOver ? running.filter((other) => other !== own) : [...running, own].slice(-LIMITS.openCalls);
+          if (isOver) run.result(own.call, { tool, failed: FAILED.test(status) });
+          else run.running(own.call, tool);
+          if (running.length === 0) run.end('done');
         },
         closed() {
           if (!hasSpoken) return;
-          emit({ type: 'end', outcome: 'unknown' });
+          link.run(`${pageSession}-${hangUps++}`).end(undefined);
           running = [];
-          hangUps++;
-          emit({ type: 'view' });
+          link.run(`${pageSession}-${hangUps}`).view();
         },
       };
     };

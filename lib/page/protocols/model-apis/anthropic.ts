@@ -19,7 +19,7 @@ interface Block {
   name: string;
   tool_use_id: string;
   is_error: boolean;
-  content: { type: string };
+  content: { type: string; return_code: number };
 }
 
 interface Message {
@@ -35,6 +35,8 @@ interface Event extends Message {
   delta: Message;
   content_block: Block;
 }
+
+const DELTA = /"type": ?"(text|thinking|input_json|compaction)_delta"/;
 
 export const anthropic = modelApi<Body>({
   id: 'anthropic',
@@ -52,7 +54,7 @@ export const anthropic = modelApi<Body>({
       content,
       results: (Array.isArray(content) ? content : [])
         .filter(({ type }) => type === 'tool_result')
-        .map(({ tool_use_id: call, is_error: failed }) => ({ call, failed })),
+        .map(({ tool_use_id: call, is_error: failed = false }) => ({ call, failed })),
     })),
     tools: body.tools?.length,
     isForced: body.tool_choice?.type === 'tool',
@@ -60,44 +62,50 @@ export const anthropic = modelApi<Body>({
     maxTokens: body.max_tokens,
   }),
   decode(reply) {
-    /** A call that the vendor runs, once its block is whole. */
+    const { run } = reply;
+    /** A call that the provider runs, until its block is whole. */
     let hosted: string | undefined;
-    let stopReason: string | undefined;
 
-    function onBlock({ type = '', id = '', name: tool = '', tool_use_id: call, ...block }: Loose<Block>): void {
-      if (type.endsWith('thinking')) reply.reasoning();
+    function onBlock({
+      type = '',
+      id = '',
+      name: tool = '',
+      tool_use_id: call,
+      content,
+      ...block
+    }: Loose<Block>): void {
+      if (type.endsWith('thinking')) run.phase('reasoning');
+      else if (type === 'compaction') run.phase('compaction');
       else if (type === 'tool_use') reply.call(tool, id);
-      else if (type.endsWith('_tool_use')) reply.emit({ type: 'call', call: (hosted = id), tool });
-      else if (call) {
-        const isFailed = block.is_error || block.content?.type?.endsWith('_error');
-        reply.emit({ type: 'result', call, outcome: isFailed ? 'failed' : 'ok' });
-      }
+      else if (type.endsWith('_tool_use')) run.call((hosted = id), tool, 'provider');
+      else if (call)
+        run.result(call, {
+          failed: Boolean(block.is_error || content?.type?.endsWith('_error') || content?.return_code),
+        });
     }
 
     return (frame) => {
-      const kind = /"type": ?"(text|thinking|input_json)_delta"/.exec(frame.text)?.[1];
+      const kind = DELTA.exec(frame.text)?.[1];
       if (kind)
-        return kind === 'text'
-          ? reply.output()
-          : kind === 'thinking'
-            ? reply.reasoning()
-            : reply.emit({ type: 'beat' });
+        return kind === 'text' ? run.phase('output') : kind === 'thinking' ? run.phase('reasoning') : run.beat();
 
       const event = frame.json<Event>() ?? {};
       const { type, message = event, delta = message, content_block: block } = event;
-      const { usage } = message;
+      const {
+        input_tokens: fresh,
+        output_tokens: output,
+        cache_read_input_tokens: cached,
+        cache_creation_input_tokens: written,
+      } = message.usage ?? {};
       reply.model(message.model);
       (block ? [block] : (message.content ?? [])).forEach(onBlock);
-      stopReason = delta.stop_reason ?? stopReason;
-      if (usage) {
-        const cached = (usage.cache_read_input_tokens ?? 0) + (usage.cache_creation_input_tokens ?? 0);
-        reply.usage(usage.input_tokens == null ? undefined : usage.input_tokens + cached, usage.output_tokens);
-      }
-      if (type === 'content_block_stop' && hosted) reply.emit({ type: 'tool', call: hosted });
+      if (message.usage)
+        reply.usage({ input: fresh == null ? undefined : fresh + (cached ?? 0) + (written ?? 0), output, cached });
+      if (type === 'content_block_stop' && hosted) run.running(hosted);
       if (type === 'content_block_stop') hosted = undefined;
-      else if (type === 'error') reply.end('failed');
-      else if (type === 'message_stop' || type === 'message')
-        reply.end(stopReason === 'pause_turn' ? 'resend' : 'completed');
+      if (type === 'ping') run.keepalive();
+      if (delta.stop_reason) reply.finish(delta.stop_reason);
+      if (type === 'message_stop' || type === 'message') reply.done('stop');
     };
   },
 });

@@ -15,7 +15,7 @@ interface Content {
     thought: boolean;
     inlineData: object;
     functionCall: { id: string; name: string };
-    functionResponse: { id: string; response: { error: unknown } };
+    functionResponse: { id: string; response: unknown };
     executableCode: object;
     codeExecutionResult: { outcome: string };
   }[];
@@ -26,7 +26,12 @@ interface Chunk {
   error: unknown;
   promptFeedback: { blockReason: string };
   candidates: { content: Content; finishReason: string }[];
-  usageMetadata: { promptTokenCount: number; candidatesTokenCount: number; thoughtsTokenCount: number };
+  usageMetadata: {
+    promptTokenCount: number;
+    candidatesTokenCount: number;
+    thoughtsTokenCount: number;
+    cachedContentTokenCount: number;
+  };
 }
 
 const PATH = /([^/]+):(streamG|g)enerateContent$/;
@@ -49,34 +54,39 @@ export const gemini = modelApi<Body>({
       results: [parts]
         .flat()
         .flatMap(({ functionResponse: result }) =>
-          result ? [{ call: result.id, failed: Boolean(result.response?.error) }] : [],
+          result ? [{ call: result.id, failed: false, output: result.response }] : [],
         ),
     })),
     tools: body.tools?.length,
     wantsJson: config?.responseMimeType === 'application/json',
     maxTokens: config?.maxOutputTokens,
   }),
-  decode: (reply) => (frame) => {
-    // Without `alt=sse`, a stream is one array of chunks.
-    for (const { candidates, usageMetadata: usage, ...chunk } of [frame.json<Chunk | Chunk[]>() ?? []].flat()) {
-      const { content, finishReason } = candidates?.[0] ?? {};
-      reply.model(chunk.modelVersion);
-      for (const { functionCall, codeExecutionResult: result, ...part } of content?.parts ?? []) {
-        if (functionCall?.name) reply.call(functionCall.name, functionCall.id);
-        else if (part.executableCode) {
-          reply.emit({ type: 'call', call: CODE, tool: CODE });
-          reply.emit({ type: 'tool', call: CODE });
-        } else if (result)
-          reply.emit({ type: 'result', call: CODE, outcome: result.outcome === 'OUTCOME_OK' ? 'ok' : 'failed' });
-        else if (part.thought) reply.reasoning();
-        else if (part.text || part.inlineData) reply.output();
+  decode(reply) {
+    const { run } = reply;
+    let code = CODE;
+    return (frame) => {
+      // Without `alt=sse`, a stream is one array of chunks.
+      for (const { candidates, usageMetadata: usage, ...chunk } of [frame.json<Chunk | Chunk[]>() ?? []].flat()) {
+        const { content, finishReason } = candidates?.[0] ?? {};
+        reply.model(chunk.modelVersion);
+        for (const { functionCall, codeExecutionResult: result, ...part } of content?.parts ?? []) {
+          if (functionCall?.name) reply.call(functionCall.name, functionCall.id);
+          else if (part.executableCode) {
+            // Code has no id, and may have had no result.
+            for (let count = 0; run.knows(code); count++) code = `${CODE}.${count}`;
+            run.running(code, CODE, 'provider');
+          } else if (result) run.result(code, { failed: result.outcome !== 'OUTCOME_OK' });
+          else if (part.thought) run.phase('reasoning');
+          else if (part.text || part.inlineData) run.text(part.text);
+        }
+        if (usage) {
+          const output = (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0);
+          reply.usage({ input: usage.promptTokenCount, output, cached: usage.cachedContentTokenCount });
+        }
+        if (chunk.error || chunk.promptFeedback?.blockReason) reply.finish('error');
+        else if (finishReason && finishReason !== 'FINISH_REASON_UNSPECIFIED')
+          reply.finish(finishReason === 'OTHER' ? 'error' : finishReason);
       }
-      if (usage)
-        reply.usage(usage.promptTokenCount, (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0));
-      if (chunk.error || chunk.promptFeedback?.blockReason) reply.end('failed');
-      else if (finishReason === 'CONTINUATION') reply.end('resend');
-      else if (finishReason === 'STOP' || finishReason === 'MAX_TOKENS') reply.finish();
-      else if (finishReason) reply.end('failed');
-    }
+    };
   },
 });

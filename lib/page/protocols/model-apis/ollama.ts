@@ -16,6 +16,7 @@ interface Body {
 interface Line {
   error: string;
   done: boolean;
+  done_reason: string;
   model: string;
   thinking: string;
   response: string;
@@ -56,10 +57,11 @@ export const ollama = modelApi<Body>({
       ...line
     } = frame.json<Line>() ?? {};
     reply.model(line.model);
-    if (thinking) reply.reasoning();
-    if (text) reply.text(text);
+    if (thinking) reply.run.phase('reasoning');
+    if (text) reply.run.text(text);
     for (const { id, function: call } of message?.tool_calls ?? []) if (call?.name) reply.call(call.name, id);
-    if (line.done) reply.usage(line.prompt_eval_count, line.eval_count);
-    if (line.error || line.done) reply.end(line.error ? 'failed' : 'completed');
+    if (line.done) reply.usage({ input: line.prompt_eval_count, output: line.eval_count });
+    if (line.error) reply.finish('error');
+    if (line.done) reply.done(line.done_reason || 'stop');
   },
 });

@@ -1,7 +1,6 @@
-// The data stream of the Vercel AI SDK 4: each line is a one-character code, a colon and JSON.
+// The data stream of the Vercel AI SDK 4, which assistant-ui also writes: each line is a short code, a colon and JSON.
 import { parseJson, type Loose } from '../../../model/json';
-import type { Signal } from '../../../model/signal';
-import { cutShort, isPost, PAGE_HAS_THE_TURN, type Link, type Listener, type Protocol } from '../protocol';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
 
 interface ChatRequest {
   id: string;
@@ -10,15 +9,19 @@ interface ChatRequest {
     role: string;
     content: string;
     parts: unknown[];
-    toolInvocations: { toolCallId: string; state: string }[];
+    toolInvocations: { toolCallId: string; state: string; result: unknown }[];
   }[];
 }
 
 interface Part {
   toolCallId: string;
   toolName: string;
+  result: unknown;
   finishReason: string;
   usage: { promptTokens: number; completionTokens: number };
+  /** Only assistant-ui sends these two. */
+  isFinal: boolean;
+  isError: boolean;
 }
 
 export const aiSdk4: Protocol = {
@@ -27,33 +30,24 @@ export const aiSdk4: Protocol = {
   watch: (pageSession) => (link) => (isPost(link) ? listen(link, `${pageSession}-ai-sdk-4`) : undefined),
 };
 
-function listen(link: Link, session: string): Listener {
-  const emit = (signal: Signal): void => link.emit(session, signal);
-  const unanswered = new Set<string>();
+function listen(link: Link, pageSession: string): Listener {
   let request: Loose<ChatRequest> | undefined;
-  let isBegun = false;
+  let run: RunWriter | undefined;
   /** False for the SDK's plain text stream, which has no codes. */
   let isCoded: boolean | undefined;
+  /** A server that marks its steps marks its finish too. With any other, the end of the stream is the finish. */
+  let hasSteps = false;
 
-  function begin(): void {
-    isBegun = true;
-    if (typeof request?.id === 'string') session = request.id;
+  function begin(): RunWriter {
+    const begun = link.run(typeof request?.id === 'string' ? request.id : pageSession).stream();
     const { role, toolInvocations: calls } = request?.messages?.at(-1) ?? {};
     if (role === 'assistant' && calls?.length) {
-      emit({ type: 'start', joined: true });
-      for (const { toolCallId: call = '', state } of calls)
-        if (state === 'result') emit({ type: 'result', call, outcome: 'ok' });
-    } else emit({ type: 'prompt', agoMs: link.age() });
-    if (request?.model) emit({ type: 'info', model: request.model });
-  }
-
-  function leave(signal: Signal): void {
-    emit(signal);
-    link.release();
-  }
-
-  function finish(): void {
-    leave(unanswered.size > 0 ? PAGE_HAS_THE_TURN : { type: 'end', outcome: 'completed' });
+      begun.start({ joined: true });
+      for (const { toolCallId = '', state, result } of calls)
+        if (state === 'result') begun.result(toolCallId, { output: result });
+    } else begun.prompt({ agoMs: link.age() });
+    begun.model(request?.model);
+    return begun;
   }
 
   return {
@@ -62,43 +56,39 @@ function listen(link: Link, session: string): Listener {
       request = frame.json<ChatRequest>();
       // Only this version of `useChat` gives a message both `content` and `parts`.
       const last = Array.isArray(request?.messages) ? request.messages.at(-1) : undefined;
-      if (request?.id && typeof last?.content === 'string' && Array.isArray(last.parts)) begin();
+      if (request?.id && typeof last?.content === 'string' && Array.isArray(last.parts)) run = begin();
     },
-    head({ status, type, header }) {
-      if (header('x-vercel-ai-data-stream')) isCoded = true;
-      if (isCoded && !isBegun) begin();
-      if (isBegun && status >= 400) leave({ type: 'end', outcome: 'failed' });
-      else if (!isBegun && !type.includes('text/plain')) link.release();
+    head({ type, header }) {
+      if (header('x-vercel-ai-data-stream')) [isCoded, run] = [true, run ?? begin()];
+      if (!run && !type.includes('text/plain')) link.release();
     },
     received({ text }) {
       // Another origin hides the header.
-      isCoded ??= (isBegun ? /^\w:["[{]/ : /^f:\{"messageId"/).test(text);
-      if (!isBegun && !isCoded) return link.release();
-      if (!isBegun) begin();
-      const code = isCoded ? text[0]! : '0';
-      if (code === '0') return emit({ type: 'phase', phase: 'output' });
-      if (code === 'g' || code === 'i') return emit({ type: 'phase', phase: 'reasoning' });
-      if (code === 'f') return emit({ type: 'phase', phase: 'waiting' });
-      if (code === '3') return leave({ type: 'end', outcome: 'failed' });
-      if (!'b9ad'.includes(code)) return emit({ type: 'beat' });
-
-      const { toolCallId: call = '', toolName: tool, usage, finishReason } = parseJson<Part>(text.slice(2)) ?? {};
-      if (tool) emit({ type: 'call', call, tool });
-      if (code === '9') {
-        unanswered.add(call);
-        emit({ type: 'tool', call });
-      } else if (code === 'a') {
-        unanswered.delete(call);
-        emit({ type: 'result', call, outcome: 'ok' });
-      } else if (code === 'd') {
-        emit({ type: 'usage', input: usage?.promptTokens, output: usage?.completionTokens });
-        if (finishReason === 'error') leave({ type: 'end', outcome: 'failed' });
-        else finish();
-      }
+      isCoded ??= (run ? /^\w:["[{]/ : /^f:\{"messageId"/).test(text);
+      if (!run && !isCoded) return link.release();
+      run ??= begin();
+      hasSteps ||= isCoded && text.startsWith('f:');
+      if (isCoded) readLine(run, text);
+      else run.text(text);
     },
-    closed(how) {
-      if (isBegun && isCoded === false && how === 'ended') finish();
-      else if (isBegun) emit(cutShort(how));
-    },
+    closed: (how) => how === 'ended' && !hasSteps && run?.done('stop'),
   };
+}
+
+function readLine(run: RunWriter, line: string): void {
+  const [code, json] = [line[1] === ':' ? line[0]! : '', line.slice(2)];
+  if (code === '0') return run.needsText ? run.text(JSON.parse(json)) : run.phase('output');
+  if (code === 'g' || code === 'i') return run.phase('reasoning');
+  if (code === 'f') return run.phase('waiting');
+  if (code === '3') return run.finish('error');
+  if (!code || !'b9acd'.includes(code)) return run.beat();
+
+  const { toolCallId: call = '', toolName: tool, usage, ...part } = parseJson<Part>(json) ?? {};
+  if (tool) run.call(call, tool, 'page');
+  if (code === '9' || part.isFinal) run.written(call);
+  else if (code === 'a') run.result(call, { failed: part.isError, output: part.result });
+  else if (code === 'd') {
+    run.usage({ input: usage?.promptTokens, output: usage?.completionTokens });
+    run.finish(part.finishReason ?? 'stop');
+  } else run.beat();
 }

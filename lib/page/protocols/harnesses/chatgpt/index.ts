@@ -1,9 +1,7 @@
 // chatgpt.com: a POST answered by a stream of patches, which may hand the rest of the turn over to a WebSocket.
 // Written from public clients of 2026, and not checked against the real thing.
 import type { Loose } from '../../../../model/json';
-import type { Signal } from '../../../../model/signal';
-import { cutShort, isPost, type Link, type Listener, type Protocol } from '../../protocol';
-import { prompt, type Chat } from '../chat';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
 import { Turn } from './turn';
 
 interface Envelope {
@@ -14,8 +12,8 @@ interface Envelope {
   command: { type: string; topic_id: string };
 }
 
-/** The turns that the socket tells of, by topic. One that is over has no `turn`. */
-type Topics = Map<string, { session: string; turn?: Turn }>;
+/** The turns that the socket tells of, by topic. A turn that `beganHere` is only a moment behind in a catch-up. */
+type Topics = Map<string, { session: string; turn: Turn; beganHere: boolean }>;
 
 const ROUTE = /\/backend-(?:api|anon)\/(?:f\/)?(conversation|conversation\/resume|stop_conversation)$/;
 const TURN_STREAM = 'conversation-turn-stream';
@@ -37,49 +35,42 @@ export const chatGpt: Protocol = {
 };
 
 function listenToRequest(link: Link, route: string, pageSession: string, topics: Topics): Listener {
-  const turn = new Turn(route.endsWith('resume'));
-  let chat: Chat | undefined;
-  let isHandedOver = false;
-  function end(signal: Signal): void {
-    if (!isHandedOver) chat?.emit(signal);
-    link.release();
-  }
+  let run: RunWriter | undefined;
+  let turn: Turn;
   return {
     sent(frame) {
       const { conversation_id: id, model } = frame.json<{ conversation_id: string; model: string }>() ?? {};
-      if (route === 'conversation') chat = prompt(link, pageSession, id, { model });
-      else if (id) chat = { id, emit: (signal) => link.emit(id, signal), name() {} };
-      if (route === 'stop_conversation') end({ type: 'end', outcome: 'stopped' });
+      turn = new Turn(!id, route !== 'conversation');
+      if (route === 'conversation')
+        run = link
+          .run(id || pageSession)
+          .stream()
+          .prompt();
+      else if (id && route === 'stop_conversation') link.run(id).end('stopped');
+      else if (id) run = link.run(id).resume();
+      run?.model(model);
     },
-    head({ status }) {
-      if (status >= 400 || !chat) end({ type: 'end', outcome: turn.isResumed ? 'unknown' : 'failed' });
-    },
+    head: () => (run ? undefined : link.release()),
     received({ text }) {
-      const signals = [...turn.read(text)];
-      chat?.name(turn.conversation);
-      for (const signal of signals) (signal.type === 'end' ? end : chat!.emit)(signal);
-      for (const topic of turn.topics.splice(0)) {
-        isHandedOver = true;
-        topics.set(topic, { session: chat!.id, turn });
-      }
+      turn.read(run!, text);
+      if (turn.topics.length === 0) return;
+      for (const topic of turn.topics.splice(0)) topics.set(topic, { session: run!.id, turn, beganHere: true });
+      link.release();
     },
-    closed: (how) => end(cutShort(how)),
   };
 }
 
 function listenToSocket(link: Link, topics: Topics): Listener {
-  function read({ topic_id: topic = '', payload: outer }: Loose<Envelope>, replayed?: true): void {
+  function read({ topic_id: topic = '', payload: outer }: Loose<Envelope>, isCatchUp = false): void {
     const { type, conversation_id: id, encoded_item: events = '' } = outer?.payload ?? {};
     if (outer?.type !== TURN_STREAM) return;
-    if (id && !topics.has(topic)) topics.set(topic, { session: id, turn: new Turn(true) });
+    if (id && !topics.has(topic)) topics.set(topic, { session: id, turn: new Turn(false, true), beganHere: false });
     const entry = topics.get(topic);
-    if (!entry?.turn) return;
-    const lines = type === 'done' ? ['[DONE]'] : (events.match(/(?<=^data: ?)\S.*/gm) ?? []);
-    const signals = lines.flatMap((line) => [...entry.turn!.read(line, replayed)]);
-    for (const signal of type === 'heartbeat' ? [{ type: 'beat', keepalive: true } as const] : signals) {
-      link.emit(entry.session, signal);
-      if (signal.type === 'end') entry.turn = undefined;
-    }
+    if (!entry || entry.turn.isOver) return;
+    const run = link.run(entry.session, { replayed: isCatchUp && !entry.beganHere }).follow();
+    if (type === 'heartbeat') return run.keepalive();
+    for (const line of type === 'done' ? ['[DONE]'] : (events.match(/(?<=^data: ?)\S.*/gm) ?? []))
+      entry.turn.read(run, line);
   }
 
   return {
@@ -88,7 +79,7 @@ function listenToSocket(link: Link, topics: Topics): Listener {
       for (const { command } of [frame.json<Envelope[]>() ?? []].flat()) {
         if (command) link.claim();
         const entry = command?.type === 'unsubscribe' ? topics.get(command.topic_id ?? '') : undefined;
-        if (entry?.turn) link.emit(entry.session, { type: 'lost' });
+        if (entry && !entry.turn.isOver) link.run(entry.session).leave();
       }
     },
     received(frame) {

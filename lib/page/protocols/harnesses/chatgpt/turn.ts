@@ -1,8 +1,8 @@
 // One chatgpt.com turn: a series of messages, each opened whole and then patched.
 import { parseJson, type Loose } from '../../../../model/json';
+import type { Phase } from '../../../../model/signal';
 import { createPatchReader, isMoreText, type Patch } from '../../../framing/patches';
-import type { Signal } from '../../../../model/signal';
-import { BEAT, OUTPUT, REASONING } from '../../protocol';
+import type { RunWriter } from '../../protocol';
 
 interface Message {
   id: string;
@@ -12,7 +12,7 @@ interface Message {
   channel: string;
   status: string;
   content: { content_type: string; parts: unknown[] };
-  metadata: { model_slug: string };
+  metadata: { model_slug: string; finish_details: { type: string } };
 }
 
 interface Event {
@@ -26,80 +26,97 @@ interface Event {
 }
 
 export class Turn {
-  conversation: string | undefined;
   /** The topics that the turn was handed over to. */
   readonly topics: string[] = [];
+  isOver = false;
   readonly #patches = createPatchReader();
   /** The tool of each call that has no result. A result names only its tool. */
   readonly #calls = new Map<string, string>();
   #message: Loose<Message> = {};
-  #isNew = true;
   /** What more text means. */
-  #text = BEAT;
+  #phase: Phase | undefined;
+  #ending = 'done';
 
-  /** `isResumed` means that its prompt was not seen here, and that its start may be told again. */
-  constructor(readonly isResumed: boolean) {}
+  /** A turn that `isUnnamed` is a new chat's. One that `isResumed` had its prompt elsewhere, and may be told again. */
+  constructor(
+    private isUnnamed: boolean,
+    private isResumed: boolean,
+  ) {}
 
-  /** Reads the data of one event. What is `replayed` begins no run, since the turn may be over. */
-  *read(data: string, replayed?: true): Generator<Signal> {
-    for (const signal of this.#signals(data)) {
-      if (this.isResumed && this.#isNew && !replayed && signal.type !== 'end') {
-        this.#isNew = false;
-        yield { type: 'start', joined: true };
-      }
-      // A call may have been heard before. The rest of a turn that began here is only a moment late.
-      const isOld = signal.type === 'call' ? replayed || this.isResumed : replayed && this.isResumed;
-      yield isOld ? { ...signal, replayed: true } : signal;
+  /** Reads the data of one event. History begins no run, since the turn may be over. */
+  read(run: RunWriter, data: string): void {
+    const event = (isMoreText(data) ? undefined : parseJson<Event>(data)) ?? {};
+    if (data === '[DONE]' || event.type === 'message_stream_complete') return this.#end(run, this.#ending);
+    if (this.isResumed && !run.isReplayed && (isMoreText(data) || !event.type)) {
+      this.isResumed = false;
+      run.start({ joined: true });
     }
-  }
-
-  *#signals(data: string): Generator<Signal> {
-    if (isMoreText(data)) return yield this.#text;
-    const event = parseJson<Event>(data) ?? {};
-    if (data === '[DONE]' || event.type === 'message_stream_complete')
-      return yield { type: 'end', outcome: 'completed' };
-    if (event.type === 'server_ste_metadata') yield { type: 'info', model: event.metadata?.model_slug };
+    if (isMoreText(data)) return this.#text(run);
+    if (event.type === 'server_ste_metadata') run.model(event.metadata?.model_slug);
     if (event.type === 'stream_handoff') {
       this.topics.push(`conversation-turn-${event.turn_exchange_id}`);
       for (const { topic_id } of event.options ?? []) if (topic_id) this.topics.push(topic_id);
     }
-    yield* this.#open(event);
+    this.#open(run, event);
     for (const [path, value] of this.#patches(event as Patch)) {
-      if (!path || (value as Loose<Event>)?.message?.author) yield* this.#open(value ?? {});
-      else if (path === '/message/status') yield* this.#progress(value);
-      else if (path.startsWith('/message/content/')) yield this.#text;
+      if (!path || (value as Loose<Event>)?.message?.author) this.#open(run, value ?? {});
+      else if (path === '/message/status') this.#progress(run, value);
+      else if (path === '/message/metadata') this.#finish(value as Loose<Message['metadata']>);
+      else if (path.startsWith('/message/content/')) this.#text(run);
     }
   }
 
-  *#open({ conversation_id, message, error }: Loose<Event>): Generator<Signal> {
-    this.conversation ??= conversation_id;
-    if (error) yield { type: 'end', outcome: 'failed' };
+  #text(run: RunWriter): void {
+    if (this.#phase) run.phase(this.#phase);
+    else run.beat();
+  }
+
+  #finish({ finish_details: details }: Loose<Message['metadata']> = {}): void {
+    if (details?.type) this.#ending = details.type === 'interrupted' ? 'stopped' : details.type;
+  }
+
+  #end(run: RunWriter, word: string): void {
+    // The stream that hands a turn over ends as any other does.
+    if (this.topics.length > 0) return;
+    this.isOver = true;
+    run.end(word);
+  }
+
+  #open(run: RunWriter, { conversation_id: id, message, error }: Loose<Event>): void {
+    if (id && this.isUnnamed) run.rename(id);
+    this.isUnnamed &&= !id;
+    if (error) this.#end(run, 'error');
     if (!message?.author) return;
-    const { id = '', author, recipient = 'all', channel, content, metadata, status } = message;
-    this.#message = message;
-    this.#text = BEAT;
-    if (metadata?.model_slug) yield { type: 'info', model: metadata.model_slug };
+    const { id: call = '', author, recipient = 'all', channel, content, metadata, status } = message;
+    [this.#message, this.#phase, this.#ending] = [message, undefined, 'done'];
+    run.model(metadata?.model_slug);
     if (author.role === 'assistant' && recipient !== 'all') {
-      this.#calls.set(id, recipient);
-      yield { type: 'call', call: id, tool: recipient };
+      this.#calls.set(call, recipient);
+      if (!run.knows(call)) run.call(call, recipient, 'provider');
     } else if (author.role === 'assistant' && /^(text|thoughts)$/.test(content?.content_type ?? '')) {
       // Some tools never answer in the stream.
-      for (const call of this.#calls.keys()) yield { type: 'result', call, outcome: 'unknown' };
       this.#calls.clear();
-      this.#text = content?.content_type === 'thoughts' || channel === 'analysis' ? REASONING : OUTPUT;
-      if (this.#text === REASONING || content?.parts?.[0]) yield this.#text;
+      this.#finish(metadata);
+      this.#phase = content?.content_type === 'thoughts' || channel === 'analysis' ? 'reasoning' : 'output';
+      if (this.#phase === 'reasoning' || content?.parts?.[0]) this.#text(run);
     }
-    yield* this.#progress(status);
+    this.#progress(run, status);
   }
 
-  *#progress(status: unknown): Generator<Signal> {
+  #progress(run: RunWriter, status: unknown): void {
     const { id = '', author, content } = this.#message;
     if (status === 'in_progress') return;
-    if (this.#calls.has(id)) return yield { type: 'tool', call: id };
+    if (this.#calls.has(id)) return run.running(id);
     if (author?.role !== 'tool') return;
-    const [call] = [...this.#calls].find(([, tool]) => tool === author.name) ?? [];
-    if (call === undefined) return yield BEAT;
+    // A call to `web` is answered by `web.run`, or the other way round.
+    const family = (name = ''): string => name.split('.')[0]!;
+    const open = [...this.#calls];
+    const [call] =
+      open.find(([, tool]) => tool === author.name) ??
+      open.find(([, tool]) => family(tool) === family(author.name)) ??
+      [];
+    if (call === undefined) return run.beat();
     this.#calls.delete(call);
-    yield { type: 'result', call, outcome: content?.content_type === 'system_error' ? 'failed' : 'ok' };
+    run.result(call, { failed: content?.content_type === 'system_error' });
   }
 }

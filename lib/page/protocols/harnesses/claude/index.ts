@@ -1,16 +1,16 @@
 // claude.ai, which has two transports, by account. Written from public clients of 2026, and not checked against the
 // real thing. This one is a POST answered by events like those of Anthropic's Messages API; `timeline.ts` has the other.
 import type { Loose } from '../../../../model/json';
-import type { RunEnding, Signal } from '../../../../model/signal';
-import { BEAT, cutShort, isPost, OUTPUT, REASONING, type Link, type Listener, type Protocol } from '../../protocol';
+import { isPost, type Listener, type Protocol, type RunWriter } from '../../protocol';
 import { watchTimelines } from './timeline';
 
 interface Block {
   type: string;
   id: string;
   name: string;
-  /** Only on a call that the user must allow. */
+  /** A connector's call has a key. It has options too, unless the user has allowed it for good. */
   approval_key: string;
+  approval_options: unknown;
   tool_use_id: string;
   is_error: boolean;
 }
@@ -24,7 +24,6 @@ interface Event {
 
 const ROUTE = /\/chat_conversations\/([^/]+)\/((?:retry_)?completion|stop_response|tool_approval)$/;
 const DELTA = /"type": ?"(text|thinking|thinking_summary|input_json)_delta"/;
-const ENDINGS: Record<string, RunEnding> = { user_canceled: 'stopped', error: 'failed' };
 
 export const claude: Protocol = {
   id: 'claude',
@@ -39,55 +38,52 @@ export const claude: Protocol = {
       if (!isPost(link)) return undefined;
       const [, session, action] = ROUTE.exec(link.url.pathname) ?? [];
       if (!session) return offerToTimelines(link);
-      const emit = (signal: Signal): void => link.emit(session, signal);
-      if (action === 'stop_response') return void emit({ type: 'end', outcome: 'stopped' });
-      return action === 'tool_approval' ? listenToApproval(link, emit) : listenToReply(emit);
+      const run = link.run(session);
+      if (action === 'stop_response') return void run.end('stopped');
+      // The request's body may be compressed, so the address alone is the prompt.
+      return action === 'tool_approval' ? listenToApproval(run) : listenToReply(run.stream().prompt());
     };
   },
 };
 
-function listenToApproval(link: Link, emit: (signal: Signal) => void): Listener {
+function listenToApproval(run: RunWriter): Listener {
   return {
     sent(frame) {
       const { tool_use_id: id = '', is_approved } = frame.json<{ tool_use_id: string; is_approved: boolean }>() ?? {};
-      emit({ type: 'answer', id, decision: is_approved ? 'granted' : 'denied' });
-      link.release();
+      run.answer(id, is_approved ? 'granted' : 'denied');
     },
   };
 }
 
-function listenToReply(emit: (signal: Signal) => void): Listener {
+function listenToReply(run: RunWriter): Listener {
   let block: Loose<Block> = {};
-  let outcome: RunEnding = 'completed';
-  let isOver = false;
-  function end(signal: Signal): void {
-    if (!isOver) emit(signal);
-    isOver = true;
-  }
-
-  // The request's body may be compressed, so the address alone is the prompt.
-  emit({ type: 'prompt' });
   return {
-    sent: (frame) => emit({ type: 'info', model: frame.json<{ model: string }>()?.model }),
-    head: ({ status }) => (status >= 400 ? end({ type: 'end', outcome: 'failed' }) : undefined),
+    sent: (frame) => run.model(frame.json<{ model: string }>()?.model),
     received(frame) {
       const kind = DELTA.exec(frame.text)?.[1];
-      if (kind) return emit(kind === 'text' ? OUTPUT : kind === 'input_json' ? BEAT : REASONING);
-      const { type = frame.name, message, content_block, delta } = frame.json<Event>() ?? {};
+      if (kind) return kind === 'input_json' ? run.beat() : run.phase(kind === 'text' ? 'output' : 'reasoning');
+      const {
+        type = frame.name,
+        message,
+        content_block,
+        delta,
+        status,
+      } = frame.json<Event & { status: string }>() ?? {};
       block = content_block ?? block;
-      const { id: call = '', name: tool = '' } = block;
-      if (type === 'message_start') emit({ type: 'info', model: message?.model });
-      else if (type === 'content_block_start' && block.type === 'thinking') emit(REASONING);
-      else if (type === 'content_block_start' && block.type === 'tool_use') emit({ type: 'call', call, tool });
+      const { id: call = '', name: tool } = block;
+      if (type === 'message_start') run.model(message?.model);
+      else if (type === 'content_block_start' && block.type === 'thinking') run.phase('reasoning');
+      else if (type === 'content_block_start' && block.type === 'tool_use') run.call(call, tool, 'provider');
       else if (type === 'content_block_start' && block.tool_use_id)
-        emit({ type: 'result', call: block.tool_use_id, outcome: block.is_error ? 'failed' : 'ok' });
-      else if (type === 'content_block_stop' && block.type === 'tool_use')
-        emit(block.approval_key ? { type: 'ask', id: call, call } : { type: 'tool', call });
-      else if (type === 'message_delta') outcome = ENDINGS[delta?.stop_reason ?? ''] ?? outcome;
-      else if (type === 'message_stop') end({ type: 'end', outcome });
-      else if (type === 'error') end({ type: 'end', outcome: 'failed' });
-      else if (type === 'ping') emit({ type: 'beat', keepalive: true });
+        run.result(block.tool_use_id, { failed: block.is_error === true });
+      else if (type === 'content_block_stop' && block.type === 'tool_use') {
+        if (block.approval_key && block.approval_options !== null) run.ask(call, { call });
+        else run.running(call);
+      } else if (type === 'compaction_status') run.phase(status === 'compacting' ? 'compaction' : 'waiting');
+      else if (type === 'message_delta' && delta?.stop_reason) run.finish(delta.stop_reason);
+      else if (type === 'message_stop') run.done('stop');
+      else if (type === 'error') run.end(type);
+      else if (type === 'ping') run.keepalive();
     },
-    closed: (how) => end(cutShort(how)),
   };
 }

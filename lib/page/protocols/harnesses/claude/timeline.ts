@@ -2,8 +2,7 @@
 // conversation; the page reopens it every few seconds. Its schema is `v1alpha`, so these field numbers may move.
 import { createConnectReader, inflated } from '../../../framing/connect';
 import { Protobuf } from '../../../framing/protobuf';
-import type { RunEnding, Signal, ToolOutcome } from '../../../../model/signal';
-import { BEAT, OUTPUT, REASONING, type Link, type Listener } from '../../protocol';
+import type { Link, Listener, RunWriter } from '../../protocol';
 
 const ACTION = { header: 1, send: 2, stop: 3 };
 const SEND = { reply: 2, model: 7 };
@@ -18,8 +17,8 @@ const REQUEST = { status: 1, call: 17, isHolding: 19 };
 const [CONVERSATION_ID, MODEL_NAME, TEXT_DELTA, VERDICT, ACK_ERROR, IS_RETRYABLE] = [2, 2, 2, 5, 3, 4];
 
 const STATUSES = [undefined, 'over', 'busy', 'busy', 'over', 'failed', 'busy'] as const;
-const STOP_REASONS: Record<number, RunEnding> = { 10: 'stopped', 11: 'failed', 13: 'stopped' };
-const BLOCK_OUTCOMES: Record<number, ToolOutcome> = { 2: 'ok', 3: 'failed', 5: 'stopped' };
+const STOP_REASONS: Record<number, string> = { 10: 'stopped', 11: 'error', 13: 'stopped' };
+const BLOCK_OUTCOMES: Record<number, 'ok' | 'failed' | 'stopped'> = { 2: 'ok', 3: 'failed', 5: 'stopped' };
 const [BLOCK_RUNNING, REQUEST_PENDING, DECLINED] = [1, 1, 2];
 /** Heartbeats come ten times a second. */
 const KEEPALIVE_MS = 2000;
@@ -27,21 +26,13 @@ const KEEPALIVE_MS = 2000;
 interface Turn {
   /** The id of the reply that the page asked for, until the server is seen to work on it. */
   awaited?: string;
-  outcome: RunEnding;
+  ending: string;
   isRetrying?: boolean;
-  /** What text means when it is appended to each block that is not the answer. */
-  blocks: Map<string, Signal>;
-  calls: Set<string>;
-  asks: Set<string>;
+  /** Whether each block that is not the answer is a thought, or else a call. */
+  blocks: Map<string, boolean>;
 }
 
-const newTurn = (awaited?: string): Turn => ({
-  awaited,
-  outcome: 'completed',
-  blocks: new Map(),
-  calls: new Set(),
-  asks: new Set(),
-});
+const newTurn = (awaited?: string): Turn => ({ awaited, ending: 'done', blocks: new Map() });
 
 export function watchTimelines(): (link: Link) => Listener | undefined {
   /** By conversation. */
@@ -54,137 +45,129 @@ export function watchTimelines(): (link: Link) => Listener | undefined {
 }
 
 function listenToAction(link: Link, turns: Map<string, Turn>): Listener {
-  let session: string | undefined;
-  /** The timeline tells nothing of a turn that the server never took up. */
-  function abandon(id: string | undefined, outcome: RunEnding): void {
-    if (id && turns.get(id)?.awaited && turns.delete(id)) link.emit(id, { type: 'end', outcome });
-  }
   return {
     sent({ bytes }) {
       const action = new Protobuf(bytes && inflated(bytes));
       const [id, send] = [action.message(ACTION.header)?.text(CONVERSATION_ID), action.message(ACTION.send)];
-      if (action.bytes(ACTION.stop)) abandon(id, 'stopped');
+      const run = id ? link.run(id) : undefined;
+      // The timeline tells nothing of a turn that the server never took up.
+      if (action.bytes(ACTION.stop) && run?.isPrompted) run.end('stopped');
       // A prompt that is sent in mid-run waits its turn.
-      if (!id || !send || turns.has(id)) return link.release();
-      turns.set((session = id), newTurn(send.text(SEND.reply)));
-      link.emit(id, { type: 'prompt' });
-      link.emit(id, { type: 'info', model: send.message(SEND.model)?.text(MODEL_NAME) });
+      if (!run || !send || !run.prompt({ queued: true }).isPrompted) return link.release();
+      turns.set(run.id, newTurn(send.text(SEND.reply)));
+      run.model(send.message(SEND.model)?.text(MODEL_NAME));
     },
-    head: ({ status }) => (status >= 400 ? abandon(session, 'failed') : link.release()),
-    closed: (how) => (how === 'failed' ? abandon(session, 'failed') : undefined),
+    head: () => link.release(),
   };
 }
 
 function listenToTimeline(link: Link, turns: Map<string, Turn>): Listener {
   const cut = createConnectReader();
-  let session = '';
+  let run: RunWriter;
   let heardAt: number | undefined;
-  const emit = (signal: Signal): void => link.emit(session, signal);
-
-  function end(outcome: RunEnding, replayed?: true): void {
-    for (const id of turns.get(session)?.asks ?? []) emit({ type: 'answer', id, decision: 'answered', replayed });
-    turns.delete(session);
-    emit({ type: 'end', outcome, replayed });
-  }
+  const turnOf = (): Turn | undefined => (run.isOpen ? turns.get(run.id) : undefined);
 
   function onUpdate(update: Protobuf): void {
     const conversation = update.message(UPDATE.conversation);
     const status = STATUSES[conversation?.number(CONVERSATION.status) ?? 0];
-    const model = conversation?.message(CONVERSATION.model)?.text(MODEL_NAME);
-    const isWhole = update.number(UPDATE.isWhole) ? true : undefined;
-    if (model) emit({ type: 'info', model });
-    if (status === 'busy' && !turns.has(session)) {
-      turns.set(session, newTurn());
-      emit({ type: 'start', joined: isWhole });
-    }
-    const turn = turns.get(session);
+    // A whole update holds earlier turns too.
+    const isWhole = Boolean(update.number(UPDATE.isWhole));
+    const writer = run.with({ replayed: isWhole });
+    run.model(conversation?.message(CONVERSATION.model)?.text(MODEL_NAME));
+    if (status === 'busy' && !turnOf()) turns.set(run.start({ joined: isWhole }).id, newTurn());
+    const turn = turnOf();
     // A run that an earlier page left open has ended unseen.
-    if (!turn) return status && isWhole ? end('unknown') : undefined;
+    if (!turn) return status && isWhole ? writer.end(undefined) : undefined;
 
     const reply = update.messages(UPDATE.messages).findLast((message) => message.number(MESSAGE.isComplete));
+    if (status === 'busy' && run.isPrompted) run.start();
     if (status === 'busy' || (reply && reply.text(MESSAGE.id) === turn.awaited)) turn.awaited = undefined;
     if (turn.awaited) return;
     if (reply && !(isWhole && status === 'busy'))
-      turn.outcome = STOP_REASONS[reply.number(MESSAGE.stopReason) ?? 0] ?? 'completed';
-    for (const signal of readUpdate(update, turn, isWhole)) emit(signal);
-    if (status === 'over' || status === 'failed') end(status === 'over' ? turn.outcome : status, isWhole);
+      turn.ending = STOP_REASONS[reply.number(MESSAGE.stopReason) ?? 0] ?? 'done';
+    readUpdate(writer, update, turn);
+    if (status === 'over' || status === 'failed') writer.end(status === 'over' ? turn.ending : status);
   }
 
   function onEvent(event: Protobuf): void {
-    const [update, append] = [event.message(EVENT.update), event.message(EVENT.append)];
+    const [update, append, error] = [
+      event.message(EVENT.update),
+      event.message(EVENT.append),
+      event.message(EVENT.error),
+    ];
     if (update) return onUpdate(update);
-    const turn = turns.get(session);
-    const error = event.message(EVENT.error);
+    const turn = turnOf();
     if (!turn) return;
-    if (append) emit(turn.blocks.get(append.text(BLOCK.id) ?? '') ?? (append.bytes(TEXT_DELTA) ? OUTPUT : BEAT));
+    const isThought = append && turn.blocks.get(append.text(BLOCK.id) ?? '');
+    if (isThought || (isThought === undefined && append?.bytes(TEXT_DELTA)))
+      run.phase(isThought ? 'reasoning' : 'output');
+    else if (append) run.beat();
     else if (error ? !error.number(IS_RETRYABLE) : turn.awaited && event.message(EVENT.ack)?.bytes(ACK_ERROR))
-      end('failed');
+      run.end('error');
     else if (link.age() - heardAt! >= KEEPALIVE_MS) {
       heardAt = link.age();
-      emit({ type: 'beat', keepalive: true });
+      run.keepalive();
     }
   }
 
   return {
     framing: 'chunks',
     sent({ bytes }) {
-      session = new Protobuf(bytes && createConnectReader()(bytes)[0]).text(1) ?? '';
-      if (session) link.claim();
+      const session = new Protobuf(bytes && createConnectReader()(bytes)[0]).text(1);
+      if (!session) return;
+      link.claim();
+      run = link.run(session);
     },
-    head: ({ status }) => (!session ? link.release() : status >= 400 ? emit({ type: 'lost' }) : undefined),
+    rejected: () => run?.lose(),
+    head: () => (run ? undefined : link.release()),
     received({ bytes }) {
-      if (heardAt === undefined && turns.has(session)) emit({ type: 'start' });
+      if (heardAt === undefined && run.isLost) run.start({ joined: true });
       heardAt ??= link.age();
       for (const message of bytes ? cut(bytes) : []) onEvent(new Protobuf(message).message(1) ?? new Protobuf());
     },
-    closed: (how) => (session && how !== 'ended' ? emit({ type: 'lost' }) : undefined),
+    closed: (how) => how !== 'ended' && run?.lose(),
   };
 }
 
-/** A whole update holds earlier turns too, so it is `replayed`: it may only end the calls that are known. */
-function* readUpdate(update: Protobuf, turn: Turn, replayed: true | undefined): Generator<Signal> {
+function readUpdate(run: RunWriter, update: Protobuf, turn: Turn): void {
   const conversation = update.message(UPDATE.conversation);
   if (conversation) {
     const isRetrying = Boolean(conversation.number(CONVERSATION.isRetrying));
-    if (isRetrying) yield { type: 'retry' };
-    else if (turn.isRetrying) yield { type: 'phase', phase: 'waiting' };
+    if (isRetrying && !turn.isRetrying) run.retry();
+    else if (!isRetrying && turn.isRetrying) run.phase('waiting');
     turn.isRetrying = isRetrying;
   }
 
   // A refusal comes first, so that its call is not taken for one that was stopped.
   const elicitations = update.messages(UPDATE.elicitations);
   for (const each of elicitations.filter((other) => !isPending(other))) {
-    const id = each.text(ELICITATION.id) ?? '';
     const verdict = each.message(ELICITATION.response)?.number(VERDICT);
-    turn.asks.delete(id);
-    yield {
-      type: 'answer',
-      id,
-      decision: verdict === DECLINED ? 'denied' : verdict ? 'granted' : 'answered',
-      replayed,
-    };
+    run.answer(each.text(ELICITATION.id) ?? '', verdict === DECLINED ? 'denied' : verdict ? 'granted' : 'answered');
   }
 
   for (const block of update.messages(UPDATE.blocks)) {
-    const [id = '', tool, state = 0] = [block.text(BLOCK.id), block.text(BLOCK.tool), block.number(BLOCK.state)];
+    // The name is one that the page shows, such as "Web search".
+    const [id = '', tool, state = 0] = [
+      block.text(BLOCK.id),
+      block.text(BLOCK.tool)?.replaceAll(' ', '_'),
+      block.number(BLOCK.state),
+    ];
     const [call, outcome] = [block.text(BLOCK.call) ?? id, BLOCK_OUTCOMES[state]];
     if (block.bytes(BLOCK.thinking)) {
       if (block.number(BLOCK.isComplete) || outcome) continue;
-      turn.blocks.set(id, REASONING);
-      yield REASONING;
-    } else if (tool && outcome) yield { type: 'result', call, outcome, tool: replayed ? undefined : tool, replayed };
+      turn.blocks.set(id, true);
+      run.phase('reasoning');
+    } else if (tool && outcome) run.result(call, { outcome, tool: run.isReplayed ? undefined : tool });
     else if (tool) {
-      turn.blocks.set(id, BEAT);
-      turn.calls.add(call);
-      const isRunning = state === BLOCK_RUNNING && !block.number(BLOCK.isBeingWritten);
-      yield { type: isRunning ? 'tool' : 'call', call, tool, replayed };
+      turn.blocks.set(id, false);
+      if (state === BLOCK_RUNNING && !block.number(BLOCK.isBeingWritten)) run.running(call, tool);
+      else if (!run.knows(call)) run.call(call, tool);
     }
   }
 
   for (const each of elicitations.filter(isPending)) {
-    const [id = '', call = ''] = [each.text(ELICITATION.id), each.message(ELICITATION.request)?.text(REQUEST.call)];
-    turn.asks.add(id);
-    yield { type: 'ask', id, call: turn.calls.has(call) ? call : undefined };
+    const call = each.message(ELICITATION.request)?.text(REQUEST.call) ?? '';
+    run.ask(each.text(ELICITATION.id) ?? '', { call: run.knows(call) ? call : undefined });
   }
 }
 

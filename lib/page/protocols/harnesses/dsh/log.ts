@@ -1,6 +1,7 @@
 // A DeepSeek Harness session is a log of events. Both of its transports carry that log, live and as history.
 import type { Loose } from '../../../../model/json';
-import type { RunEnding, Signal, ToolOutcome } from '../../../../model/signal';
+import type { Result } from '../../../run-writer/steps';
+import type { Link, RunWriter } from '../../protocol';
 
 export interface Entry {
   event: { type: string; seq: number; time: number; data: Data };
@@ -28,105 +29,89 @@ interface Data {
   reason: { kind: string };
   error: { code: string };
   usage: { inputTokens: number; outputTokens: number; cacheReadTokens: number; cacheWriteTokens: number };
-  message: { source: { callId: string; model: string }; content: { isError: boolean }[] };
+  message: { source: { callId: string; model: string }; isError: boolean; content: { isError: boolean }[] };
 }
 
-export type Emit = (signal: Signal) => void;
+/** Events that say nothing of a run's state. */
+const IGNORED =
+  /^(agent|compaction|permission|plan|sandbox|session|subagent|todo|user)\/|^(approval\/policy|request\/header|step\/end)$/;
 
-/** What is remembered of a session between events. */
-export interface Log {
-  /** The turn under way, which is our run. */
-  turn?: string;
-  /** The latest call to begin. A question does not say which call asks it. */
-  call?: string;
-  /** The open question. The log does not have it, so it is repeated after history. */
-  question?: string;
-}
-
-const ENDINGS: Record<string, RunEnding> = {
-  completed: 'completed',
-  'max-tokens': 'completed',
-  aborted: 'stopped',
-  error: 'failed',
-  blocked: 'failed',
-};
-
-/** Reads one event. `skipsStart` is for turns that history shows to be over. */
-export function readEntry(log: Log, entry: Loose<Entry>, emit: Emit, skipsStart = false): void {
-  const { type, time: reportedAt, data } = entry.event ?? {};
-  const run = data?.turn?.toString() ?? log.turn;
-  const facts = [...factsOf(entry)];
-  const isStart = type === 'turn/start';
-  if (run !== log.turn && (isStart || facts.length > 0)) {
-    log.turn = run;
-    if (!skipsStart) emit({ type: 'start', run, reportedAt, joined: !isStart });
-  }
-  for (const fact of facts) emit({ ...fact, run, reportedAt });
-  if (type === 'tool/call') log.call = data?.callId;
-  if (type === 'tool/result') log.question = undefined;
-  if (type === 'turn/end') log.turn = log.question = undefined;
-}
-
-export function readHistory(log: Log, entries: Loose<Entry>[], emit: Emit): void {
-  const lastEnd = entries.findLastIndex(({ event }) => event?.type === 'turn/end');
-  const past: Log = {};
-  entries.forEach((entry, index) => {
-    // The start of each block gives its phase, so the flood of deltas can be left out.
-    const chunk = entry.event?.data?.chunk;
-    if (chunk && !chunk.blockType && !chunk.name) return;
-    readEntry(past, entry, (signal) => emit({ ...signal, replayed: true }), index <= lastEnd);
-  });
-  log.turn ??= past.turn;
-  log.call ??= past.call;
-  if (log.question) ask(log, log.question, emit);
-}
-
-export function ask(log: Log, id: string, emit: Emit): void {
-  log.question = id;
-  emit({ type: 'ask', id, call: log.call });
-}
-
-function* factsOf({ event: { type, seq, data = {} } = {}, view }: Loose<Entry>): Generator<Signal> {
+/** A session's turns are our runs. */
+export function readEntry(
+  link: Link,
+  session: RunWriter,
+  { event: { type = '', seq, time, data = {} } = {}, view }: Loose<Entry>,
+): void {
   const { id = '', callId: call = '', chunk, message, usage } = data;
+  const turn = session.with({ run: data.turn?.toString() });
+  const run = turn.with({ reportedAt: time });
   switch (type) {
+    case 'turn/start':
+      return void run.start();
     case 'step/start':
     case 'llm/retry-started':
-      return yield { type: 'phase', phase: 'waiting' };
+    case 'compaction/end':
+      return run.phase('waiting');
+    case 'compaction/start':
+      return run.phase('compaction');
     case 'llm/retry':
-      return yield { type: 'retry', attempt: data.retry };
+      return run.retry(data.retry);
     case 'request/context':
-      return yield { type: 'info', model: data.model };
+      return run.model(data.model);
     case 'assistant/chunk': {
       const kind = chunk?.blockType ?? chunk?.type?.replace('-delta', '');
-      if (kind === 'text' || kind === 'reasoning') yield { type: 'phase', phase: kind === 'text' ? 'output' : kind };
-      if (kind === 'tool-call' && chunk?.id && chunk.name) yield { type: 'call', call: chunk.id, tool: chunk.name };
-      if (chunk?.type === 'tool-call-delta') yield { type: 'beat' };
-      return;
+      if (kind === 'text' || kind === 'reasoning') return run.phase(kind === 'text' ? 'output' : kind);
+      if (kind === 'tool-call' && chunk?.id && chunk.name) return run.call(chunk.id, chunk.name);
+      return chunk?.type === 'tool-call-delta' ? run.beat() : undefined;
     }
     case 'assistant/message': {
-      yield { type: 'info', model: message?.source?.model };
+      run.model(message?.source?.model);
       if (!usage) return;
-      const { inputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0, outputTokens: output } = usage;
-      return yield { type: 'usage', id: `${seq}`, input: inputTokens + cacheReadTokens + cacheWriteTokens, output };
+      const { inputTokens = 0, cacheReadTokens: cached, cacheWriteTokens = 0, outputTokens: output } = usage;
+      return run.usage({ id: `${seq}`, input: inputTokens + (cached ?? 0) + cacheWriteTokens, output, cached });
     }
     case 'tool/call':
-      return yield { type: 'tool', call, tool: data.name };
+      return run.running(call, data.name);
     case 'tool/result':
-      return yield { type: 'result', call: message?.source?.callId ?? '', outcome: outcomeOf(data, view) };
+      // The server writes this result itself, with a time that it makes up, for a call that it was running when it died.
+      if (data.error?.code === 'TOOL_OUTCOME_UNKNOWN')
+        return turn.result(message?.source?.callId ?? '', { outcome: 'unknown' });
+      return run.result(message?.source?.callId ?? '', resultOf(data, view));
     case 'approval/asked':
-      return yield { type: 'ask', id, call: data.callId, tool: data.toolName };
-    case 'approval/decided': {
-      const refusal = data.outcome === 'cancelled' ? 'answered' : 'denied';
-      return yield { type: 'answer', id, decision: data.outcome?.startsWith('allowed') ? 'granted' : refusal };
-    }
+      return run.ask(id, { call: data.callId, tool: data.toolName, question: false });
+    case 'approval/decided':
+      return run.answer(
+        id,
+        data.outcome?.startsWith('allowed') ? 'granted' : data.outcome === 'cancelled' ? 'answered' : 'denied',
+      );
     case 'turn/end':
-      return yield { type: 'end', outcome: ENDINGS[data.reason?.kind ?? ''] ?? 'unknown' };
+      return (data.reason?.kind === 'interrupted' ? turn : run).end(data.reason?.kind);
+    default:
+      if (!IGNORED.test(type)) link.unknown(type);
   }
 }
 
-function outcomeOf({ error, message }: Loose<Data>, view: Loose<Entry>['view']): ToolOutcome {
-  if (error?.code?.startsWith('ABORTED')) return 'stopped';
-  // The server writes this result itself, for a call that it was running when it died.
-  if (error?.code === 'TOOL_OUTCOME_UNKNOWN') return 'unknown';
-  return error || message?.content?.[0]?.isError || view?.view?.exitCode || view?.view?.signal ? 'failed' : 'ok';
+/** Turns that history shows to be over are not started: their facts only complete a run that was seen to begin. */
+export function readHistory(link: Link, session: RunWriter, entries: Loose<Entry>[]): void {
+  const lastEnd = entries.findLastIndex(({ event }) => event?.type === 'turn/end');
+  const open = entries.slice(lastEnd + 1).find(({ event }) => event?.data?.turn !== undefined)?.event;
+  // An approval does not name its turn.
+  let past = session.with({ replayed: true, run: 'earlier' });
+  for (const [index, entry] of entries.entries()) {
+    const { type, time, data: { turn, chunk } = {} } = entry.event ?? {};
+    if (turn !== undefined) past = past.with({ run: `${turn}` });
+    if (open && entry.event === open && type !== 'turn/start') past.with({ reportedAt: time }).start({ joined: true });
+    // The start of each block gives its phase, so the flood of deltas can be left out.
+    const isDelta = chunk && !chunk.blockType && !chunk.name;
+    if (!isDelta && !(type === 'turn/start' && index <= lastEnd)) readEntry(link, past, entry);
+  }
+}
+
+function resultOf({ error, message }: Loose<Data>, view: Loose<Entry>['view']): Result {
+  if (error?.code?.startsWith('ABORTED')) return { outcome: 'stopped' };
+  return {
+    failed: Boolean(
+      error || message?.isError || message?.content?.[0]?.isError || view?.view?.exitCode || view?.view?.signal,
+    ),
+  };
 }

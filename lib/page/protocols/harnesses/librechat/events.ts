@@ -1,8 +1,7 @@
 // The events of one LibreChat stream.
-import type { Frame } from '../../../framing/frame';
 import { parseJson, type Loose } from '../../../../model/json';
-import type { Signal, ToolOutcome } from '../../../../model/signal';
-import { BEAT, OUTPUT, REASONING, type Link } from '../../protocol';
+import type { Frame } from '../../../framing/frame';
+import type { RunWriter } from '../../protocol';
 
 interface Call {
   id: string;
@@ -45,86 +44,86 @@ const DELTA = /^\{"event":"on_(message|reasoning)_delta"/;
 /** No field marks a failed call. The page knows one by how its output begins and ends, and so do we. */
 const FAILURE = /^Error processing tool|^Error:([^\n]{0,200}tool call failed:|.*Please fix your mistakes\.$)/s;
 
-export const askId = (action: string, call = ''): string => `${action} ${call}`;
-const outcomeOf = ({ output }: Loose<Call>): ToolOutcome => (FAILURE.test(String(output)) ? 'failed' : 'ok');
+export const askId = (action: string, call = ''): string => `${action}/${call}`;
+const hasFailed = ({ output }: Loose<Call>): boolean => FAILURE.test(String(output));
 
-/** It lets go of `link` at the run's end, since the next run may begin before the stream closes. */
-export function createEventReader(link: Link): (frame: Frame) => Generator<Signal> {
+export function createEventReader(run: RunWriter): (frame: Frame) => void {
   /** Each open call by its step, with its arguments until they are whole. */
   const steps = new Map<string, { call: string; args?: string }>();
 
-  function* readStep(event: string, { id = '', ...step }: Loose<Step>): Generator<Signal> {
+  function readStep(event: string, { id = '', ...step }: Loose<Step>): void {
     const open = steps.get(id);
     switch (event) {
       case 'on_run_step':
-        for (const { id: call, name: tool = '', args } of step.stepDetails?.tool_calls ?? []) {
+        for (const { id: call, name: tool, args } of step.stepDetails?.tool_calls ?? []) {
           if (!call) continue;
           steps.set(id, { call, args: '' });
-          const isWhole = typeof args === 'string' ? parseJson(args) : Object.keys(args ?? {}).length > 0;
-          yield { type: isWhole ? 'tool' : 'call', call, tool };
+          if (typeof args === 'string' ? parseJson(args) : Object.keys(args ?? {}).length > 0) run.written(call, tool);
+          else run.call(call, tool);
         }
         return;
       // In older releases, the end of the arguments is the only sign that execution starts.
-      case 'on_run_step_delta':
-        if (open?.args === undefined || step.observed_at) return yield BEAT;
+      case 'on_run_step_delta': {
+        if (open?.args === undefined || step.observed_at) return run.beat();
         const piece = (step.delta?.tool_calls ?? []).map(({ args }) => args ?? '').join('');
         open.args += piece;
-        if (!piece.trimEnd().endsWith('}') || !parseJson(open.args)) return yield BEAT;
+        if (!piece.trimEnd().endsWith('}') || !parseJson(open.args)) return run.beat();
         open.args = undefined;
-        return yield { type: 'tool', call: open.call };
+        return run.written(open.call);
+      }
       case 'on_tool_calls_dispatched':
-        for (const { id: call = '', name: tool } of step.toolCalls ?? []) yield { type: 'tool', call, tool };
-        return;
+        return step.toolCalls?.forEach(({ id: call = '', name: tool }) => run.running(call, tool));
       case 'on_run_step_completed': {
         const call = step.result?.tool_call;
-        return yield call?.id ? { type: 'result', call: call.id, tool: call.name, outcome: outcomeOf(call) } : BEAT;
+        return call?.id ? run.result(call.id, { tool: call.name, failed: hasFailed(call) }) : run.beat();
       }
       case 'on_run_step_closed':
         steps.delete(id);
         if (!open || step.status === 'completed') return;
-        return yield { type: 'result', call: open.call, outcome: step.status === 'failed' ? 'failed' : 'stopped' };
+        return run.result(open.call, { outcome: step.status === 'failed' ? 'failed' : 'stopped' });
       case 'on_pending_action':
-        return yield* asks(step);
+        return ask(run, step);
+      case 'on_summarize_start':
+      case 'on_summarize_complete':
+        return run.phase(event.endsWith('start') ? 'compaction' : 'waiting');
       case 'on_token_usage':
         // The other kinds are for summaries, labels and subagents.
         if (step.usage_type) return;
-        yield { type: 'info', model: step.model };
-        return yield { type: 'usage', input: step.input_tokens, output: step.output_tokens };
+        run.model(step.model);
+        return run.usage({ input: step.input_tokens, output: step.output_tokens });
       default:
-        yield BEAT;
+        run.beat();
     }
   }
 
-  return function* (frame) {
+  return (frame) => {
     const kind = DELTA.exec(frame.text)?.[1];
-    if (kind) return yield kind === 'message' ? OUTPUT : REASONING;
+    if (kind) return run.phase(kind === 'message' ? 'output' : 'reasoning');
 
     const { event, data, sync, resumeState, final, aborted, responseMessage: reply } = frame.json<Event>() ?? {};
-    if (event) yield* readStep(event, data ?? {});
-    else if (sync) yield* resume(resumeState ?? {});
+    if (event) readStep(event, data ?? {});
+    else if (sync) resume(run, resumeState ?? {});
     else if (final || frame.name === 'error') {
       const isFailed = !final || reply?.error || reply?.content?.at(-1)?.type === 'error';
-      yield { type: 'end', outcome: aborted ? 'stopped' : isFailed ? 'failed' : 'completed' };
-      link.release();
+      run.end(aborted ? 'aborted' : isFailed ? 'error' : 'final');
     }
   };
 }
 
-function* asks({ actionId = '', payload = {} }: Loose<Action>): Generator<Signal> {
+function ask(run: RunWriter, { actionId = '', payload = {} }: Loose<Action>): void {
   const { action_requests: requests, tool_call_id: question } = payload;
-  if (!requests) yield { type: 'ask', id: askId(actionId), call: question };
+  if (!requests) run.ask(askId(actionId), { call: question, question: true });
   for (const { tool_call_id: call, name: tool } of requests ?? [])
-    yield { type: 'ask', id: askId(actionId, call), call, tool };
+    run.ask(askId(actionId, call), { call, tool, question: false });
 }
 
 /** A stream that is taken up again begins with the reply so far. */
-function* resume({ model, aggregatedContent = [], pendingAction }: Loose<Event['resumeState']>): Generator<Signal> {
-  yield { type: 'start', joined: true };
-  yield { type: 'info', model };
+function resume(run: RunWriter, { model, aggregatedContent = [], pendingAction }: Loose<Event['resumeState']>): void {
+  run.start({ joined: true }).model(model);
+  const past = run.with({ replayed: true });
   for (const call of aggregatedContent.map((part) => part?.tool_call)) {
-    if (!call?.id) continue;
-    if (call.output === undefined) yield { type: 'tool', call: call.id, tool: call.name, replayed: true };
-    else yield { type: 'result', call: call.id, outcome: outcomeOf(call), replayed: true };
+    if (call?.id && call.output === undefined) past.running(call.id, call.name);
+    else if (call?.id) past.result(call.id, { tool: call.name, failed: hasFailed(call) });
   }
-  if (pendingAction) yield* asks(pendingAction);
+  if (pendingAction) ask(run, pendingAction);
 }

@@ -1,8 +1,7 @@
 // LibreChat: a POST starts a run, and the page reads its events over XHR, from that response or from a stream that it
 // can leave and take up again. Written from the source of 2026, and not checked against the real thing;
 // only its step events were recorded, from `@librechat/agents` 4.1.1.
-import { cutShort, isPost, type Link, type Listener, type Protocol } from '../../protocol';
-import { prompt, type Chat } from '../chat';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
 import { askId, createEventReader } from './events';
 
 interface Request {
@@ -33,43 +32,38 @@ export const libreChat: Protocol = {
 };
 
 function listenToPrompt(link: Link, pageSession: string): Listener {
-  const read = createEventReader(link);
-  let chat: Chat | undefined;
-  let isStream = false;
+  let run: RunWriter | undefined;
+  let read: ReturnType<typeof createEventReader> | undefined;
   return {
     sent(frame) {
       const { conversationId: id, endpoint, model, text } = frame.json<Request>() ?? {};
-      if (endpoint && text !== undefined) chat = prompt(link, pageSession, id === 'new' ? undefined : id, { model });
+      if (endpoint && text !== undefined) run = link.run(id && id !== 'new' ? id : pageSession).prompt();
+      run?.model(model);
     },
-    head({ status, type }) {
-      isStream = type.includes('event-stream');
-      if (!chat) link.release();
-      else if (status >= 400) chat.emit({ type: 'end', outcome: 'failed' });
+    head({ type }) {
+      if (!run) link.release();
+      else if (type.includes('event-stream')) read = createEventReader(run.stream());
     },
     received(frame) {
-      if (chat?.id === pageSession) {
-        const { streamId, message } = frame.json<{ streamId: string; message: Request }>() ?? {};
-        chat.name(streamId ?? message?.conversationId);
-      }
-      if (isStream) for (const signal of read(frame)) chat?.emit(signal);
-    },
-    closed(how) {
-      if (isStream) chat?.emit(cutShort(how));
-      else if (how === 'failed') chat?.emit({ type: 'end', outcome: 'failed' });
+      const { streamId, message } =
+        (run?.id === pageSession && frame.json<{ streamId: string; message: Request }>()) || {};
+      const id = streamId ?? message?.conversationId;
+      if (id) run!.rename(id);
+      read?.(frame);
     },
   };
 }
 
 function listenToStream(link: Link, session: string): Listener {
-  const read = createEventReader(link);
+  const run = link.run(session).resume();
   return {
-    // Only a run that is over has no stream.
-    head: ({ status }) => (status === 404 ? link.emit(session, { type: 'end', outcome: 'unknown' }) : undefined),
-    received(frame) {
-      for (const signal of read(frame)) link.emit(session, signal);
-    },
+    received: createEventReader(run),
     // The run goes on when the page leaves it.
-    closed: () => link.emit(session, { type: 'lost' }),
+    closed(how) {
+      if (how === 'aborted') run.leave();
+      else run.lose();
+      link.release();
+    },
   };
 }
 
@@ -77,10 +71,9 @@ function listenToUser(link: Link, action: 'abort' | 'resume'): Listener {
   return {
     sent(frame) {
       const { conversationId: session, actionId, decisions = [{}] } = frame.json<Request>() ?? {};
-      if (session && action === 'abort') link.emit(session, { type: 'end', outcome: 'stopped' });
+      if (session && action === 'abort') link.run(session).end(action);
       for (const { tool_call_id: call, decision = '' } of session && actionId ? decisions : []) {
-        const isRefused = /^(reject|respond)$/.test(decision);
-        link.emit(session!, { type: 'answer', id: askId(actionId!, call), decision: isRefused ? 'denied' : 'granted' });
+        link.run(session!).answer(askId(actionId!, call), /^(reject|respond)$/.test(decision) ? 'denied' : 'granted');
       }
       link.release();
     },

@@ -1,6 +1,5 @@
 import type { Loose } from '../../../../model/json';
-import type { RunEnding, Signal } from '../../../../model/signal';
-import type { Link } from '../../protocol';
+import type { Link, RunWriter } from '../../protocol';
 
 export interface Chunk {
   type: string;
@@ -9,13 +8,15 @@ export interface Chunk {
   payload: {
     toolCallId: string;
     toolName: string;
+    providerExecuted: boolean;
     modelId: string;
     isError: boolean;
+    result: unknown;
     preliminary: boolean;
     retry: boolean;
     stepResult: { reason: string };
     /** A step's counts, or a chunk of a subagent's stream. */
-    output: Chunk & { usage: { inputTokens: number; outputTokens: number } };
+    output: Chunk & { usage: { inputTokens: number; outputTokens: number; cachedInputTokens: number } };
   };
 }
 
@@ -29,107 +30,89 @@ export interface Shared {
   declined?: string;
 }
 
+const IGNORED =
+  /^(data-|background-|workflow-|routing-)|-(end|signature|metadata)$|^(raw|source|file|object|object-result|watch)$/;
+
 /** Ends a session's run, and those of the subagents that it leaves behind. */
-export function endRun(link: Link, shared: Shared, session: string, outcome: RunEnding, run?: string): void {
-  shared.parents.delete(session);
+export function endRun(link: Link, shared: Shared, run: RunWriter, word: string | undefined): void {
+  shared.parents.delete(run.id);
   for (const [child, parent] of shared.parents) {
-    if (parent === session) endRun(link, shared, child, outcome === 'stopped' ? outcome : 'unknown');
+    if (parent === run.id) endRun(link, shared, link.run(child), word === 'abort' ? word : undefined);
   }
-  link.emit(session, { type: 'end', outcome, run });
+  run.end(word);
 }
 
-/** Reads one connection's chunks. The reader returns false once the run has ended or waits for the user. */
-export function chunkReader(
-  link: Link,
-  shared: Shared,
-): (session: string, chunk: Loose<Chunk>, isReplay: boolean) => boolean {
+/** Reads one connection's chunks. */
+export function chunkReader(link: Link, shared: Shared): (session: RunWriter, chunk: Loose<Chunk>) => void {
   /** Questions and steps have no ids, so they are counted. A replay counts to the same numbers. */
   const counts = new Map<string, number>();
   const count = (key: string): number => counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
 
-  return function read(session, { type, runId: run, payload = {} }, isReplay) {
-    const { toolCallId: call = '', toolName: tool = '', output } = payload;
-    const emit = (signal: Signal): void => link.emit(session, { ...signal, run, replayed: isReplay || undefined });
-    const end = (outcome: RunEnding): false => (endRun(link, shared, session, outcome, run), false);
-    const usage: Signal = { type: 'usage', input: output?.usage?.inputTokens, output: output?.usage?.outputTokens };
-    // Calls made together are answered together, when the last of them has ended.
-    const batched = counts.get(session)! > 1;
+  return function read(session, { type = '', runId, payload = {} }): void {
+    const { toolCallId: call = '', toolName: tool, output } = payload;
+    const run = runId ? session.with({ run: runId }) : session;
+    const usage = {
+      input: output?.usage?.inputTokens,
+      output: output?.usage?.outputTokens,
+      cached: output?.usage?.cachedInputTokens,
+    };
 
     switch (type) {
       case 'start':
-        link.emit(session, { type, run, joined: isReplay });
-        break;
+        return void run.start({ joined: run.isReplayed });
       case 'step-start':
-        counts.delete(session);
-        emit({ type: 'info', model: payload.modelId });
-        emit({ type: 'phase', phase: 'waiting' });
-        break;
+        run.model(payload.modelId);
+        return run.phase('waiting');
       case 'reasoning-start':
       case 'reasoning-delta':
-        emit({ type: 'phase', phase: 'reasoning' });
-        break;
+        return run.phase('reasoning');
       case 'text-start':
       case 'text-delta':
-        emit({ type: 'phase', phase: 'output' });
-        break;
+        return run.phase('output');
       case 'tool-call-input-streaming-start':
-        emit({ type: 'call', call, tool });
-        break;
+        return run.call(call, tool);
+      case 'tool-call-delta':
+        return run.beat();
       case 'tool-call':
-        count(session);
-        emit({ type: 'tool', call, tool });
-        // The replay has told again of the thoughts before a call that is known to be running.
-        if (isReplay) emit({ type: 'phase', phase: 'waiting' });
-        break;
+        return payload.providerExecuted ? run.running(call, tool, 'provider') : run.written(call, tool);
       case 'tool-call-approval':
       case 'tool-call-suspended':
-        shared.asks.set(call, `${call} ${type} ${count(call)}`);
-        emit({ type: 'ask', id: shared.asks.get(call)!, call, tool });
-        return false;
+        shared.asks.set(call, `${call}/${type}/${count(call)}`);
+        return run.ask(shared.asks.get(call)!, { call, tool });
       case 'tool-call-resumed':
-        emit({
-          type: 'answer',
-          id: shared.asks.get(call) ?? '',
-          decision: call === shared.declined ? 'denied' : 'granted',
-        });
-        shared.asks.delete(call);
-        break;
+        run.answer(shared.asks.get(call) ?? '', call === shared.declined ? 'denied' : 'granted');
+        return void shared.asks.delete(call);
       case 'tool-output': {
-        const child = `${session}/${call}`;
+        const child = `${session.id}/${call}`;
         if (output?.type === 'start' && output.from === 'AGENT') {
-          shared.parents.set(child, session);
-          link.emit(child, { type: 'info', parent: session });
+          shared.parents.set(child, session.id);
+          link.run(child).follow().parent(session.id);
         }
-        if (output && shared.parents.has(child)) read(child, output, isReplay);
-        else emit({ type: 'beat' });
-        break;
+        return output && shared.parents.has(child) ? read(link.run(child), output) : run.beat();
       }
       case 'tool-result':
       case 'tool-error':
-        if (payload.preliminary) break;
-        emit({ type: 'result', call, outcome: type === 'tool-error' || payload.isError ? 'failed' : 'ok', batched });
-        break;
+        if (payload.preliminary) return;
+        return run.result(call, {
+          failed: type === 'tool-error' || payload.isError === true,
+          output: payload.result,
+          batched: true,
+        });
       case 'tool-output-denied':
-        emit({ type: 'result', call, outcome: 'denied' });
-        break;
+        return run.result(call, { outcome: 'denied' });
       case 'step-finish':
-        emit({ ...usage, id: `${count(`${run}`)}` });
-        break;
-      case 'tool-call-delta':
-        emit({ type: 'beat' });
-        break;
+        return run.usage({ ...usage, id: `${count(`${runId}`)}` });
       case 'tripwire':
-        if (!payload.retry) return end('failed');
-        emit({ type: 'retry' });
-        break;
+        return payload.retry ? run.retry() : endRun(link, shared, run, type);
       case 'abort':
-        return end('stopped');
       case 'error':
-        return end('failed');
+        return endRun(link, shared, run, type);
       case 'finish':
-        emit({ ...usage, total: true });
-        return end(/error|tripwire/.test(payload.stepResult?.reason ?? '') ? 'failed' : 'completed');
+        run.usage({ ...usage, total: true });
+        // A stream also finishes when its run is suspended for the user.
+        return run.isAsking ? undefined : endRun(link, shared, run, payload.stepResult?.reason ?? 'stop');
+      default:
+        if (!IGNORED.test(type)) link.unknown(type);
     }
-    return true;
   };
 }

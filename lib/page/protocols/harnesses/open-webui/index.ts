@@ -2,10 +2,8 @@
 // Written from the source of 0.11 and of October 2026, and not checked against the real thing.
 import type { Loose } from '../../../../model/json';
 import { socketIo, type Packet } from '../../../framing/socket-io';
-import type { RunEnding, Signal } from '../../../../model/signal';
-import { BEAT, isPost, OUTPUT, type Link, type Listener, type Protocol } from '../../protocol';
-import { prompt, type Chat } from '../chat';
-import { Reply, type Completion } from './reply';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import { readCompletion, type Completion } from './reply';
 
 interface Request {
   model: string;
@@ -23,17 +21,10 @@ interface Event {
   data: { type: string; data: Completion & { active: boolean } };
 }
 
-interface Turn {
-  /** Set if this page sent the prompt. */
-  chat?: Chat;
-  /** The replies that are not over, by message id. */
-  replies: Map<string, Reply>;
-}
-
 interface Page {
   id: string;
-  /** By chat id. */
-  turns: Map<string, Turn>;
+  /** The messages that each chat's run still waits for. */
+  replies: Map<string, Set<string>>;
   /** Messages that are over, since events about them go on. */
   over: Set<string>;
   /** The chat that each of the server's questions is about, by the id that its answer will have. */
@@ -50,7 +41,7 @@ export const openWebUi: Protocol = {
   modelButton: 'button[id^="model-selector-"][id$="-button"]',
   sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
   watch(id) {
-    const page: Page = { id, turns: new Map(), over: new Set(), questions: new Map() };
+    const page: Page = { id, replies: new Map(), over: new Set(), questions: new Map() };
     return (link) => {
       const { pathname } = link.url;
       if (pathname.includes('/ws/socket.io')) return listenToSocket(link, page);
@@ -60,86 +51,85 @@ export const openWebUi: Protocol = {
       if (/\/api\/v1\/tasks\/\w+\/completions$/.test(pathname)) link.claim();
       // No event tells of a stop during an approval.
       const chat = decodeURIComponent(/\/api\/tasks\/chat\/([^/]+)\/stop$/.exec(pathname)?.[1] ?? '');
-      if (chat) link.emit(chat, finish(page, chat, 'stopped'));
+      if (chat) end(page, link.run(chat), 'stopped');
       return undefined;
     };
   },
 };
 
-function finish({ turns, over }: Page, chat: string, outcome: RunEnding): Signal {
-  for (const message of turns.get(chat)?.replies.keys() ?? []) over.add(message);
-  turns.delete(chat);
-  return { type: 'end', outcome };
+function forget({ replies, over }: Page, chat: string): void {
+  for (const message of replies.get(chat) ?? []) over.add(message);
+  replies.delete(chat);
+}
+
+function end(page: Page, run: RunWriter, word: string | undefined): void {
+  forget(page, run.id);
+  run.end(word);
 }
 
 /** Names a new chat, by the response to its prompt or by its first event, whichever comes first. */
-function name({ id: standIn, turns }: Page, id: string): void {
-  const turn = turns.get(standIn)!;
-  turns.delete(standIn);
-  turns.set(id, turn);
-  turn.chat!.name(id);
+function rename(link: Link, { id: standIn, replies }: Page, id: string): void {
+  replies.set(id, replies.get(standIn)!).delete(standIn);
+  link.run(standIn).rename(id);
 }
 
 function listenToPrompt(link: Link, page: Page): Listener {
-  let chat: Chat | undefined;
-  const fail = (): void => chat?.emit(finish(page, chat.id, 'failed'));
+  let run: RunWriter | undefined;
   return {
     sent(frame) {
       const { model, chat_id, session_id, id, message_ids: all } = frame.json<Request>() ?? {};
       if (!session_id || !id) return link.release();
-      const messages = Array.isArray(all) ? all.map(({ message_id = id }) => message_id) : [id];
-      finish(page, chat_id || page.id, 'unknown');
-      chat = prompt(link, page.id, chat_id, { model, run: id });
-      page.turns.set(chat.id, { chat, replies: new Map(messages.map((message) => [message, new Reply()])) });
+      run = link.run(chat_id || page.id).prompt();
+      run.name(id);
+      run.model(model);
+      forget(page, run.id);
+      page.replies.set(run.id, new Set(Array.isArray(all) ? all.map(({ message_id = id }) => message_id) : [id]));
     },
-    head: ({ status }) => (!chat ? link.release() : status >= 400 ? fail() : undefined),
+    head: () => (run ? undefined : link.release()),
     received(frame) {
       const { chat_id, error } = frame.json<{ chat_id: string; error: unknown }>() ?? {};
-      if (error) fail();
-      else if (chat_id && chat && page.turns.get(page.id)?.chat === chat) name(page, chat_id);
+      if (error) end(page, run!, 'error');
+      else if (chat_id && run?.id === page.id) rename(link, page, chat_id);
     },
-    closed: (how) => (how === 'failed' ? fail() : undefined),
   };
 }
 
 function listenToSocket(link: Link, page: Page): Listener | undefined {
-  const { turns, over, questions } = page;
-  const tellAll = (signal: Signal): void => turns.forEach((_, chat) => link.emit(chat, signal));
+  const { replies, over, questions } = page;
 
-  function received({ name: event, id: question, data }: Packet): void {
+  function received({ type: kind, name: event, id: question, data }: Packet): void {
+    if (kind === 'connect') for (const run of link.runs()) run.regain();
     if (event !== 'events' && event !== 'chat-events') return;
     const { chat_id: chat, message_id: message, data: { type = '', data: body } = {} }: Loose<Event> = data() ?? {};
     if (!chat || !message) return;
-    const emit = (signal: Signal): void => link.emit(chat, signal);
-    if (turns.get(page.id)?.replies.has(message)) name(page, chat);
+    if (replies.get(page.id)?.has(message)) rename(link, page, chat);
 
+    const run = link.run(chat);
     const isCompletion = type === 'chat:completion' || type === 'response:completion';
-    if (!turns.get(chat)?.replies.has(message)) {
-      // After a reload or a lost connection, or for another tab's prompt.
+    if (!replies.get(chat)?.has(message)) {
+      // After a reload, or for another tab's prompt.
       if (over.has(message) || !(body?.active || (isCompletion && !body?.done))) return;
-      if (!turns.has(chat)) {
-        turns.set(chat, { replies: new Map() });
-        emit({ type: 'start', run: message, joined: true });
-      }
-      turns.get(chat)!.replies.set(message, new Reply());
+      if (!run.isOpen || run.isLost) replies.delete(chat);
+      if (replies.has(chat)) run.name(message);
+      else run.with({ run: message }).start({ joined: true });
+      replies.set(chat, (replies.get(chat) ?? new Set<string>()).add(message));
     }
-    const { replies } = turns.get(chat)!;
-    const reply = replies.get(message)!;
-    function end(outcome: RunEnding): void {
+    function endReply(word: string | undefined): void {
       over.add(message!);
-      if (replies.delete(message!) && replies.size === 0) emit(finish(page, chat!, outcome));
+      if (replies.get(chat!)!.delete(message!) && replies.get(chat!)!.size === 0) end(page, run, word);
     }
 
-    if (isCompletion) for (const signal of reply.read(body ?? {}, message)) emit(signal);
-    if (type === 'chat:message:error' || (isCompletion && body?.error)) end('failed');
-    else if (isCompletion && body?.done) end('completed');
-    else if (type === 'chat:tasks:cancel') emit(finish(page, chat, 'stopped'));
+    if (isCompletion) readCompletion(run, body ?? {}, message);
+    if (type === 'chat:message:error' || (isCompletion && body?.error)) endReply('error');
+    else if (isCompletion && body?.done) endReply('done');
+    else if (type === 'chat:tasks:cancel') end(page, run, 'cancelled');
     // A reply that waits for an approval has no task until it is answered.
-    else if (type === 'chat:active' && !body?.active && !reply.isAsking) end('unknown');
+    else if (type === 'chat:active' && !body?.active && !run.isAsking) endReply(undefined);
     else if (question && QUESTION.test(type)) {
       questions.set(question, chat);
-      emit({ type: 'ask', id: `question ${question}`, call: reply.onlyCall });
-    } else if (!isCompletion) emit(/^(chat:)?message(:delta)?$/.test(type) ? OUTPUT : BEAT);
+      run.ask(`question.${question}`, { fromTool: true, question: type !== 'confirmation' });
+    } else if (/^(chat:)?message(:delta)?$/.test(type)) run.phase('output');
+    else if (!isCompletion) run.beat();
   }
 
   return socketIo(link, {
@@ -148,13 +138,10 @@ function listenToSocket(link: Link, page: Page): Listener | undefined {
       const chat = type === 'ack' && questions.get(id);
       if (!chat) return;
       questions.delete(id);
-      link.emit(chat, { type: 'answer', id: `question ${id}`, decision: data() === false ? 'denied' : 'granted' });
+      link.run(chat).answer(`question.${id}`, data() === false ? 'denied' : 'granted');
     },
     received,
-    pinged: () => tellAll({ type: 'beat', keepalive: true }),
-    dropped() {
-      tellAll({ type: 'lost' });
-      turns.clear();
-    },
+    pinged: () => link.runs().forEach((run) => run.keepalive()),
+    dropped: () => link.runs().forEach((run) => run.lose()),
   });
 }

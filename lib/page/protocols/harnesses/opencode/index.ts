@@ -1,10 +1,19 @@
 // opencode's server: https://opencode.ai/docs/server. One event stream tells of every session, and replays nothing:
 // after a reload the page asks for the messages, the busy sessions and the open questions, in any order.
-import type { Frame } from '../../../framing/frame';
 import type { Loose } from '../../../../model/json';
-import type { RunEnding, Signal } from '../../../../model/signal';
-import { endingOf, readHistory, readPart, readStep, type Info, type Message, type Part } from './messages';
-import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import type { Frame } from '../../../framing/frame';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import {
+  errorWord,
+  historyOf,
+  readHistory,
+  readPart,
+  readStep,
+  type History,
+  type Info,
+  type Message,
+  type Part,
+} from './messages';
 
 interface Ask {
   id: string;
@@ -31,15 +40,15 @@ interface Event {
 interface Session {
   isBusy?: boolean;
   isRetrying?: boolean;
-  /** The ids of the latest prompt, of the one that began the run, and of the latest model request. */
-  prompt?: string;
-  run?: string;
-  step?: string;
-  ending?: RunEnding;
+  /** The latest prompt, and the latest model request. */
+  prompt?: Loose<Info>;
+  step?: Loose<Info>;
+  /** The word for an error that no step has followed. */
+  error?: string;
   /** History with no end. It waits for word that the session is busy, as a server that died leaves the same. */
-  unfinished?: Signal[];
+  unfinished?: History;
   /** Questions that were open when the page loaded. */
-  asks?: Signal[];
+  asks?: Loose<Ask>[];
 }
 
 type Sessions = Map<string, Session>;
@@ -47,10 +56,14 @@ type Sessions = Map<string, Session>;
 const PATH = /\/(?:session\/(ses_\w+)\/(prompt_async|abort|message)|(event|session\/status|permission|question))$/;
 const PEEK = /"payload":\{(?:"id":"\w+",)?"type":"(?:sync"|message\.part\.delta","properties":\{"sessionID":"(\w+))/;
 
+/** The families of events that tell of runs, and those of them that say nothing new. */
+const OF_RUNS = /^(session|message|permission|question)\./;
+const IGNORED = /^session\.(idle|diff|deleted|compacted|next\..*)$|\.removed$/;
+
 const open = (sessions: Sessions, id: string): Session => sessions.get(id) ?? sessions.set(id, {}).get(id)!;
 
-function askOf({ id = '', tool, permission }: Loose<Ask>): Signal {
-  return { type: 'ask', id, call: tool?.callID, tool: permission };
+function ask(run: RunWriter, { id = '', tool, permission }: Loose<Ask>): void {
+  run.ask(id, { call: tool?.callID, tool: permission, question: permission === undefined });
 }
 
 export const opencode: Protocol = {
@@ -67,20 +80,16 @@ export const opencode: Protocol = {
       if (link.method === 'GET' && list === 'event') return listenEvents(link, sessions);
       // A page of older messages says nothing of the present.
       if (link.method === 'GET' && (list ?? action) && !link.url.searchParams.has('before')) {
-        return { received: (frame) => catchUp(link, sessions, frame, id), closed() {} };
+        return { received: (frame) => catchUp(link, sessions, frame, id) };
       }
       if (!isPost(link)) return undefined;
-      if (action === 'abort' && sessions.has(id)) open(sessions, id).ending = 'stopped';
+      if (action === 'abort' && sessions.has(id)) {
+        open(sessions, id).error = 'aborted';
+        link.run(id).stopping();
+      }
       if (action !== 'prompt_async') return undefined;
-
-      const wasBusy = sessions.get(id)?.isBusy;
-      if (!wasBusy) sessions.set(id, { isBusy: true });
-      link.emit(id, { type: 'prompt', queued: true });
-      const refuse = (signal: Signal): unknown => wasBusy || (sessions.delete(id) && link.emit(id, signal));
-      return {
-        head: ({ status }) => status >= 400 && refuse({ type: 'end', outcome: 'failed' }),
-        closed: (how) => how === 'failed' && refuse({ type: 'lost' }),
-      };
+      if (link.run(id).prompt({ queued: true }).isPrompted) sessions.delete(id);
+      return {};
     };
   },
 };
@@ -89,27 +98,29 @@ export const opencode: Protocol = {
 function catchUp(link: Link, sessions: Sessions, frame: Frame, id: string): void {
   function update(id: string | undefined, change: (session: Session) => unknown): void {
     if (!id?.startsWith('ses_')) return;
-    const session = open(sessions, id);
+    const [session, run] = [open(sessions, id), link.run(id)];
     change(session);
-    const { isBusy, unfinished = [], asks = [] } = session;
-    if (!isBusy) return;
-    session.run ??= unfinished[0]?.run;
+    if (!session.isBusy) return;
+    if (session.unfinished) readHistory(run, session.unfinished);
+    else if (run.isLost) run.start({ joined: true });
     session.unfinished = undefined;
-    if (session.run && unfinished.length === 0) link.emit(id, { type: 'start', run: session.run });
-    for (const signal of [...unfinished, ...asks]) link.emit(id, signal);
+    for (const each of session.asks ?? []) ask(run, each);
+    if (run.isOpen) session.asks = undefined;
   }
 
   const body = frame.json<Record<string, { type: string }> | (Message & Ask)[]>() ?? [];
   if (!Array.isArray(body)) {
+    // The answer lists only one project's sessions, so one that it leaves out is not ended for good.
+    for (const run of link.runs()) if (run.isLost && (body[run.id]?.type ?? 'idle') === 'idle') run.leave();
     for (const [key, status] of Object.entries(body))
       if (status?.type !== 'idle') update(key, (it) => (it.isBusy = true));
   } else if (!id) {
-    for (const ask of body) update(ask.sessionID, (it) => (it.asks = [...(it.asks ?? []), askOf(ask)]));
+    for (const each of body) update(each.sessionID, (it) => (it.asks = [...(it.asks ?? []), each]));
   } else {
-    const history = readHistory(body);
-    link.emit(id, { type: 'view' });
-    if (history[0]?.type === 'start') update(id, (it) => (it.unfinished = history));
-    else for (const signal of history) link.emit(id, signal);
+    const history = historyOf(body);
+    link.run(id).view();
+    if (history?.end) readHistory(link.run(id), history);
+    else if (history) update(id, (it) => (it.unfinished = history));
   }
 }
 
@@ -125,84 +136,67 @@ function timeOf(id: string | undefined, near: number): number | undefined {
 function listenEvents(link: Link, sessions: Sessions): Listener {
   let isOurs = false;
   let near = NaN;
-  function tellBusy(signal: Signal): void {
-    for (const [id, { isBusy, run }] of sessions) if (isBusy || run) link.emit(id, signal);
-  }
-
   return {
     received(frame) {
       const peeked = isOurs && PEEK.exec(frame.text);
-      if (peeked) return void (peeked[1] && link.emit(peeked[1], { type: 'beat' }));
+      if (peeked) return void (peeked[1] && link.run(peeked[1]).beat());
       const body = frame.json<Event & { payload: Event }>();
-      const { id, type, properties = {} } = body?.payload ?? body ?? {};
+      const { id, type = '', properties = {} } = body?.payload ?? body ?? {};
       if (!(isOurs ||= type === 'server.connected')) return link.release();
-      link.claim();
-      if (type === 'server.heartbeat') tellBusy({ type: 'beat', keepalive: true });
-      const { sessionID, time } = properties;
+      link.followAll();
+      if (type === 'server.heartbeat') link.keepalive();
+      const { sessionID, time = properties.info?.time?.created } = properties;
       if (!sessionID) return;
-      if (typeof time === 'number') near = time;
-      const reportedAt = timeOf(id, near);
-      for (const signal of readEvent(sessions, sessionID, type, properties)) {
-        link.emit(sessionID, { ...signal, reportedAt: signal.reportedAt ?? reportedAt });
-      }
+      if (typeof time === 'number' && !(time < near)) near = time;
+      const run = link.run(sessionID, { reportedAt: timeOf(id, near) });
+      if (!readEvent(run, sessions, type, properties) && OF_RUNS.test(type) && !IGNORED.test(type)) link.unknown(type);
     },
     closed() {
-      if (!isOurs) return;
-      tellBusy({ type: 'lost' });
-      for (const session of sessions.values()) session.isBusy = false;
+      if (isOurs) for (const session of sessions.values()) session.isBusy = false;
     },
   };
 }
 
-function* readEvent(sessions: Sessions, id: string, type = '', event: Loose<Event['properties']>): Generator<Signal> {
-  const session = open(sessions, id);
+/** Returns false for an event that it does not know. */
+function readEvent(run: RunWriter, sessions: Sessions, type: string, event: Loose<Event['properties']>): boolean {
+  const session = open(sessions, run.id);
   const { info = {}, status, requestID = '' } = event;
-  switch (type) {
-    case 'session.created':
-    case 'session.updated':
-      if (info.parentID) yield { type: 'info', parent: info.parentID };
-      return;
-    case 'session.status':
-      if (status?.type === 'idle') {
-        sessions.delete(id);
-        if (session.isBusy || session.run) yield { type: 'end', outcome: session.ending ?? 'completed' };
-        return;
-      }
-      if (!session.isBusy) sessions.set(id, { isBusy: true, prompt: session.prompt });
-      if (status?.type === 'retry') yield { type: 'retry', attempt: status.attempt };
-      else if (session.isRetrying) yield { type: 'phase', phase: 'waiting' };
-      open(sessions, id).isRetrying = status?.type === 'retry';
-      return;
-    case 'session.error':
-      // A run can outlive an error, as when it compacts a context that overflowed. One before its first step cannot.
-      session.ending = endingOf(event.error ?? {});
-      if (session.run) return;
-      sessions.delete(id);
-      return yield { type: 'end', outcome: session.ending };
-    case 'message.updated': {
-      // A prompt is sent again after each step, with a summary of the changes.
-      if (info.role === 'user') return void (info.summary || (session.prompt = info.id));
-      const isNew = info.id !== session.step && !info.finish && !info.time?.completed;
-      if (isNew) Object.assign(session, { step: info.id, ending: undefined });
-      if (isNew && !session.run) {
-        session.run = info.parentID;
-        yield { type: 'start', run: session.run, joined: session.prompt !== session.run };
-      }
-      return yield* readStep(info, isNew);
-    }
-    case 'message.part.updated':
-      yield* readPart(event.part ?? {}, false, session.ending === 'stopped');
-      if (event.part?.state?.status === 'running') yield { type: 'beat' };
-      return;
-    case 'message.part.delta':
-      return yield { type: 'beat' };
-    case 'permission.asked':
-    case 'question.asked':
-      return yield askOf(event);
-    case 'permission.replied':
-      return yield { type: 'answer', id: requestID, decision: event.reply === 'reject' ? 'denied' : 'granted' };
-    case 'question.replied':
-    case 'question.rejected':
-      return yield { type: 'answer', id: requestID, decision: type.endsWith('replied') ? 'answered' : 'denied' };
-  }
+  if (type === 'session.created' || type === 'session.updated') run.parent(info.parentID);
+  else if (type === 'session.status' && status?.type === 'idle') {
+    sessions.delete(run.id);
+    if (session.isBusy || session.step) run.end(session.error ?? session.step?.finish ?? 'stop');
+  } else if (type === 'session.status') {
+    if (status?.type === 'retry') run.retry(status.attempt);
+    else if (session.isRetrying) run.phase('waiting');
+    Object.assign(session, { isBusy: true, isRetrying: status?.type === 'retry' });
+  } else if (type === 'session.error') {
+    // A run can outlive an error, as when it compacts a context that overflowed. One before its first step cannot.
+    session.error = errorWord(event.error ?? {});
+    if (session.error === 'aborted') run.stopping();
+    if (run.isPrompted) run.end(session.error);
+  } else if (type === 'message.updated') readMessage(run, session, info);
+  else if (type === 'message.part.updated' && session.step?.summary !== true) readPart(run, event.part ?? {}, false);
+  else if (type === 'message.part.updated' || type === 'message.part.delta') run.beat();
+  else if (type === 'permission.asked' || type === 'question.asked') ask(run, event);
+  else if (type === 'permission.replied') run.answer(requestID, event.reply === 'reject' ? 'denied' : 'granted');
+  else if (type === 'question.replied' || type === 'question.rejected')
+    run.answer(requestID, type.endsWith('replied') ? 'answered' : 'denied');
+  else return false;
+  return true;
+}
+
+function readMessage(run: RunWriter, session: Session, info: Loose<Info>): void {
+  // A prompt is sent again after each step, with a summary of the changes.
+  if (info.role === 'user') return void (info.summary || (session.prompt = info));
+  const { step, prompt } = session;
+  const isNew = info.id !== step?.id && !info.finish && !info.time?.completed;
+  if (isNew && (!step || !run.isOpen || run.isLost)) {
+    const isBeginning = !step && prompt?.id === info.parentID;
+    run
+      .with({ run: info.parentID, ...(isBeginning && prompt?.time && { reportedAt: prompt.time.created }) })
+      .start({ joined: !isBeginning });
+  } else if (isNew) run.name(info.parentID);
+  if (isNew) session.error = undefined;
+  if (isNew || info.id === step?.id) session.step = info;
+  readStep(run, info, isNew);
 }

@@ -1,6 +1,6 @@
 // What opencode's messages and their parts say. They have the same shape live and in history.
 import type { Loose } from '../../../../model/json';
-import type { Signal, ToolOutcome } from '../../../../model/signal';
+import type { RunWriter } from '../../protocol';
 
 export interface Info {
   id: string;
@@ -9,7 +9,9 @@ export interface Info {
   parentID: string;
   modelID: string;
   finish: string;
+  /** On a prompt, its changes to files. On an assistant's message, `true` if it compacts the context. */
   summary: unknown;
+  cost: number;
   error: { name: string };
   time: { created: number; completed: number };
   tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
@@ -28,57 +30,93 @@ export interface Message {
   parts: Part[];
 }
 
-export const endingOf = (error: { name?: string }): 'stopped' | 'failed' =>
-  error.name === 'MessageAbortedError' ? 'stopped' : 'failed';
+/** A prompt that opencode adds itself, or that waited its turn, exists this soon after the step before it. */
+const SAME_RUN_MS = 1000;
+
+export const errorWord = ({ name }: { name?: string }): string =>
+  name === 'MessageAbortedError' ? 'aborted' : 'error';
 
 /** An assistant's message is one model request. */
-export function* readStep(info: Loose<Info>, isNew: boolean): Generator<Signal> {
-  const { id, time, tokens: { input = 0, output = 0, reasoning = 0, cache: { read = 0, write = 0 } = {} } = {} } = info;
-  if (isNew) yield { type: 'info', model: info.modelID };
-  if (isNew) yield { type: 'phase', phase: 'waiting', reportedAt: time?.created };
-  if (!info.finish) return;
-  yield { type: 'usage', id, input: input + read + write, output: output + reasoning, reportedAt: time?.completed };
+export function readStep(run: RunWriter, info: Loose<Info>, isNew: boolean): void {
+  const {
+    id,
+    time,
+    cost,
+    tokens: { input = 0, output = 0, reasoning = 0, cache: { read = 0, write = 0 } = {} } = {},
+  } = info;
+  if (isNew && info.summary !== true) run.model(info.modelID);
+  if (isNew) at(run, time?.created).phase(info.summary === true ? 'compaction' : 'waiting');
+  // A model with no known price costs 0.
+  if (info.finish)
+    at(run, time?.completed).usage({
+      id,
+      input: input + read + write,
+      output: output + reasoning,
+      cached: read,
+      cost: cost || undefined,
+    });
 }
 
-export function* readPart(part: Loose<Part>, isHistory: boolean, isStopping = false): Generator<Signal> {
-  const { type, tool = '', callID: call = '', time, state } = part;
+export function readPart(run: RunWriter, part: Loose<Part>, isHistory: boolean): void {
+  const { type, tool, callID: call = '', time, state } = part;
   // The user's own text has no time.
   if ((type === 'text' || type === 'reasoning') && time && (isHistory || !time.end)) {
-    yield { type: 'phase', phase: type === 'text' ? 'output' : type, reportedAt: time.start };
+    at(run, time.start).phase(type === 'text' ? 'output' : type);
   }
   if (type !== 'tool' || !state) return;
   const { status, time: { start, end } = {}, metadata: { exit, interrupted } = {} } = state;
-  if (status === 'pending') return yield { type: 'call', call, tool };
-  if (status === 'running' || isHistory) yield { type: 'tool', call, tool, reportedAt: start };
+  if (status === 'pending') return run.call(call, tool);
+  if (status === 'running' || isHistory) at(run, start).running(call, tool);
   if (status === 'running') return;
   // A command that exits with an error is `completed`, and so is one that was killed, with `exit: null`.
-  const failure: ToolOutcome = interrupted || isStopping ? 'stopped' : 'failed';
-  yield {
-    type: 'result',
-    call,
+  at(run, end).result(call, {
     tool,
-    outcome: status === 'error' || exit || exit === null ? failure : 'ok',
-    reportedAt: end,
+    failed: status === 'error' || Boolean(exit) || exit === null,
+    outcome: interrupted ? 'stopped' : undefined,
+  });
+}
+
+const at = (run: RunWriter, reportedAt: number | undefined): RunWriter => (reportedAt ? run.with({ reportedAt }) : run);
+
+/** The latest run in a session's history. */
+export interface History {
+  /** The ids of its prompts, oldest first. */
+  prompts: string[];
+  promptedAt?: number;
+  steps: Loose<Message>[];
+  /** Its ending, if it has one. */
+  end?: { word: string; at: number };
+}
+
+export function historyOf(messages: Loose<Message>[]): History | undefined {
+  const { parentID, finish, error, time } = messages.at(-1)?.info ?? {};
+  if (!parentID) return undefined;
+  const createdAt = (id: string): number | undefined =>
+    messages.find(({ info }) => info?.id === id)?.info?.time?.created;
+  const prompts = [parentID];
+  for (const { info: step } of messages.toReversed()) {
+    if (!step?.parentID || step.parentID === prompts[0]) continue;
+    const isStopped = step.error && errorWord(step.error) === 'aborted';
+    if (isStopped || !(createdAt(prompts[0]!)! < (step.time?.completed ?? 0) + SAME_RUN_MS)) break;
+    prompts.unshift(step.parentID);
+  }
+  const isOver = time?.completed && (error || (finish && finish !== 'tool-calls'));
+  return {
+    prompts,
+    promptedAt: createdAt(prompts[0]!),
+    steps: messages.filter(({ info }) => prompts.includes(info?.parentID ?? '')),
+    end: isOver ? { word: error ? errorWord(error) : finish!, at: time.completed! } : undefined,
   };
 }
 
-/** The latest run in a session's history, in order of time. It begins with a `start` unless it is over. */
-export function readHistory(messages: Loose<Message>[]): Signal[] {
-  const { parentID: run, finish, error, time } = messages.at(-1)?.info ?? {};
-  if (!run) return [];
-  const signals = messages
-    .filter(({ info }) => info?.parentID === run)
-    .flatMap(({ info = {}, parts = [] }) => [
-      ...readStep(info, true),
-      ...parts.flatMap((part) => [...readPart(part, true)]),
-    ])
-    .sort((a, b) => (a.reportedAt ?? Number.MAX_VALUE) - (b.reportedAt ?? Number.MAX_VALUE));
-
-  if (time?.completed && (error || (finish && finish !== 'tool-calls'))) {
-    signals.push({ type: 'end', outcome: error ? endingOf(error) : 'completed', reportedAt: time.completed });
-  } else {
-    const promptedAt = messages.find(({ info }) => info?.id === run)?.info?.time?.created;
-    signals.unshift({ type: 'start', joined: !promptedAt, reportedAt: promptedAt ?? signals[0]?.reportedAt });
+/** A run that is over is not started: its facts only complete one that was seen to begin. */
+export function readHistory(session: RunWriter, { prompts, promptedAt, steps, end }: History): void {
+  const run = session.with({ replayed: true, run: end ? prompts[0] : prompts.at(-1) });
+  if (!end) at(run, promptedAt ?? steps[0]?.info?.time?.created).start({ joined: !promptedAt });
+  if (!end) for (const id of prompts) run.name(id);
+  for (const { info = {}, parts = [] } of steps) {
+    readStep(run, info, true);
+    if (info.summary !== true) for (const part of parts) readPart(run, part, true);
   }
-  return signals.map((signal) => ({ ...signal, run, replayed: true }));
+  if (end) at(run, end.at).end(end.word);
 }

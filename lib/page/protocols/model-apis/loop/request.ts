@@ -1,5 +1,5 @@
 import type { Loose } from '../../../../model/json';
-import type { Signal } from '../../../../model/signal';
+import type { RunWriter } from '../../protocol';
 
 /** A model request in a form that every API shares. Its text is read to tell requests apart, and is never emitted. */
 export interface ModelRequest {
@@ -31,19 +31,20 @@ export interface ChatMessage {
 }
 
 export function turnOf({ role, content, tool_call_id: call }: Loose<ChatMessage>): Turn {
-  return { role, content, results: role === 'tool' ? [{ call }] : [] };
+  return { role, content, results: role === 'tool' ? [{ call, output: content }] : [] };
 }
 
 export interface Result {
   /** Without one, results are in the order of their calls. */
   call?: string;
   failed?: boolean;
+  output?: unknown;
   /** Set if this answers a request for approval. */
   approved?: boolean;
 }
 
 /** What is kept of a request, to compare later ones with. */
-export interface Gist extends Omit<ModelRequest, 'turns' | 'system'> {
+export interface RequestSummary extends Omit<ModelRequest, 'turns' | 'system'> {
   system: string;
   /** The first and the latest thing that the user said. */
   opening: string;
@@ -56,8 +57,9 @@ export interface Gist extends Omit<ModelRequest, 'turns' | 'system'> {
 
 const FEW_TOKENS = 32;
 const LABEL = /\b(titles?|headline|tags|(follow-?up|suggested) questions)\b|标题|主题/i;
+/** An order to title the chat. A user who only speaks of chats and titles gives none. */
 const LABEL_FOR_CHAT =
-  /\b(generate|create|write|give|suggest|summari[sz]e)\b[^.]{0,80}\btitle\b[^.]{0,80}\b(chat|conversation)\b|\b(chat|conversation)\b[^.]{0,40}\btitle\b|(对话|会话|聊天).{0,20}标题/i;
+  /\b(generate|create|write|give|suggest|summari[sz]e)\b[^.]{0,80}(\btitle\b[^.]{0,80}\b(the|this|following|above) (chat|conversation)\b(?! (app|bot|window|widget|page|room|feature))|\b(chat|conversation) title\b|\b(the|this|following|above) (chat|conversation)\b[^.]{0,40}\btitle\b)|(生成|总结|起|取|写).{0,20}(对话|会话|聊天).{0,20}标题|(对话|会话|聊天).{0,20}(生成|总结|起|取).{0,20}标题/i;
 
 function textOf(content: unknown): string {
   if (typeof content === 'string') return content;
@@ -66,7 +68,7 @@ function textOf(content: unknown): string {
   return part ? textOf(part.text ?? part.parts) : '';
 }
 
-export function gistOf({ turns, system, ...settings }: ModelRequest): Gist {
+export function summaryOf({ turns, system, ...settings }: ModelRequest): RequestSummary {
   const said = turns.filter(({ role, results }) => role === 'user' && !results?.length);
   const latest = turns.slice(turns.findLastIndex(({ role }) => role === 'assistant') + 1);
   return {
@@ -80,22 +82,21 @@ export function gistOf({ turns, system, ...settings }: ModelRequest): Gist {
   };
 }
 
-/** What a request says of each call that the page was left with. */
-export function answers(calls: string[], results: Result[]): Signal[] {
+/** Passes on what a request says of each call that the page was left with. */
+export function answer(run: RunWriter, calls: string[], results: Result[]): void {
   const unmatched = results.filter(({ call = '' }) => !calls.includes(call));
-  return calls.map((call) => {
+  for (const call of calls) {
     const result = results.find((each) => each.call === call) ?? unmatched.shift();
-    if (result?.approved !== undefined)
-      return { type: 'answer', id: call, decision: result.approved ? 'granted' : 'denied' };
-    return { type: 'result', call, outcome: result ? (result.failed ? 'failed' : 'ok') : 'unknown' };
-  });
+    if (result?.approved !== undefined) run.answer(call, result.approved ? 'granted' : 'denied');
+    else run.result(call, result ?? { outcome: 'unknown' });
+  }
 }
 
 /** A lone tool that must be called is a way to ask for JSON: nobody runs it. */
-export const isFormat = ({ tools, isForced }: Gist): boolean => tools === 1 && isForced === true;
+export const isFormat = ({ tools, isForced }: RequestSummary): boolean => tools === 1 && isForced === true;
 
-/** Whether a request is the page's own errand, such as a title, a summary or a warm-up. `beside` are runs that are open or just over. */
-export function isErrand(request: Gist, beside: Gist[]): boolean {
+/** Whether a request is made for the page's own ends, such as a title, a summary or a warm-up. `beside` are runs that are open or just over. */
+export function isPageRequest(request: RequestSummary, beside: RequestSummary[]): boolean {
   const { system, prompt, isStreamed, maxTokens = 0 } = request;
   if (request.isWarmUp) return true;
   if (request.tools && !isFormat(request)) return false;

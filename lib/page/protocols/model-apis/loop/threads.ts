@@ -1,10 +1,10 @@
-import { PAGE_HAS_THE_TURN } from '../../protocol';
-import { isErrand, type Gist } from './request';
+import { WAIT_MS } from '../../../run-writer/writer';
+import { isPageRequest, type RequestSummary } from './request';
 
-/** A line of runs on a page. Model APIs name no session, so a page has one, and more only while runs overlap. */
+/** A series of runs on a page. Model APIs name no session, so a page has one, and more only while runs overlap. */
 export interface Thread {
   session: string;
-  request: Gist;
+  request: RequestSummary;
   /** `open`: a request is out. `paused`: the page has calls to run. `refused`: it may send the request again. */
   stage: 'open' | 'paused' | 'refused' | 'over';
   /** Milliseconds since the stage began. */
@@ -12,6 +12,8 @@ export interface Thread {
   /** What the page was left to answer. */
   calls: string[];
   attempt: number;
+  /** The id of a response that goes on at the server. */
+  job?: string;
   /** The refused request's body, and how long a retry may take to come. */
   refusal?: { body: string; forMs: number };
 }
@@ -19,7 +21,7 @@ export interface Thread {
 /** How soon before or after a run a page asks for its title. */
 const BESIDE_MS = 3000;
 
-const isPaused = ({ stage, age }: Thread): boolean => stage === 'paused' && age() < PAGE_HAS_THE_TURN.forMs;
+const isPaused = ({ stage, age }: Thread): boolean => stage === 'paused' && age() < WAIT_MS.page;
 const isRefused = ({ stage, age, refusal }: Thread): boolean => stage === 'refused' && age() < refusal!.forMs;
 
 export function retried(threads: Thread[], body: string): Thread | undefined {
@@ -27,33 +29,33 @@ export function retried(threads: Thread[], body: string): Thread | undefined {
 }
 
 /** The run that a request goes on with: by the ids of its calls, or else by how the conversation opened. */
-export function continued(threads: Thread[], { results, endsWithUser, opening }: Gist): Thread | undefined {
+export function continued(threads: Thread[], { results, endsWithUser, opening }: RequestSummary): Thread | undefined {
   const paused = threads.filter(({ stage }) => stage === 'paused');
   const byId = paused.find(({ calls }) => results.some(({ call }) => call && calls.includes(call)));
   return byId ?? (endsWithUser ? undefined : paused.find(({ request }) => request.opening === opening));
 }
 
-export function isAside(threads: Thread[], request: Gist): boolean {
+export function isSideRequest(threads: Thread[], request: RequestSummary): boolean {
   // A page's tool may use a model itself.
   const isForTool = (thread: Thread): boolean => isPaused(thread) && thread.request.opening !== request.opening;
   if (!request.tools && threads.some(isForTool)) return true;
   const beside = threads.filter(({ stage, age }) => stage === 'open' || age() < BESIDE_MS);
-  return isErrand(
+  return isPageRequest(
     request,
     beside.map((thread) => thread.request),
   );
 }
 
 /** A title that was asked for just before its run looked like a run, until this request came. */
-export function mistaken(threads: Thread[], request: Gist): Thread | undefined {
+export function mistaken(threads: Thread[], request: RequestSummary): Thread | undefined {
   return threads.find(
     ({ stage, age, request: earlier }) =>
-      stage === 'open' && age() < BESIDE_MS && earlier.results.length === 0 && isErrand(earlier, [request]),
+      stage === 'open' && age() < BESIDE_MS && earlier.results.length === 0 && isPageRequest(earlier, [request]),
   );
 }
 
 /** The thread for a new prompt: the one that its conversation was in, or any that is free. */
-export function vacant(threads: Thread[], { opening, length }: Gist): Thread | undefined {
+export function vacant(threads: Thread[], { opening, length }: RequestSummary): Thread | undefined {
   return (
     threads.find(
       ({ request, stage }) => request.opening === opening && (stage !== 'open' || request.length < length),

@@ -1,9 +1,8 @@
 // The Agent Client Protocol, versions 1 and 2, over a WebSocket or HTTP: https://agentclientprotocol.com
-import type { Frame } from '../../../framing/frame';
 import { parseJson, type Loose } from '../../../../model/json';
-import type { Signal } from '../../../../model/signal';
-import { createTurn, peekPhase, type Permission, type Turn, type Update } from './turn';
-import type { Link, Listener, Protocol } from '../../protocol';
+import type { Frame } from '../../../framing/frame';
+import type { Link, Listener, Protocol, RunWriter } from '../../protocol';
+import { peekPhase, Turns, type Permission, type Update } from './turn';
 
 interface Message {
   id: string | number;
@@ -25,14 +24,13 @@ interface Settings {
 interface Work {
   state: string;
   stopReason: string;
-  usage: { inputTokens: number; outputTokens: number };
-}
-
-interface Session {
-  turn: Turn;
-  emit(signal: Signal): void;
-  /** `replaying` history sends ordinary updates, which are not news. */
-  stage?: 'prompted' | 'running' | 'replaying';
+  usage: {
+    inputTokens: number;
+    outputTokens: number;
+    cachedReadTokens: number;
+    cachedWriteTokens: number;
+    totalTokens: number;
+  };
 }
 
 /** How many frames a socket may spend on a handshake of its own before it speaks JSON-RPC. */
@@ -56,89 +54,97 @@ export const acp: Protocol = {
 };
 
 function connect(): (link: Link) => Listener {
-  const sessions = new Map<string, Session>();
+  /** Sessions that are `replaying` history send ordinary updates, which are not news. */
+  const stages = new Map<string, 'prompted' | 'running' | 'replaying' | undefined>();
   /** What to do with the response to each request. The two directions number theirs separately. */
   const ours = new Map<unknown, (response: Loose<Message>) => void>();
   const theirs = new Map<unknown, (response: Loose<Message>) => void>();
   const asked = new Set<string | undefined>();
+  const turns = new Turns();
   let current: Link;
 
-  function sessionOf(id: string): Session {
-    const emit = (signal: Signal): void => current.emit(id, signal);
-    if (!sessions.has(id)) sessions.set(id, { emit, turn: createTurn(emit) });
-    return sessions.get(id)!;
+  function configure(run: RunWriter, settings: Loose<Settings> | undefined): void {
+    run.model(settings?.configOptions?.find(({ category }) => category === 'model')?.currentValue);
   }
 
-  function configure({ emit }: Session, settings: Loose<Settings> | undefined): void {
-    const model = settings?.configOptions?.find(({ category }) => category === 'model')?.currentValue;
-    if (model) emit({ type: 'info', model });
+  function end(run: RunWriter, { stopReason, usage }: Loose<Work>): void {
+    if (usage) {
+      const {
+        inputTokens = 0,
+        outputTokens: output = 0,
+        cachedReadTokens: cached,
+        cachedWriteTokens: written,
+        totalTokens = 0,
+      } = usage;
+      // Agents differ on whether the input includes the cache. The total tells.
+      const withCache = inputTokens + (cached ?? 0) + (written ?? 0);
+      run.usage({ input: totalTokens >= withCache + output ? withCache : inputTokens, output, cached, total: true });
+    }
+    stages.set(run.id, undefined);
+    run.end(stopReason);
   }
 
-  function end(session: Session, { stopReason, usage }: Loose<Work>): void {
-    if (usage) session.emit({ type: 'usage', input: usage.inputTokens, output: usage.outputTokens, total: true });
-    session.stage = undefined;
-    session.turn.end(stopReason);
-  }
-
-  function follow(session: Session, work: Loose<Work>, joined: boolean): void {
+  function follow(run: RunWriter, work: Loose<Work>, joined: boolean): void {
     // An idle state can be a snapshot from before the prompt.
-    if (work.state === 'idle' && session.stage !== 'prompted') end(session, work);
-    if (work.state === 'unknown') session.emit({ type: 'lost' });
+    if (work.state === 'idle' && stages.get(run.id) !== 'prompted') end(run, work);
+    if (work.state === 'unknown') run.lose();
     if (work.state !== 'running' && work.state !== 'requires_action') return;
-    session.stage = 'running';
-    session.emit({ type: 'start', joined });
+    stages.set(run.id, 'running');
+    run.start({ joined });
   }
 
   function sent({ id, method = '', params }: Loose<Message>): void {
     if (!method.startsWith('session/')) return;
-    const session = params?.sessionId ? sessionOf(params.sessionId) : undefined;
+    const session = params?.sessionId;
     const isOpening = /\/(new|load|resume|fork)$/.test(method);
     const isPrompt = method === 'session/prompt';
-    const isSteering = session?.stage === 'running';
+    const isSteering = stages.get(session ?? '') === 'running';
     if (session && isPrompt) {
-      if (!isSteering) session.stage = 'prompted';
-      session.emit({ type: 'prompt', queued: isSteering });
+      if (!isSteering) stages.set(session, 'prompted');
+      current.run(session).prompt({ queued: isSteering });
     }
-    if (method === 'session/cancel' && session?.stage) session.turn.cancel();
-    if (session && (method === 'session/load' || params?.replayFrom)) session.stage = 'replaying';
+    if (session && method === 'session/cancel') current.run(session).stopping();
+    if (session && (method === 'session/load' || params.replayFrom)) stages.set(session, 'replaying');
     if (id === undefined) return;
 
     ours.set(id, ({ result, error }) => {
-      const target = result?.sessionId ? sessionOf(result.sessionId) : session;
+      const target = result?.sessionId ?? session;
       if (!target) return;
-      configure(target, result);
-      if (isOpening && result) target.emit({ type: 'view' });
-      if (isOpening && target.stage === 'replaying') target.stage = undefined;
+      const run = current.run(target);
+      configure(run, result);
+      if (isOpening && result) run.view();
+      if (isOpening && stages.get(target) === 'replaying') stages.set(target, undefined);
       // In version 1, a turn ends with its response, and that went to the earlier connection.
-      if (method === 'session/load') end(target, {});
+      if (method === 'session/load') end(run, {});
+      else if (isOpening) run.regain();
       // In version 2, a response only accepts the prompt.
-      if (isPrompt && (error ? !isSteering : result?.stopReason)) end(target, result ?? { stopReason: 'error' });
+      if (isPrompt && (error ? !isSteering : result?.stopReason)) end(run, result ?? { stopReason: 'error' });
     });
   }
 
   function received({ id, method, params }: Loose<Message>): void {
-    if (!params?.sessionId) return;
-    const session = sessionOf(params.sessionId);
-    const { update, subject } = params;
+    const { sessionId: session, update, subject } = params ?? {};
+    if (!params || !session) return;
+    const run = current.run(session);
     if (method === 'session/request_permission' || method === 'elicitation/create') {
       const toolCall = params.toolCall ?? subject?.toolCall ?? subject;
       // After a reconnection, an agent asks again under a new request id, but about the same call.
       const call = toolCall?.toolCallId;
-      const ask = call && !asked.has(call) ? call : `${id} ${call ?? ''}`;
+      const ask = call && !asked.has(call) ? call : `${id}/${call ?? ''}`;
       asked.add(call);
-      session.turn.ask(ask, { toolCall, options: params.options });
-      theirs.set(id, ({ result }) => session.turn.answer(ask, result?.outcome?.optionId));
+      turns.ask(run, ask, { toolCall, options: params.options }, method === 'elicitation/create' || undefined);
+      theirs.set(id, ({ result }) => turns.answer(current.run(session), ask, result?.outcome?.optionId));
     }
     if (method !== 'session/update' || !update) return;
-    configure(session, update);
-    if (update.sessionUpdate === 'replay_complete') session.stage = undefined;
-    if (session.stage === 'replaying') return;
-    if (update.sessionUpdate === 'state_update') follow(session, update, true);
+    configure(run, update);
+    if (update.sessionUpdate === 'replay_complete') stages.set(session, undefined);
+    if (stages.get(session) === 'replaying') return;
+    if (update.sessionUpdate === 'state_update') follow(run, update, true);
     else if (update.sessionUpdate === 'subagent_update' && update.sessionId) {
-      const child = sessionOf(update.sessionId);
-      child.emit({ type: 'info', parent: params.sessionId });
+      const child = current.run(update.sessionId);
+      child.parent(session);
       follow(child, (update.state ?? {}) as Loose<Work>, false);
-    } else if (session.stage) session.turn.update(update);
+    } else if (stages.get(session)) turns.update(run, update);
   }
 
   return (link) => {
@@ -152,13 +158,13 @@ function connect(): (link: Link) => Listener {
 
     function read({ text }: Frame, handle: typeof sent, waiting: typeof ours): void {
       current = link;
-      if (sessions.size === 0 && !text.includes('"jsonrpc"')) return void (++strangers > PREAMBLE && link.release());
+      if (stages.size === 0 && !text.includes('"jsonrpc"')) return void (++strangers > PREAMBLE && link.release());
       // A bridge to an agent's standard streams passes on several lines at once, and version 2 has batches.
       for (const line of linesOf(text)) {
         const phase = peekPhase(line);
         if (phase && !line.startsWith('[')) {
-          const session = sessions.get(/"sessionId":"([^"]*)"/.exec(line)?.[1] ?? '');
-          if (session?.stage && session.stage !== 'replaying') session.emit(phase);
+          const session = /"sessionId":"([^"]*)"/.exec(line)?.[1] ?? '';
+          if (stages.get(session) && stages.get(session) !== 'replaying') link.run(session).phase(phase);
           continue;
         }
         for (const message of [parseJson<Message>(line) ?? []].flat()) {
@@ -168,20 +174,21 @@ function connect(): (link: Link) => Listener {
       }
     }
 
+    /** Over HTTP, a stream may be for one session. */
+    function lose(): void {
+      const only = link.header('acp-session-id');
+      for (const [id, stage] of stages) if (stage && id === (only ?? id)) link.run(id).lose();
+    }
+
     return {
       sent: (frame) => read(frame, sent, theirs),
-      head({ status }) {
+      rejected() {
         current = link;
-        if (status >= 400 && request) settle(ours, { id: request.id, error: {} });
-        if (link.method === 'GET') link.claim();
-        else link.release();
+        if (request) settle(ours, { id: request.id, error: {} });
       },
+      head: () => (link.method === 'GET' ? link.claim() : link.release()),
       received: (frame) => read(frame, received, ours),
-      closed() {
-        current = link;
-        const only = link.header('acp-session-id');
-        for (const [id, { stage, emit }] of sessions) if (stage && id === (only ?? id)) emit({ type: 'lost' });
-      },
+      closed: lose,
     };
   };
 }

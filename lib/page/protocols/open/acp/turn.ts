@@ -1,6 +1,7 @@
 // One prompt turn in the Agent Client Protocol's terms. Qwen Code carries the same updates over its own transport.
 import type { Loose } from '../../../../model/json';
-import type { Signal } from '../../../../model/signal';
+import type { Phase } from '../../../../model/signal';
+import type { RunWriter } from '../../protocol';
 
 export interface ToolCall {
   toolCallId: string;
@@ -8,6 +9,8 @@ export interface ToolCall {
   name: string;
   kind: string;
   status: string;
+  rawInput: object;
+  _meta: { toolName: string; claudeCode: { toolName: string } };
 }
 
 export interface Update extends ToolCall {
@@ -19,61 +22,52 @@ export interface Permission {
   options: { optionId: string; kind: string }[];
 }
 
-export interface Turn {
-  update(update: Loose<Update>): void;
-  ask(id: string, permission: Loose<Permission>): void;
-  answer(id: string, optionId: string | undefined): void;
-  /** The user asked for a stop, so a tool that fails from now on was cut off. */
-  cancel(): void;
-  end(stopReason: string | undefined): void;
-}
-
 /** The phase that a token's update shows, without parsing it. */
-export function peekPhase(text: string): Signal | undefined {
+export function peekPhase(text: string): Phase | undefined {
   const kind = /"sessionUpdate":"agent_(thought|message)_chunk"/.exec(text)?.[1];
   return kind ? phaseOf(kind) : undefined;
 }
 
-function phaseOf(kind: string): Signal {
-  return { type: 'phase', phase: kind.includes('thought') ? 'reasoning' : 'output' };
-}
+const phaseOf = (kind: string): Phase => (kind.includes('thought') ? 'reasoning' : 'output');
 
-export function createTurn(emit: (signal: Signal) => void): Turn {
-  const offered = new Map<string, Loose<Permission>['options']>();
-  let isCancelled = false;
+export const nameOf = ({ name, _meta }: Loose<ToolCall> = {}): string | undefined =>
+  name ?? _meta?.toolName ?? _meta?.claudeCode?.toolName;
 
-  return {
-    update({ sessionUpdate = '', toolCallId: call, name, kind, status }) {
-      if (/^agent_(thought|message)/.test(sessionUpdate)) return emit(phaseOf(sessionUpdate));
-      if (!call) return;
-      const tool = name ?? kind;
-      if (status === 'completed' || status === 'failed' || status === 'cancelled') {
-        const failure = isCancelled || status === 'cancelled' ? 'stopped' : 'failed';
-        return emit({ type: 'result', call, tool, outcome: status === 'completed' ? 'ok' : failure });
-      }
-      // Updates are partial, and any of them can be a call's first.
-      emit(
-        tool || status || sessionUpdate === 'tool_call'
-          ? { type: 'call', call, tool: tool ?? 'tool' }
-          : { type: 'beat' },
-      );
-      if (status === 'in_progress') emit({ type: 'tool', call, tool: name });
-    },
-    ask(id, { toolCall, options }) {
-      offered.set(id, options);
-      emit({ type: 'ask', id, call: toolCall?.toolCallId, tool: toolCall?.name ?? toolCall?.kind });
-    },
-    answer(id, optionId) {
-      const kind = offered.get(id)?.find((option) => option.optionId === optionId)?.kind ?? '';
-      offered.delete(id);
-      const decision = kind.startsWith('allow') ? 'granted' : kind.startsWith('reject') ? 'denied' : 'answered';
-      emit({ type: 'answer', id, decision });
-    },
-    cancel: () => void (isCancelled = true),
-    end(stopReason) {
-      isCancelled = false;
-      const ending = stopReason === 'cancelled' ? 'stopped' : stopReason === 'error' ? 'failed' : 'completed';
-      emit({ type: 'end', outcome: stopReason ? ending : 'unknown' });
-    },
-  };
+/** One agent's turns. */
+export class Turns {
+  readonly #offered = new Map<string, Loose<Permission>['options']>();
+
+  /** An agent that `marksStart` says when a call starts. With any other, a call whose input is whole may be running. */
+  constructor(private marksStart = false) {}
+
+  update(run: RunWriter, update: Loose<Update>): void {
+    const { sessionUpdate = '', toolCallId: call, kind, status, rawInput } = update;
+    if (/^agent_(thought|message)/.test(sessionUpdate)) return run.phase(phaseOf(sessionUpdate));
+    if (sessionUpdate === 'compaction_update' && status)
+      return run.phase(status === 'in_progress' ? 'compaction' : 'waiting');
+    if (!call) return;
+    const tool = nameOf(update) ?? kind;
+    if (status === 'cancelled') return run.result(call, { tool, outcome: 'stopped' });
+    if (status === 'completed' || status === 'failed') return run.result(call, { tool, failed: status === 'failed' });
+
+    // Updates are partial, and any of them can be a call's first.
+    const isFirst = sessionUpdate === 'tool_call' || (!run.knows(call) && Boolean(tool ?? status));
+    if (isFirst) run.call(call, tool ?? 'tool');
+    this.marksStart ||= status === 'in_progress';
+    const isWhole = rawInput ? Object.keys(rawInput).length > 0 : isFirst;
+    if (status === 'in_progress') run.running(call, tool);
+    else if (isWhole && !this.marksStart && run.knows(call)) run.written(call);
+    else run.beat();
+  }
+
+  ask(run: RunWriter, id: string, { toolCall, options }: Loose<Permission>, question?: true): void {
+    this.#offered.set(id, options);
+    run.ask(id, { call: toolCall?.toolCallId, tool: nameOf(toolCall) ?? toolCall?.kind, question });
+  }
+
+  answer(run: RunWriter, id: string, optionId: string | undefined): void {
+    const kind = this.#offered.get(id)?.find((option) => option.optionId === optionId)?.kind ?? '';
+    this.#offered.delete(id);
+    run.answer(id, kind.startsWith('allow') ? 'granted' : kind.startsWith('reject') ? 'denied' : 'answered');
+  }
 }

@@ -1,16 +1,18 @@
 // AG-UI (https://docs.ag-ui.com), on its own or behind CopilotKit's runtime. One of our runs spans several of its runs.
 import type { Loose } from '../../../../model/json';
-import type { Signal } from '../../../../model/signal';
-import { eventDecoder } from './events';
-import { decisionOf } from '../../decision';
-import { cutShort, isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import type { Frame } from '../../../framing/frame';
+import { decisionOf } from '../../../run-writer/decision';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import { eventReader } from './events';
 
 interface Input {
   threadId: string;
   runId: string;
-  messages: { role: string; toolCallId: string; error: string }[];
+  messages: { role: string; toolCallId: string; error: string; content: unknown }[];
   tools: { name: string }[];
   resume: { interruptId: string; status: string; payload: unknown }[];
+  /** How LangGraph's adapter is given the answer to an interrupt. */
+  forwardedProps: { command: { resume: unknown } };
 }
 
 /** CopilotKit can serve all of its routes at one address. */
@@ -28,39 +30,34 @@ export const agUi: Protocol = {
   id: 'ag-ui',
   name: 'AG-UI',
   patterns: { path: /copilotkit/, text: /"threadId":|"type": ?"RUN_STARTED"/ },
-  watch() {
-    /** The request that tells each thread's run. */
-    const tellers = new Map<string, Link>();
-    return (link) => (isPost(link) ? listen(link, tellers) : undefined);
-  },
+  watch: () => (link) => (isPost(link) ? listen(link) : undefined),
 };
 
-function listen(link: Link, tellers: Map<string, Link>): Listener {
-  let thread = '';
-  let decode: ReturnType<typeof eventDecoder> | undefined;
-  let isOver = false;
-  /** While `connect` replays the thread: what its latest run has said, and when. */
-  let history: [Signal, string][] | undefined;
+function listen(link: Link): Listener {
+  let run: RunWriter | undefined;
+  let read: ReturnType<typeof eventReader>;
+  let pageTools: unknown[] | undefined;
+  /** While `connect` replays the thread: the events of its latest run. */
+  let history: [type: string, frame: Frame][] | undefined;
   let heardAt = Infinity;
 
-  function emit(signal: Signal, session = thread): void {
-    if (history) history.push([signal, session]);
-    else if (tellers.get(thread) === link) link.emit(session, signal);
+  function open(thread: string): RunWriter {
+    run = link.run(thread).stream();
+    read = eventReader(link, run, pageTools);
+    return run;
   }
 
-  function tell(id: string, opening: Signal[], pageTools?: unknown[]): void {
-    tellers.set((thread = id), link);
-    decode ??= eventDecoder(thread, emit, pageTools);
-    for (const signal of opening) emit(signal);
-  }
-
-  /** History's last run is still going, or waits for an answer. */
-  function rejoin(): void {
-    const past = history ?? [];
+  /** Plays history's last run, which is still going, waits for an answer, or may end one that an earlier page left. */
+  function play(isOpen: boolean): void {
+    const past = run!.with({ replayed: true });
+    if (isOpen) run!.resume().start({ joined: true });
+    const readPast = eventReader(link, past, pageTools);
+    for (const [type, frame] of isOpen ? history! : history!.slice(-1)) readPast(type, frame);
+    if (!isOpen) past.done();
     history = undefined;
-    tell(thread, [{ type: 'start', joined: true }]);
-    for (const [signal, session] of past) emit({ ...signal, replayed: true }, session);
   }
+
+  const isOver = (): boolean => /^RUN_(FINISHED|ERROR)$/.test(history?.at(-1)?.[0] ?? 'RUN_FINISHED');
 
   return {
     sent(frame) {
@@ -69,60 +66,55 @@ function listen(link: Link, tellers: Map<string, Link>): Listener {
       const [, route, id] = isWrapped
         ? [0, envelope.method!.slice(6), envelope.params?.threadId]
         : (COPILOT_ROUTE.exec(link.url.pathname) ?? []);
-      if (route === 'stop' && id && tellers.delete(decodeURIComponent(id)))
-        link.emit(decodeURIComponent(id), { type: 'end', outcome: 'stopped' });
+      const stopped = route === 'stop' && id ? link.run(decodeURIComponent(id)) : undefined;
+      if (stopped?.isOpen) stopped.end('stopped');
 
       const input = (isWrapped ? envelope.body : envelope) ?? {};
       if (typeof input.threadId !== 'string' || !input.runId || !Array.isArray(input.messages)) return;
       link.claim();
-      const pageTools = input.tools?.map(({ name }) => name);
+      pageTools = input.tools?.map(({ name }) => name);
       if (route === 'suggest' || pageTools?.includes('copilotkitSuggest')) link.release();
-      else if (route === 'connect') {
-        [thread, history] = [input.threadId, []];
-        decode = eventDecoder(thread, emit, pageTools);
-      } else tell(input.threadId, [...readInput(input)], pageTools);
+      else if (route !== 'connect') readInput(open(input.threadId), input);
+      else
+        [run, history, read] = [link.run(input.threadId), [], eventReader(link, link.run(input.threadId), pageTools)];
     },
-    head({ status, type }) {
-      if (status < 400 && type.includes('event-stream')) return;
-      // Otherwise the events come by a way that we do not read.
-      emit(status >= 400 ? { type: 'end', outcome: 'failed' } : { type: 'withdraw' });
+    head({ type }) {
+      if (type.includes('event-stream')) return;
+      // The events come by a way that we do not read.
+      if (!history) run?.withdraw();
       link.release();
     },
     received(frame) {
       const type = /"type": ?"([A-Z_]+)"/.exec(frame.text)?.[1];
-      if (type === 'RUN_STARTED') {
-        const { threadId } = frame.json<Input>() ?? {};
-        // The app reshaped its request. Or this stream holds several runs, as history does.
-        if (!decode && threadId) tell(threadId, [{ type: 'prompt', agoMs: link.age() }]);
-        else if (isOver && !history) emit({ type: 'start' });
-        history &&= [];
-        isOver = false;
-      }
-      if (!decode) return link.release();
-      if (history && !isOver && link.age() - heardAt > BURST_GAP_MS) rejoin();
+      // The app reshaped its request.
+      const thread = !run && type === 'RUN_STARTED' ? frame.json<Input>()?.threadId : undefined;
+      if (thread) open(thread).prompt({ agoMs: link.age() });
+      if (!run) return link.release();
+      if (!type) return;
+      if (history && type === 'RUN_STARTED') history = [];
+      else if (history && !isOver() && link.age() - heardAt > BURST_GAP_MS) play(true);
       heardAt = link.age();
-      if (type && !isOver) isOver = decode(type, frame);
+      if (history) history.push([type, frame]);
+      else read(type, frame);
     },
-    closed(how) {
-      const last = history?.at(-1)?.[0];
-      if (last?.type === 'ask') rejoin();
-      else if (last?.type === 'end' && !tellers.has(thread)) link.emit(thread, { ...last, replayed: true });
-      else if (!isOver) emit(cutShort(how));
+    closed() {
+      if (!history?.length || !isOver() || run!.isOpen) return;
+      play(history.some(([, { text }]) => /"interrupts":|"on_interrupt"/.test(text)));
     },
   };
 }
 
 /** A request that brings answers or the page's own tool results continues the run. */
-function* readInput({ messages = [], resume = [] }: Loose<Input>): Generator<Signal> {
-  const results = messages
-    .slice(messages.findLastIndex(({ role }) => role === 'user') + 1)
-    .filter(({ toolCallId }) => toolCallId);
-  const goesOn = resume.length > 0 || messages.at(-1)?.role === 'tool';
-  yield goesOn ? { type: 'start', joined: true } : { type: 'prompt' };
-  if (!goesOn) return;
-  for (const { interruptId: id = '', status, payload } of resume) {
-    yield { type: 'answer', id, decision: status === 'cancelled' ? 'denied' : decisionOf(payload) };
+function readInput(run: RunWriter, { messages = [], resume = [], forwardedProps }: Loose<Input>): void {
+  const answer = forwardedProps?.command?.resume;
+  if (resume.length === 0 && answer === undefined && messages.at(-1)?.role !== 'tool') return void run.prompt();
+  run.start({ joined: true });
+  for (const { interruptId: id = '', status, payload } of resume)
+    run.answer(id, status === 'cancelled' ? 'denied' : decisionOf(payload));
+  if (answer !== undefined) run.answerAll(decisionOf(answer) === 'denied' ? 'denied' : 'granted');
+  for (const { toolCallId, error, content } of messages.slice(
+    messages.findLastIndex(({ role }) => role === 'user') + 1,
+  )) {
+    if (toolCallId) run.result(toolCallId, { failed: error ? true : undefined, output: content });
   }
-  for (const { toolCallId: call = '', error } of results)
-    yield { type: 'result', call, outcome: error ? 'failed' : 'ok' };
 }

@@ -1,7 +1,7 @@
 // The Vercel AI SDK's UI message stream (v5 and later): https://ai-sdk.dev/docs/ai-sdk-ui/stream-protocol
 import type { Loose } from '../../../../model/json';
-import { isChatRequest, Turn, type ChatRequest, type Chunk } from './turn';
-import { cutShort, isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import { chunkReader, isChatRequest, readRequest, type ChatRequest, type Chunk } from './chunks';
 
 interface SocketFrame extends ChatRequest {
   type: string;
@@ -28,37 +28,48 @@ export const aiSdk: Protocol = {
 
 function overHttp(link: Link, pageSession: string, resumed: string | undefined): Listener {
   let request: Loose<ChatRequest> | undefined;
-  let turn: Turn | undefined;
-  const begin = (): Turn =>
-    resumed ? new Turn(link, resumed).resume() : new Turn(link, request?.id ?? pageSession).ask(request, link.age());
+  let run: RunWriter | undefined;
+  let read: (chunk: Loose<Chunk>) => void;
+  let isHeard = false;
+
+  function begin(): RunWriter {
+    link.claim();
+    const begun = link.run(resumed ?? request?.id ?? pageSession);
+    if (resumed) begun.resume();
+    else readRequest(begun.stream(), request, link.age());
+    read = chunkReader(link, begun, resumed !== undefined);
+    return begun;
+  }
 
   return {
     deltas: [TEXT_DELTA, REASONING_DELTA],
+    needsDeltas: () => run?.isInTags ?? false,
     sent(frame) {
       request = frame.json<ChatRequest>();
-      if (isChatRequest(request)) turn = begin();
+      if (isChatRequest(request)) run = begin();
     },
     head({ status, type, header }) {
-      if (header('x-vercel-ai-ui-message-stream') && status === 200) turn ??= begin();
-      if (status >= 400) turn?.close({ type: 'end', outcome: 'failed' });
-      if (status >= 400 || (!turn && !type.includes('event-stream'))) link.release();
+      if (header('x-vercel-ai-ui-message-stream') && status === 200) run ??= begin();
+      if (!run && !type.includes('event-stream')) link.release();
     },
     received(frame) {
       const { text } = frame;
       // The app reshaped its request, and another origin hides the header: the first chunk is all there is to go by.
-      if (!turn && !FIRST_CHUNK.test(text)) return link.release();
-      turn ??= begin();
-      if (text.startsWith(TEXT_DELTA)) turn.phase('output');
-      else if (text.startsWith(REASONING_DELTA)) turn.phase('reasoning');
-      else turn.chunk(text === '[DONE]' ? { type: 'finish' } : (frame.json<Chunk>() ?? {}));
+      if (!run && !FIRST_CHUNK.test(text)) return link.release();
+      run ??= begin();
+      if (resumed && !isHeard) run.catchUp();
+      isHeard = true;
+      if (text.startsWith(TEXT_DELTA) && !run.needsText) read({ type: 'text-delta' });
+      else if (text.startsWith(REASONING_DELTA)) read({ type: 'reasoning-delta' });
+      else if (text === '[DONE]') run.done('stop');
+      else read(frame.json<Chunk>() ?? {});
     },
-    closed: (how) => turn?.close(cutShort(how)),
   };
 }
 
 /** `WebSocketChatTransport` wraps the same requests and chunks, and tells turns apart by `requestId`. */
 function overSocket(link: Link, pageSession: string): Listener {
-  const turns = new Map<string | undefined, Turn>();
+  const turns = new Map<string | undefined, { run: RunWriter; read(chunk: Loose<Chunk>): void }>();
   let isOurs = false;
   return {
     sent(frame) {
@@ -66,19 +77,22 @@ function overSocket(link: Link, pageSession: string): Listener {
       const { type, requestId, id = pageSession } = request;
       const isSend = type === 'send' && isChatRequest(request);
       isOurs ||= isSend || (type === 'resume' && Boolean(requestId && request.id));
-      if (!isOurs) link.release();
-      else if (isSend) turns.set(requestId, new Turn(link, id).ask({ ...request, ...request.body }, 0));
-      else if (type === 'resume') turns.set(requestId, new Turn(link, id));
-      else if (type === 'abort') turns.get(requestId)?.close(cutShort('aborted'));
+      if (!isOurs) return link.release();
+      if (type === 'abort') turns.get(requestId)?.run.done(type);
+      if (type === 'abort') turns.delete(requestId);
+      if (!isSend && type !== 'resume') return;
+      const run = link.run(id).follow();
+      turns.set(requestId, { run, read: chunkReader(link, run, !isSend) });
+      if (isSend) readRequest(run, { ...request, ...request.body }, 0);
     },
     received(frame) {
       if (!isOurs) return link.release();
       const { type, requestId, chunk = {} } = frame.json<SocketFrame>() ?? {};
       const turn = turns.get(requestId);
-      if (type === 'start') turn?.resume();
-      else if (type === 'chunk') turn?.chunk(chunk);
-      else if (turns.delete(requestId)) turn?.close({ type: 'end', outcome: type === 'error' ? 'failed' : 'unknown' });
+      if (type === 'start') turn?.run.catchUp();
+      else if (type === 'chunk') turn?.read(chunk);
+      else if (type === 'error' && turns.delete(requestId)) turn!.run.end(type);
+      else if (turns.delete(requestId)) turn!.run.closed('ended', false);
     },
-    closed: () => turns.forEach((turn) => turn.close({ type: 'lost' })),
   };
 }

@@ -1,8 +1,21 @@
 // Commands, and subscriptions to a thread's events. Each subscription starts with a replay, and several may be open.
 import type { Loose } from '../../../../model/json';
-import type { Evidence } from '../../../../model/signal';
-import type { Link, Listener } from '../../protocol';
-import type { State, Thread, Usage } from './thread';
+import type { Link, Listener, RunWriter } from '../../protocol';
+import {
+  answer,
+  call,
+  count,
+  end,
+  interrupt,
+  readBlock,
+  readState,
+  runCalls,
+  toolEnded,
+  type Message,
+  type State,
+  type Thread,
+  type Usage,
+} from './thread';
 
 interface Packet {
   type: string;
@@ -19,6 +32,9 @@ interface Data extends State {
   role: string;
   tool_call_id: string;
   tool_name: string;
+  message: string;
+  output: Message;
+  interrupt_id: string;
   metadata: { model: string };
   content: { type: string; id: string; name: string };
   delta: { type: string };
@@ -40,79 +56,82 @@ export interface Position {
 
 const REPLAY_MS = 1000;
 
-export function threadStream(link: Link, speak: (evidence?: Evidence) => Thread, position: Position): Listener {
+export function threadStream(link: Link, own: RunWriter, thread: Thread & Position): Listener {
   let startId: number | undefined;
+  let isSubscribed = false;
 
   function onEvent({ seq = 0, method, params: { namespace, timestamp = 0, data = {} } = {} }: Loose<Packet>): void {
     const kind = `${method} ${namespace?.length}`;
-    const told = position.told.get(kind);
-    if (seq <= (position.floor ?? -1) || (told && seq <= told.seq && timestamp <= told.timestamp)) return;
-    position.told.set(kind, { seq, timestamp });
-    const replayed = position.floor === undefined && link.age() < REPLAY_MS;
-    const thread = speak({ reportedAt: timestamp, replayed });
-    const { event = '', content, tool_call_id: call } = data;
-    if (position.floor === undefined && !position.isViewed) thread.emit({ type: 'view' });
-    position.isViewed = true;
+    const told = thread.told.get(kind);
+    if (seq <= (thread.floor ?? -1) || (told && seq <= told.seq && timestamp <= told.timestamp)) return;
+    thread.told.set(kind, { seq, timestamp });
+    const replayed = thread.floor === undefined && link.age() < REPLAY_MS;
+    const run = own.with({ reportedAt: timestamp, replayed });
+    const { event = '', content, tool_call_id: id } = data;
+    if (thread.floor === undefined && !thread.isViewed) run.view();
+    thread.isViewed = true;
 
-    if (method === 'values') thread.state(data);
-    else if (method === 'input.requested') thread.ask();
+    if (method === 'values') readState(run, thread, data);
+    else if (method === 'input.requested') interrupt(run, thread, data.interrupt_id);
     else if (method === 'input.answered') {
-      thread.answer();
-      thread.run();
+      answer(run, thread);
+      run.runAll();
     } else if (method === 'lifecycle') {
       if (namespace?.length) return;
-      if (event === 'completed' || event === 'failed') thread.reset(event);
+      if (event === 'completed' || event === 'failed') end(run, thread, event);
       // A resumed run is `interrupted` for a moment too.
-      else if (event === 'interrupted' && !thread.isAsking)
-        thread.emit({ type: 'pause', forMs: 3000, outcome: 'stopped' });
-      else if (event !== 'interrupted' && !replayed) thread.emit({ type: 'start' });
+      else if (event === 'interrupted' && !run.isAsking) run.mayEnd('stopped', 3000);
+      // These events name no run, but every tab hears the same start.
+      else if (event !== 'interrupted' && !replayed) run.start().name(`started.${timestamp}`);
     } else if (event === 'tool-started') {
-      thread.call(call, data.tool_name);
-      thread.run();
-    } else if (event === 'tool-finished' || event === 'tool-error') thread.result(call, event === 'tool-error');
+      call(run, id, data.tool_name);
+      runCalls(run, thread);
+    } else if (event === 'tool-finished' || event === 'tool-error')
+      toolEnded(run, id, data.message, event === 'tool-error', data.output);
     else if (event === 'message-start') {
-      position.message = data;
-      thread.emit({ type: 'info', model: data.metadata?.model });
+      thread.message = data;
+      run.model(data.metadata?.model);
     } else if (event === 'message-finish') {
-      thread.count(position.message?.id, data.usage);
-      thread.run();
-    } else if (content?.type?.startsWith('tool_call')) thread.call(content.id, content.name);
-    else if (/^(ai|assistant)$/.test(position.message?.role ?? 'ai'))
-      thread.say(event === 'content-block-start' ? content?.type : data.delta?.type);
+      count(run, thread.message?.id, data.usage);
+      runCalls(run, thread);
+    } else if (content?.type?.startsWith('tool_call')) call(run, content.id, content.name);
+    else if (/^(ai|assistant)$/.test(thread.message?.role ?? 'ai'))
+      readBlock(run, event === 'content-block-start' ? content?.type : data.delta?.type);
   }
 
-  function onStarted(floor: number, isRefused: boolean): void {
-    const { held = [] } = position;
-    Object.assign(position, { floor, held: undefined });
+  function onStarted(floor: number): void {
+    const { held = [] } = thread;
+    Object.assign(thread, { floor, held: undefined });
     startId = undefined;
-    if (isRefused) speak().reset('failed');
     for (const tell of held) tell();
   }
 
   return {
     sent(frame) {
       const { id, method, params } = frame.json<Packet>() ?? {};
-      if (method === 'input.respond') speak().answer(params?.responses ?? params?.response);
+      if (method === 'input.respond') answer(own, thread, params?.responses ?? params?.response);
       if (method !== 'run.start') return;
-      [startId, position.held] = [id, []];
-      speak().reset();
+      [startId, thread.held] = [id, []];
+      own.prompt();
     },
-    head({ status }) {
-      if (status >= 400 && startId !== undefined) onStarted(0, true);
-    },
+    rejected: () => startId !== undefined && onStarted(0),
     received(frame) {
       const packet = frame.json<Packet>() ?? {};
       if (packet.type === 'event' && packet.params) {
         link.claim();
-        if (position.held) position.held.push(() => onEvent(packet));
+        if (!isSubscribed) own.regain();
+        isSubscribed = true;
+        if (thread.held) thread.held.push(() => onEvent(packet));
         else onEvent(packet);
-      } else if (startId !== undefined && packet.id === startId)
-        onStarted(packet.meta?.applied_through_seq ?? 0, packet.type === 'error');
+      } else if (startId !== undefined && packet.id === startId) {
+        if (packet.type === 'error') own.refuse();
+        onStarted(packet.meta?.applied_through_seq ?? 0);
+      }
     },
     closed(how) {
-      if (startId !== undefined) onStarted(0, how === 'failed');
+      if (startId !== undefined) onStarted(0);
       // The client swaps one subscription for another as a matter of course.
-      else if (how === 'failed' || (how === 'ended' && link.via === 'websocket')) link.lose();
+      else if (isSubscribed && (how === 'failed' || (how === 'ended' && link.via === 'websocket'))) own.lose();
     },
   };
 }

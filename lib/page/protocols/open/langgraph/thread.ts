@@ -1,6 +1,8 @@
+// What LangGraph's two APIs share. Several stream modes may report the same call or count.
 import type { Loose } from '../../../../model/json';
-import type { RunEnding, Signal } from '../../../../model/signal';
-import { decisionOf } from '../../decision';
+import { decisionOf } from '../../../run-writer/decision';
+import { endingOf } from '../../../run-writer/endings';
+import type { RunWriter } from '../../protocol';
 
 interface Call {
   id: string;
@@ -24,116 +26,104 @@ export interface Message {
 export interface Usage {
   input_tokens: number;
   output_tokens: number;
+  input_token_details: { cache_read: number };
 }
 
 export interface State {
   messages: Message[] | Message;
-  __interrupt__: unknown;
+  __interrupt__: { id: string }[];
 }
 
-/** One thread's open run. Several stream modes may report the same call or count, and each is told once. */
-export class Thread {
-  /** Set by the connection that is speaking. */
-  emit: (signal: Signal) => void = () => {};
-  /** Whether each call is still open. */
-  #calls = new Map<string, boolean>();
-  #asks = new Set<string>();
-  /** The wire's id for an interrupt comes again when one node asks twice. */
-  #interrupts = 0;
-  #counts = new Map<string, [input: number, output: number]>();
+export interface Thread {
+  /** The wire's id for an interrupt comes again when one node asks twice, so they are counted too. */
+  interrupts: number;
+  interrupt?: string;
+  /** Why the model's latest message ended. A graph succeeds whatever that was. */
+  reason?: string;
+}
 
-  get isAsking(): boolean {
-    return this.#asks.size > 0;
-  }
+export function call(run: RunWriter, id: string | undefined, tool: string | undefined): void {
+  if (id && tool && !run.knows(id)) run.call(id, tool);
+}
 
-  /** Begins a run, or ends one with an `outcome`. A run that completes with a question open is only waiting. */
-  reset(outcome?: RunEnding): void {
-    if (outcome === 'completed' && this.isAsking) return;
-    this.emit(outcome ? { type: 'end', outcome } : { type: 'prompt' });
-    this.#calls.clear();
-    this.#counts.clear();
-    this.#asks.clear();
-  }
+/** The open calls are whole, so they are running, unless the graph was interrupted. */
+export function runCalls(run: RunWriter, { interrupt }: Thread): void {
+  if (run.isAsking && interrupt) run.interrupt(interrupt);
+  else run.runAll();
+}
 
-  call(call: string | undefined, tool: string | undefined): void {
-    if (!call || !tool || this.#calls.has(call)) return;
-    this.#calls.set(call, true);
-    this.emit({ type: 'call', call, tool });
-  }
+export function interrupt(run: RunWriter, thread: Thread, id = ''): void {
+  if (run.isAsking) return;
+  thread.interrupt = `interrupt.${id}.${++thread.interrupts}`;
+  run.interrupt(thread.interrupt);
+}
 
-  /** The open calls are whole, so they are running, unless the graph was interrupted. */
-  run(): void {
-    const interrupt = `interrupt ${this.#interrupts}`;
-    for (const [call, isOpen] of this.#calls) {
-      if (isOpen && !this.isAsking) this.emit({ type: 'tool', call });
-      else if (isOpen) {
-        this.#asks.add(`${interrupt} ${call}`);
-        this.emit({ type: 'ask', id: `${interrupt} ${call}`, call });
-        // News of the interrupt can come on a faster connection than news of its calls.
-        if (this.#asks.delete(interrupt)) this.emit({ type: 'answer', id: interrupt, decision: 'answered' });
-      }
-    }
-  }
+export function answer(run: RunWriter, thread: Thread, value?: unknown): void {
+  thread.interrupt = undefined;
+  run.answerAll(decisionOf(value) === 'denied' ? 'denied' : 'answered');
+}
 
-  result(call = '', isFailed: boolean): void {
-    if (this.#calls.get(call) === false) return;
-    this.#calls.set(call, false);
-    this.emit({ type: 'result', call, outcome: isFailed ? 'failed' : 'ok' });
-  }
+/** A tool that calls `interrupt()` is reported as an error, and starts again after the answer. */
+export function toolEnded(run: RunWriter, id = '', error: unknown, isError: boolean, output?: Loose<Message>): void {
+  if (
+    isError &&
+    /^\W*(Graph)?Interrupt\b|"(interrupts|resumable)"|^\W*"id\W+\w+\W+value"/.test(
+      typeof error === 'string' ? error : (JSON.stringify(error) ?? ''),
+    )
+  )
+    return;
+  run.result(id, { failed: isError || output?.status === 'error', output: output?.content });
+}
 
-  /** An interrupt names no call, so it holds all that are open. */
-  ask(): void {
-    if (this.isAsking) return;
-    const id = `interrupt ${++this.#interrupts}`;
-    this.#asks.add(id);
-    this.run();
-    if (this.#asks.has(id)) this.emit({ type: 'ask', id });
-  }
+/** The graph has stopped. With a question open it is only waiting. */
+export function end(run: RunWriter, thread: Thread, word: string): void {
+  const isSuccess = word === 'success' || word === 'completed';
+  if (isSuccess && run.isAsking) return;
+  run.end(isSuccess ? (thread.reason ?? word) : word);
+  thread.reason = undefined;
+}
 
-  answer(answer?: unknown): void {
-    const decision = decisionOf(answer) === 'denied' ? 'denied' : 'answered';
-    for (const id of this.#asks) this.emit({ type: 'answer', id, decision });
-    this.#asks.clear();
-  }
+export function count(run: RunWriter, id: string | undefined, usage: Loose<Usage> | undefined): void {
+  if (usage)
+    run.usage({
+      id,
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cached: usage.input_token_details?.cache_read,
+    });
+}
 
-  count(message = '', usage: Loose<Usage> | undefined): void {
-    if (!usage) return;
-    const [input, output] = this.#counts.get(message) ?? [0, 0];
-    const most = [Math.max(input, usage.input_tokens ?? 0), Math.max(output, usage.output_tokens ?? 0)] as const;
-    this.#counts.set(message, [...most]);
-    this.emit({ type: 'usage', input: most[0] - input, output: most[1] - output });
-  }
+/** A message that is still being written, or else one that is `whole`. */
+export function readMessage(run: RunWriter, thread: Thread, message: Loose<Message>, isWhole = false): void {
+  const { type = '', content, response_metadata: about, usage_metadata: usage } = message;
+  if (type === 'tool') return toolEnded(run, message.tool_call_id, undefined, false, message);
+  if (!/^ai/i.test(type)) return;
+  const calls = [...(message.tool_call_chunks ?? []), ...(message.tool_calls ?? [])];
+  const kind = Array.isArray(content)
+    ? content.at(-1)?.type
+    : content
+      ? 'text'
+      : message.additional_kwargs?.reasoning_content && 'reasoning';
+  for (const { id, name } of calls) call(run, id, name);
+  if (!isWhole) readBlock(run, calls.length > 0 ? undefined : kind);
+  run.model(about?.model_name);
+  count(run, message.id, usage);
+  const reason = about?.finish_reason ?? about?.stop_reason;
+  if (reason) thread.reason = endingOf(reason) === 'failed' ? reason : undefined;
+  if (isWhole || usage || reason) runCalls(run, thread);
+}
 
-  /** A message that is still being written, or else one that is `whole`. */
-  message(
-    { type = '', content, response_metadata: about, usage_metadata: usage, ...message }: Loose<Message>,
-    isWhole = false,
-  ): void {
-    if (type === 'tool') return this.result(message.tool_call_id, message.status === 'error');
-    if (!/^ai/i.test(type)) return;
-    const calls = [...(message.tool_call_chunks ?? []), ...(message.tool_calls ?? [])];
-    const kind = Array.isArray(content)
-      ? content.at(-1)?.type
-      : content
-        ? 'text'
-        : message.additional_kwargs?.reasoning_content && 'reasoning';
-    for (const { id, name } of calls) this.call(id, name);
-    if (!isWhole) this.say(calls.length > 0 ? undefined : kind);
-    if (about?.model_name) this.emit({ type: 'info', model: about.model_name });
-    this.count(message.id, usage);
-    if (isWhole || usage || about?.finish_reason || about?.stop_reason) this.run();
-  }
+/** The model wrote more of a block of this kind. */
+export function readBlock(run: RunWriter, kind = ''): void {
+  if (kind.startsWith('text')) run.phase('output');
+  else if (/^(reasoning|thinking)/.test(kind)) run.phase('reasoning');
+  else run.beat();
+}
 
-  /** The model wrote more of a block of this kind. */
-  say(kind = ''): void {
-    const phase = kind.startsWith('text') ? 'output' : /^(reasoning|thinking)/.test(kind) && 'reasoning';
-    this.emit(phase ? { type: 'phase', phase } : { type: 'beat' });
-  }
-
-  /** The graph's state repeats the whole conversation. Only its end is news. */
-  state(state: Loose<State> | undefined): void {
-    const messages = [state?.messages ?? []].flat();
-    const from = messages.findLastIndex(({ type }) => type !== 'tool');
-    for (const message of messages.slice(from === messages.length - 1 ? from : from + 1)) this.message(message, true);
-  }
+/** The graph's state repeats the whole conversation. Only its end is news. */
+export function readState(run: RunWriter, thread: Thread, state: Loose<State> | undefined): void {
+  const messages = [state?.messages ?? []].flat();
+  const from = messages.findLastIndex(({ type }) => type !== 'tool');
+  for (const message of messages.slice(from === messages.length - 1 ? from : from + 1))
+    readMessage(run, thread, message, true);
 }

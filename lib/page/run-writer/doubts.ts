@@ -1,0 +1,29 @@
+// Claiming a connection is not understanding it. What a decoder could not read is counted, for the popup's diagnostics.
+import { keptName } from '../../model/names';
+import type { Host } from '../network/connection';
+
+const MOST_TYPES = 50;
+
+export function countDoubts(host: Host): {
+  unknown(protocol: string, type: string): void;
+  error(protocol: string): void;
+} {
+  const counts = new Map<string, number>();
+  /** The new count, each time that it doubles. */
+  function count(key: string): number | undefined {
+    if (!counts.has(key) && counts.size >= MOST_TYPES) return undefined;
+    const now = counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+    return Number.isInteger(Math.log2(now)) ? now : undefined;
+  }
+  return {
+    unknown(protocol, name) {
+      const type = keptName(name) ?? 'other';
+      const times = count(`${protocol} ${type}`);
+      if (times) host.notice({ notice: 'unknown', protocol, type, count: times });
+    },
+    error(protocol) {
+      const times = count(protocol);
+      if (times) host.notice({ notice: 'error', protocol, count: times });
+    },
+  };
+}

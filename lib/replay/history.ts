@@ -1,0 +1,29 @@
+import { enter, type Journal } from '../model/journal/journal';
+import type { Stamped } from '../model/signal';
+import { compact } from '../model/spans';
+import { inOrder, type Session } from '../model/timeline';
+
+/** The sessions that tabs' signals give, built in memory. The extension keeps the same journals in its database. */
+export function sessionsOf(origin: string, signals: Iterable<Stamped>): Session[] {
+  const sessions = new Map<string, Journal[]>();
+  for (const signal of signals)
+    enter(sessions.get(signal.session) ?? sessions.set(signal.session, []).get(signal.session)!, signal);
+
+  return [...sessions].flatMap(([id, journals]) => {
+    const built = journals.filter(({ isDropped }) => !isDropped).map((journal) => journal.built);
+    if (built.length === 0) return [];
+    const runs = built
+      .map(({ run }) => ({ ...run, spans: inOrder(run.spans) }))
+      .sort((a, b) => a.startedAt - b.startedAt);
+    // No two runs of a session may share a start.
+    for (const [index, run] of runs.entries())
+      run.startedAt = Math.max(run.startedAt, (runs[index - 1]?.startedAt ?? -Infinity) + 1);
+    return compact({
+      id,
+      origin,
+      protocol: built.at(-1)!.protocol,
+      parentId: built.findLast(({ parentId }) => parentId)?.parentId,
+      runs,
+    });
+  });
+}
