@@ -7,7 +7,10 @@ import { createRouter } from '../lib/page/run-writer/router';
 // The background injects this into a page's own world when the page's traffic looks like an agent's.
 export default defineUnlistedScript(() => {
   function detail(host: Host): Router {
-    const router = createRouter(PROTOCOLS, host);
+    const router = createRouter(PROTOCOLS, host, {
+      address: () => location.href,
+      stored: (key) => localStorage.getItem(key) ?? undefined,
+    });
     // The site, or recording, may have been off until now.
     addEventListener(EVENTS.power, router.restate);
     return router;

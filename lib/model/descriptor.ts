@@ -15,6 +15,8 @@ export interface Descriptor {
     eventNames?: string[];
   };
   modelButton?: string;
+  /** Only for a page that sends nothing when a run is stopped while it waits for the user. */
+  stopButton?: string;
   /**
    * Where the page keeps the id of the session on screen: the first group of `pattern` in its address (path, query and
    * hash), or in the `localStorage` item `storageKey`. No match means that none is on screen. Without this, or when

@@ -74,12 +74,18 @@ export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): 
     },
   });
 
+  let address = '';
+  const storage = new Map<unknown, string | undefined>();
+  const pageState = { address: () => address, stored: (key: string) => storage.get(key) };
+
   onStart(tracker);
   const playLine = createPlayer(trace, originOf(trace), route);
   for (const line of trace.lines) {
     waitUntil(Math.max(now, Math.round(trace.startedAt + line.t)));
+    if (line.event === 'navigate') address = line.url;
+    if (line.event === 'storage') storage.set(line.key, line.value ?? undefined);
     playLine(line);
-    if (hasMatch) attach((host) => createRouter(PROTOCOLS, host));
+    if (hasMatch) attach((host) => createRouter(PROTOCOLS, host, pageState));
   }
 
   // The page made no more requests, so a run that may have ended has. So has one whose server's keepalives stopped.

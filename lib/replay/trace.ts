@@ -24,7 +24,7 @@ const line = v.variant('event', [
     name: v.optional(v.string()),
   }),
   v.object({ ...at, event: v.literal('navigate'), url: v.pipe(v.string(), v.url()) }),
-  v.object({ ...at, event: v.literal('storage') }),
+  v.object({ ...at, event: v.literal('storage'), key: v.nullish(v.string()), value: v.nullish(v.string()) }),
 ]);
 
 export type TraceLine = v.InferOutput<typeof line> & { number: number };

@@ -20,7 +20,11 @@ function startPage() {
     connection.head({ status: 200, type, header: () => undefined });
     return connection;
   }
-  return Object.assign(page, { open, request, attach: () => attach((host) => createRouter(PROTOCOLS, host)) });
+  return Object.assign(page, {
+    open,
+    request,
+    attach: () => attach((host) => createRouter(PROTOCOLS, host, { address: () => '', stored: () => undefined })),
+  });
 }
 
 const PROMPT = '{"id":"chat","messages":[{"role":"user"}],"trigger":"submit-message"}';

@@ -7,6 +7,7 @@ import type { RunSummary } from '../../model/timeline';
 import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
 import { expirePauses, timersOn } from './pauses';
 import { watchStalls } from './stalls';
+import { noteStopClick } from './stop-click';
 import { Tracker } from './tracker';
 import { createUplink } from './uplink';
 
@@ -62,6 +63,7 @@ export function startTab(relay: Relay): Tab {
   const ifTrue = (listener: () => void) => (event: Event) => event.isTrusted && listener();
   addEventListener('visibilitychange', refresh, options);
   addEventListener('storage', noteOtherTabsWrite, options);
+  addEventListener('click', (event) => noteStopClick(event, tracker, relay.now()), { ...options, capture: true });
   addEventListener('pagehide', ifTrue(setAway(true)), options);
   addEventListener('pageshow', ifTrue(setAway(false)), options);
   document.addEventListener('freeze', ifTrue(fallAsleep), options);

@@ -5,7 +5,9 @@ import { claude } from './harnesses/claude';
 import { deepSeekChat } from './harnesses/deepseek-chat';
 import { dsh } from './harnesses/dsh';
 import { libreChat } from './harnesses/librechat';
+import { llamaCpp } from './harnesses/llama-cpp';
 import { mastra } from './harnesses/mastra';
+import { n8n } from './harnesses/n8n';
 import { openWebUi } from './harnesses/open-webui';
 import { openclaw } from './harnesses/openclaw';
 import { opencode } from './harnesses/opencode';
@@ -44,6 +46,8 @@ export const PROTOCOLS: Protocol[] = [
   openWebUi,
   libreChat,
   openHands,
+  llamaCpp,
+  n8n,
   claude,
   chatGpt,
   deepSeekChat,

@@ -15,7 +15,14 @@ export interface Protocol extends Descriptor {
    * Called once for a page, to hold what its connections share. `pageSession` is an id for this page load, for
    * protocols with no session id. The result is offered every connection, and listens to those that may be its own.
    */
-  watch(pageSession: string): (link: Link) => Listener | undefined;
+  watch(pageSession: string, page: PageState): (link: Link) => Listener | undefined;
+}
+
+/** For what a page keeps to itself and never sends. */
+export interface PageState {
+  address(): string;
+  /** An item of `localStorage`. */
+  stored(key: string): string | undefined;
 }
 
 /** `event` is the DOM event by which a page announces its own state. */

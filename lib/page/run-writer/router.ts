@@ -2,7 +2,7 @@ import { LIMITS } from '../../model/limits';
 import type { Frame } from '../framing/frame';
 import { createFramer, framingFor, type Framer } from '../framing/framer';
 import { isStreamType, TRIAL, type Host, type Router } from '../network/connection';
-import type { Listener, Protocol } from '../protocols/protocol';
+import type { Listener, PageState, Protocol } from '../protocols/protocol';
 import { countDoubts } from './doubts';
 import { DecoderLink, type Hooks } from './link';
 import { Sessions } from './transport';
@@ -19,7 +19,7 @@ interface Candidate {
 }
 
 /** Offers each connection to every decoder, until one claims it. */
-export function createRouter(protocols: Protocol[], host: Host): Decoders {
+export function createRouter(protocols: Protocol[], host: Host, page: PageState): Decoders {
   /** Set while a chunk is being cut up: its frames came together, and reading the clock costs more than a frame does. */
   let chunkAt: number | undefined;
   let runs = 0;
@@ -28,7 +28,7 @@ export function createRouter(protocols: Protocol[], host: Host): Decoders {
   const doubts = countDoubts(host);
   const decoders = protocols.map(({ id: protocol, watch }) => ({
     protocol,
-    offer: watch(host.pageSession),
+    offer: watch(host.pageSession, page),
     sessions: new Sessions({ now, nextId, send: (session, signal) => host.signal({ ...signal, protocol, session }) }),
   }));
 

@@ -22,6 +22,8 @@ export interface Result {
   durationMs?: number;
   /** This wire answers calls that were made together only when the last of them has ended. */
   batched?: boolean;
+  /** This wire does not mark a call's end, and it is known only now that the model goes on. */
+  late?: boolean;
 }
 
 export class StepWriter {
@@ -134,7 +136,7 @@ export class StepWriter {
       if (call.state === 'writing' || call.state === 'asked') this.execute(run!, call, 'running');
   }
 
-  result(id: string, { failed, output, outcome, tool, durationMs, batched }: Result = {}): void {
+  result(id: string, { failed, output, outcome, tool, durationMs, batched, late }: Result = {}): void {
     const run = this.find(true);
     if (!run) return;
     const call = this.#callOf(run, id, tool);
@@ -147,7 +149,7 @@ export class StepWriter {
       tool: call.tool,
       outcome: outcome ?? (failed || isErrorResult(output) ? failure : 'ok'),
       durationMs,
-      batched: batched && call.isParallel,
+      batched: late || (batched && call.isParallel),
       unchecked: failed === undefined && outcome === undefined,
     });
     this.endCall(run, call);

@@ -18,3 +18,6 @@ export async function appExecutions({ project }: Place, callIds: string[]) {
     return { start: Number(start), end: Number(end) };
   });
 }
+
+/** The address of the MCP server that the app `mcp-tools` starts. */
+export const mcpUrl = ({ project }: Place) => readFile(path.join(project, 'mcp-url'), 'utf8');

@@ -43,6 +43,8 @@ interface Chunk {
   model: string;
   error: unknown;
   usage: Usage;
+  /** What llama.cpp's server sends in place of `usage`. */
+  timings: { cache_n: number; prompt_n: number; predicted_n: number };
   x_groq: { usage: Usage; error: unknown };
   choices: { index: number; delta: Message; message: Message; finish_reason: string; error: unknown }[];
 }
@@ -110,7 +112,14 @@ export function readChunks(reply: Reply): (frame: Frame) => void {
   return (frame) => {
     if (frame.text === '[DONE]') return reply.done('stop');
     if (isAnswering && !MORE_THAN_TEXT.test(frame.text)) return run.phase('output');
-    const { model, choices, x_groq: groq, usage = groq?.usage, error = groq?.error } = frame.json<Chunk>() ?? {};
+    const {
+      model,
+      choices,
+      timings,
+      x_groq: groq,
+      usage = groq?.usage,
+      error = groq?.error,
+    } = frame.json<Chunk>() ?? {};
     const { message, delta = message, finish_reason: reason, ...choice } = choices?.find(({ index }) => !index) ?? {};
     reply.model(model);
     readText(delta ?? {});
@@ -118,6 +127,10 @@ export function readChunks(reply: Reply): (frame: Frame) => void {
     if (usage) {
       const cached = usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens;
       reply.usage({ input: usage.prompt_tokens, output: usage.completion_tokens, cached, cost: usage.cost });
+    }
+    if (timings?.prompt_n !== undefined && !usage) {
+      const { cache_n: cached = 0, prompt_n: fresh, predicted_n: output } = timings;
+      reply.usage({ input: cached + fresh, output, cached });
     }
     if (!error && !choice.error && !reason) return;
     isAnswering = false;

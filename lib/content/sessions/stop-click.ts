@@ -1,0 +1,12 @@
+import { DESCRIPTORS } from '../../page/protocols/descriptors';
+import { sessionOnScreen } from './on-screen';
+import type { Tracker } from './tracker';
+
+/** A page that runs its own tool loop has no request to abort while it waits for the user. Only the click shows a stop. */
+export function noteStopClick({ target }: Event, tracker: Tracker, at: number): void {
+  const selector = DESCRIPTORS[tracker.viewed?.protocol ?? '']?.stopButton;
+  if (!selector || !(target instanceof Element) || !target.closest(selector)) return;
+  const session = sessionOnScreen(tracker);
+  const state = [...tracker.sessions.values()].find(({ id, run }) => id === session && run?.asks.length);
+  if (state) tracker.take({ type: 'end', outcome: 'stopped', session: state.id, protocol: state.protocol }, at);
+}
