@@ -10,4 +10,15 @@ export const alerts = {
   notification_finished: { en: 'Finished after $1', zh_CN: '已完成，用时 $1' },
   notification_failed: { en: 'Failed after $1', zh_CN: '运行 $1 后失败' },
   notification_quiet: { en: 'No activity for $1', zh_CN: '已 $1 无活动' },
+
+  note_needsYou: { en: 'Another session needs you', zh_CN: '另一个会话需要你' },
+  note_open: { en: 'Open', zh_CN: '打开' },
+  note_lookFor: { en: 'Open “$1” in this page’s list', zh_CN: '请在此页面的列表中打开“$1”' },
+  note_dismiss: { en: 'Dismiss', zh_CN: '知道了' },
+
+  source_pageEvents: { en: 'Page events', zh_CN: '页面事件' },
+  source_voice: { en: 'Voice agent', zh_CN: '语音智能体' },
+  source_stepStream: { en: 'Step stream', zh_CN: '步骤流' },
+  source_polledTrace: { en: 'Polling agent', zh_CN: '轮询式智能体' },
+  source_statusBoard: { en: 'Status board', zh_CN: '状态看板' },
 } satisfies Catalogue;

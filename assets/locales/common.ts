@@ -21,7 +21,7 @@ export const common = {
   label_noRuns: { en: 'No runs yet', zh_CN: '还没有运行记录' },
   label_model: { en: 'Model', zh_CN: '模型' },
   label_tool: { en: 'Tool', zh_CN: '工具' },
-  label_goToTab: { en: 'Go to tab', zh_CN: '前往标签页' },
+  label_goToSession: { en: 'Go to session', zh_CN: '前往会话' },
   label_save: { en: 'Save', zh_CN: '保存' },
   label_cancel: { en: 'Cancel', zh_CN: '取消' },
   label_delete: { en: 'Delete', zh_CN: '删除' },

@@ -57,11 +57,11 @@ export const options = {
   legend_working: { en: 'Working', zh_CN: '工作中' },
   options_notify: { en: 'Notify me when…', zh_CN: '在以下情况通知我' },
   options_notifyHint: {
-    en: 'Only while you are not looking at that session. A click takes you to its tab.',
-    zh_CN: '仅在你没有查看该会话时通知。点击通知即可前往其标签页。',
+    en: 'Only while you are not looking at that session. A click takes you to it.',
+    zh_CN: '仅在你没有查看该会话时通知。点击通知即可前往该会话。',
   },
   options_notifyNeedsYou: { en: 'An agent needs an approval or an answer', zh_CN: '智能体需要批准或回答' },
-  options_notifyFailed: { en: 'A run fails', zh_CN: '运行失败' },
+  options_notifyFailed: { en: 'A run fails, or its agent dies', zh_CN: '运行失败，或智能体中途失去联系' },
   options_notifyFinished: { en: 'A long run finishes', zh_CN: '长时间的运行完成' },
   options_longRunSeconds: { en: 'Long means at least', zh_CN: '运行时长至少为' },
   options_notifyQuiet: { en: 'A run shows no activity', zh_CN: '运行没有任何活动' },
@@ -155,8 +155,9 @@ export const options = {
   options_shorten: { en: 'Shorten', zh_CN: '缩短' },
   options_titles: { en: 'Remember tab titles', zh_CN: '记住标签页标题' },
   options_titlesHint: {
-    en: 'They tell old sessions apart, but can echo your prompts. Switching this off forgets all but imported ones.',
-    zh_CN: '标题便于区分以往的会话，但可能包含提示词的内容。关闭后会清除已记住的标题（导入的除外）。',
+    en: 'Keeps them after the browser quits. They tell old sessions apart, but can echo your prompts. Switching this off forgets all but imported ones.',
+    zh_CN:
+      '退出浏览器后仍保留标题。标题便于区分以往的会话，但可能包含提示词的内容。关闭后会清除已记住的标题（导入的除外）。',
   },
   options_space: { en: 'Space used', zh_CN: '已用空间' },
   options_deleteAll: { en: 'Delete everything…', zh_CN: '全部删除…' },

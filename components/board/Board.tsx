@@ -65,8 +65,8 @@ export function Board(): JSX.Element {
         <>
           <h1 class="visually-hidden">{t('label_board')}</h1>
           {presences && <Live sessions={live} now={now} />}
-          {presences && <Recent live={live} going={going} />}
-          <SessionList live={live} />
+          {presences && <Recent going={going} />}
+          <SessionList />
         </>
       )}
     </Layout>

@@ -1,16 +1,17 @@
 import type { JSX } from 'preact';
-import { goToTab } from '../../lib/background/live/tabs';
+import type { Ranked } from '../../lib/background/alerts/rank';
+import { command } from '../../lib/messaging/command';
 import { quietFor } from '../../lib/model/status';
 import { t } from '../../lib/text/i18n';
 import { placeText } from '../../lib/text/session';
 import { stateText } from '../../lib/text/status';
 import { clockText, durationText, momentText } from '../../lib/text/time';
-import { useLiveList, type ListedSession, type TitledSession } from '../ui/live';
+import { useLiveList, type ListedSession } from '../ui/live';
 import { sessionHref } from '../ui/route';
 import './live.css';
 
 /** Every session of an open tab, most urgent first, in type that reads from across a desk. */
-export function Live({ sessions, now }: { sessions: TitledSession[]; now: number }): JSX.Element {
+export function Live({ sessions, now }: { sessions: Ranked[]; now: number }): JSX.Element {
   const tiles = useLiveList(sessions);
   return (
     <section aria-labelledby="live">
@@ -59,7 +60,7 @@ function Tile({ live, now }: { live: ListedSession; now: number }): JSX.Element 
           {facts.filter(Boolean).join(' · ')}
           {quietMs && <strong class="silence">{t('status_quiet', clockText(quietMs))}</strong>}
         </p>
-        <button onClick={() => void goToTab(live.tabId)}>{t('label_goToTab')}</button>
+        <button onClick={() => void command('visit', live.key)}>{t('label_goToSession')}</button>
       </footer>
     </li>
   );

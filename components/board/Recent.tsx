@@ -5,10 +5,9 @@ import type { Summary } from '../../lib/reports/stats/recent';
 import { t } from '../../lib/text/i18n';
 import { countText } from '../../lib/text/number';
 import { lengthText } from '../../lib/text/run';
-import { sessionName } from '../../lib/text/session';
 import { clockText, durationText, momentText } from '../../lib/text/time';
 import { useHistory, useNow } from '../ui/hooks';
-import type { TitledSession } from '../ui/live';
+import { useSessionName } from '../ui/live';
 import { Outcome } from '../ui/Outcome';
 import { sessionHref } from '../ui/route';
 import { UsageList } from '../ui/usage';
@@ -18,13 +17,12 @@ const TICK_MS = 10_000;
 const REST_MS = 2000;
 
 interface Props {
-  live: TitledSession[];
   /** The keys of the sessions that are at work now. */
   going: string[];
 }
 
 /** Today and this week, across all sites. */
-export function Recent({ live, going }: Props): JSX.Element | null {
+export function Recent({ going }: Props): JSX.Element | null {
   const now = useNow(true, TICK_MS);
   const moment = going.length > 0 ? Math.floor(now / TICK_MS) : startOf('day', now);
   const { value, error } = useHistory(
@@ -37,22 +35,14 @@ export function Recent({ live, going }: Props): JSX.Element | null {
   if (error !== undefined) return null;
   return (
     <div class="recent">
-      <Period name="today" summary={value?.today} live={live} />
-      <Period name="week" summary={value?.week} live={live} />
+      <Period name="today" summary={value?.today} />
+      <Period name="week" summary={value?.week} />
     </div>
   );
 }
 
 /** Its card is drawn before its figures come, so that the list below does not move. */
-function Period({
-  name,
-  summary,
-  live,
-}: {
-  name: 'today' | 'week';
-  summary?: Summary;
-  live: TitledSession[];
-}): JSX.Element {
+function Period({ name, summary }: { name: 'today' | 'week'; summary?: Summary }): JSX.Element {
   return (
     <section aria-labelledby={name}>
       <h2 id={name} class="section-head">
@@ -61,7 +51,7 @@ function Period({
       <div class="card" aria-busy={!summary}>
         {summary && <Totals {...summary} />}
         {summary?.slowest[0] ? (
-          <Slowest runs={summary.slowest} live={live} />
+          <Slowest runs={summary.slowest} />
         ) : (
           summary?.runs === 0 && <p class="none muted">{t('label_noRuns')}</p>
         )}
@@ -95,14 +85,15 @@ function Totals({ workedMs, waitedMs, runs, failedRuns, failedCalls, roughRuns, 
   );
 }
 
-function Slowest({ runs, live }: { runs: Summary['slowest']; live: TitledSession[] }): JSX.Element {
+function Slowest({ runs }: { runs: Summary['slowest'] }): JSX.Element {
+  const nameOf = useSessionName();
   return (
     <>
       <h3>{t('board_slowest')}</h3>
       <ol>
         {runs.map(({ session, run, number }) => {
           const href = sessionHref(session.key, run.startedAt);
-          const name = sessionName(session, live.find(({ key }) => key === session.key)?.tabTitle);
+          const name = nameOf(session);
           const when = momentText(run.startedAt);
           const facts = [session.runs > 1 && t('label_run', number), !name.endsWith(when) && when];
           return (

@@ -3,11 +3,11 @@ import { useRef, useState } from 'preact/hooks';
 import type { SessionRecord } from '../../lib/storage/history/database';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
-import { sessionName, sourceName } from '../../lib/text/session';
+import { sourceName } from '../../lib/text/session';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
 import { useHistory } from '../ui/hooks';
-import type { TitledSession } from '../ui/live';
+import { useSessionName } from '../ui/live';
 import { changeAddress, useAddress } from '../ui/route';
 import { SessionEdits } from '../ui/SessionEdits';
 import { ShowMore } from '../ui/ShowMore';
@@ -18,23 +18,27 @@ import { SessionTable } from './SessionTable';
 
 const PAGE = 50;
 
-async function findSessions(search: string, limit: number, titles: Map<string, unknown>): Promise<SessionRecord[]> {
+async function findSessions(
+  search: string,
+  limit: number,
+  nameOf: (session: SessionRecord) => string,
+): Promise<SessionRecord[]> {
   const isTopLevel = await readTopLevel();
   const matches = search.trim() ? searcher(search) : () => true;
   function keep(session: SessionRecord): boolean {
-    const { key, name, title, model, protocol, outcome } = session;
-    const facts = [key, name, title, titles.get(key), model, sourceName(protocol), t(`outcome_${outcome}`)];
+    const { key, title, model, protocol, outcome } = session;
+    const facts = [key, nameOf(session), title, model, sourceName(protocol), t(`outcome_${outcome}`)];
     return isTopLevel(session) && matches(session, facts.join(' '));
   }
   return listSessions({ limit, keep });
 }
 
-export function SessionList({ live }: { live: TitledSession[] }): JSX.Element {
+export function SessionList(): JSX.Element {
   const search = useAddress().get('search') ?? '';
   const [limit, setLimit] = useState(PAGE);
   const field = useRef<HTMLInputElement>(null);
-  const titles = new Map(live.map(({ key, tabTitle }) => [key, tabTitle]));
-  const { value: sessions, error } = useHistory(() => findSessions(search, limit + 1, titles), [search, limit]);
+  const nameOf = useSessionName();
+  const { value: sessions, error } = useHistory(() => findSessions(search, limit + 1, nameOf), [search, limit]);
 
   return (
     <section aria-labelledby="all-sessions">
@@ -60,7 +64,7 @@ export function SessionList({ live }: { live: TitledSession[] }): JSX.Element {
         {sessions?.[0] && (
           <SessionTable
             sessions={sessions.slice(0, limit)}
-            nameOf={(session) => sessionName(session, titles.get(session.key))}
+            nameOf={nameOf}
             actionsOf={(session, name) => (
               <SessionEdits session={session} name={name} onDeleted={() => field.current?.focus()} />
             )}

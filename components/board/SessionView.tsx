@@ -1,21 +1,21 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { goToTab } from '../../lib/background/live/tabs';
+import type { Ranked } from '../../lib/background/alerts/rank';
+import { command } from '../../lib/messaging/command';
 import { t } from '../../lib/text/i18n';
-import { sessionName } from '../../lib/text/session';
 import { statusText } from '../../lib/text/status';
 import { familyReader } from '../timeline/family';
 import { SessionPage } from '../timeline/SessionPage';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { useHistory, useParent } from '../ui/hooks';
-import { useMarkSeen, type TitledSession } from '../ui/live';
+import { useMarkSeen, useSessionName } from '../ui/live';
 import { SessionEdits } from '../ui/SessionEdits';
 import { Notice, Unreadable } from './Notice';
 
 interface Props {
   sessionKey: string;
   runAt?: number;
-  live: TitledSession[];
+  live: Ranked[];
   /** A tab is in contact with it. Only then is a stored run known to be going on. */
   isGoing: boolean;
   now: number;
@@ -23,6 +23,7 @@ interface Props {
 
 export function SessionView({ sessionKey, runAt, live, isGoing, now }: Props): JSX.Element | null {
   useMarkSeen(sessionKey);
+  const nameOf = useSessionName();
   const read = useMemo(() => familyReader(sessionKey), []);
   // A new subagent's key is not known in advance, but it shares the origin.
   const site = sessionKey.slice(0, sessionKey.indexOf(' ') + 1);
@@ -46,7 +47,7 @@ export function SessionView({ sessionKey, runAt, live, isGoing, now }: Props): J
   const { origin, id } = session;
   const own = live.find(({ key }) => key === sessionKey);
   const host = own ?? live.find((each) => each.origin === origin && each.subagents.some((other) => other.id === id));
-  const name = sessionName(session, own?.tabTitle);
+  const name = nameOf(session);
   return (
     <SessionPage family={family} name={name} parentKey={parent?.key} now={isGoing ? now : 0} runAt={runAt}>
       {own && own.status.state !== 'idle' && (
@@ -54,7 +55,7 @@ export function SessionView({ sessionKey, runAt, live, isGoing, now }: Props): J
           {statusText(own.status, now)}
         </span>
       )}
-      {host && <button onClick={() => void goToTab(host.tabId)}>{t('label_goToTab')}</button>}
+      {host && <button onClick={() => void command('visit', host.key)}>{t('label_goToSession')}</button>}
       <ExportMenu session={session} />
       <SessionEdits session={session} name={name} onDeleted={() => location.replace('#sessions')} />
     </SessionPage>

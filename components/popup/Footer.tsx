@@ -3,8 +3,15 @@ import type { TabFacts } from '../../lib/background/live/inspect';
 import { turnOff } from '../../lib/background/site-access';
 import { t } from '../../lib/text/i18n';
 import { hostText } from '../../lib/text/session';
+import { startPicking } from './leave';
 
-export function Footer({ sites, retentionDays }: { sites: TabFacts['sites']; retentionDays?: number }): VNode {
+interface Props {
+  tabId?: number;
+  sites: TabFacts['sites'];
+  retentionDays?: number;
+}
+
+export function Footer({ tabId, sites, retentionDays }: Props): VNode {
   return (
     <footer>
       <ul>
@@ -21,6 +28,12 @@ export function Footer({ sites, retentionDays }: { sites: TabFacts['sites']; ret
             </li>
           ))}
       </ul>
+      {/* A guess can be wrong, and so can an earlier pick. */}
+      {tabId !== undefined && sites.some(({ isOn }) => isOn) && (
+        <button class="link" title={t('popup_pick')} onClick={() => startPicking(tabId)}>
+          {t('notice_buttonAction')}
+        </button>
+      )}
       {retentionDays !== undefined && <p>{t(retentionDays ? 'popup_kept' : 'popup_keptAlways', retentionDays)}</p>}
     </footer>
   );

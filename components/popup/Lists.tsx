@@ -1,47 +1,55 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { goToTab } from '../../lib/background/live/tabs';
+import type { Ranked } from '../../lib/background/alerts/rank';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
 import { countText } from '../../lib/text/number';
-import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
+import { placeText } from '../../lib/text/session';
 import { useHistory } from '../ui/hooks';
 import { IconButton } from '../ui/Icon';
-import { useLiveList, type TitledSession } from '../ui/live';
+import { useLiveList, useSessionName } from '../ui/live';
 import { Outcome } from '../ui/Outcome';
 import { ShowMore } from '../ui/ShowMore';
 import { readTopLevel } from '../ui/top-level';
 import { Empty } from './Empty';
-import { leave } from './leave';
+import { goToSession } from './leave';
 import { Light, liveText } from './State';
 
 interface Props {
-  live: TitledSession[];
+  live: Ranked[];
+  current?: string;
+  now: number;
+  /** Each session gets three lines, and its row is the only control. */
+  isRoomy?: boolean;
   onPick(key: string): void;
 }
 
 /** The sessions of every open tab, most urgent first. */
-export function LiveList({ live, current, now, onPick }: Props & { current?: string; now: number }): VNode {
+export function LiveList({ live, current, now, isRoomy, onPick }: Props): VNode {
   const sessions = useLiveList(live);
   return (
-    <section class="live" aria-labelledby="live">
+    <section class={isRoomy ? 'live roomy' : 'live'} aria-labelledby="live">
       <h2 id="live" class="caption">
         {t('popup_live')} · {live.length}
       </h2>
       <ul>
         {sessions.map((session) => {
-          const { name } = session;
+          const { name, alert, stored } = session;
+          const urgency = alert ?? session.urgency;
           return (
-            <li key={session.key} data-urgency={session.urgency}>
+            <li key={session.key} data-urgency={urgency}>
               <button class="row" aria-current={session.key === current} onClick={() => onPick(session.key)}>
-                <Light session={session} />
+                <Light session={{ ...session, urgency }} />
                 <span class="name clip" title={name}>
                   {name}
                 </span>
                 {session.isUnseen && <span class="unseen-mark">{t('status_unseen')}</span>}
                 <span class="doing clip">{liveText(session, now)}</span>
+                {isRoomy && <span class="facts clip">{placeText(stored ?? session, name)}</span>}
               </button>
-              <IconButton icon="go" label={t('popup_goTo', name)} onClick={() => leave(goToTab(session.tabId))} />
+              {!isRoomy && (
+                <IconButton icon="go" label={t('popup_goTo', name)} onClick={() => goToSession(session.key)} />
+              )}
             </li>
           );
         })}
@@ -53,7 +61,8 @@ export function LiveList({ live, current, now, onPick }: Props & { current?: str
 const PAGE = 30;
 
 /** Stored sessions, the most recently active first. */
-export function HistoryList({ live, onPick }: Props): VNode | null {
+export function HistoryList({ onPick }: Pick<Props, 'onPick'>): VNode | null {
+  const nameOf = useSessionName();
   const [count, setCount] = useState(PAGE);
   const { value: sessions } = useHistory(
     async () => listSessions({ limit: count + 1, keep: await readTopLevel() }),
@@ -65,14 +74,13 @@ export function HistoryList({ live, onPick }: Props): VNode | null {
     <>
       <ul class="history card" aria-label={t('popup_history')}>
         {sessions.slice(0, count).map((session) => {
-          const name = sessionName(session, live.find(({ key }) => key === session.key)?.tabTitle);
-          const facts = sessionFacts(session);
+          const name = nameOf(session);
           return (
             <li key={session.key}>
               <button class="row" onClick={() => onPick(session.key)}>
                 <span class="name clip">{name}</span>
                 <Outcome outcome={session.outcome} />
-                <span class="facts clip">{name === facts ? hostText(session.origin) : facts}</span>
+                <span class="facts clip">{placeText(session, name)}</span>
                 <span class="facts">{t('count_runs', countText(session.runs))}</span>
               </button>
             </li>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Tabs } from 'webextension-polyfill';
 import { diagnose } from '../../lib/background/live/diagnosis';
 import { webOrigin } from '../../lib/background/live/inspect';
@@ -7,14 +7,14 @@ import { faultOf } from '../../lib/storage/saving-fault';
 import { t } from '../../lib/text/i18n';
 import { useHistory, useSettings } from '../ui/hooks';
 import { useLive } from '../ui/live';
-import { chooseSession, keysInTab } from './choose';
+import { chooseSession, keysInTab, keysOfBadge } from './choose';
 import { Empty } from './Empty';
 import { Footer } from './Footer';
 import { useSavingFault, useTab } from './hooks';
 import { HistoryList, LiveList } from './Lists';
 import { RecordingNotices, ShortageNotices, TabNotices } from './Notices';
 import { SessionView } from './SessionView';
-import { TopBar } from './TopBar';
+import { TopBar, ViewSwitch } from './TopBar';
 import './popup.css';
 
 export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
@@ -22,12 +22,14 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
   const settings = useSettings();
   const { presences, live, now } = useLive(500);
   const savingFault = useSavingFault();
-  const [view, setView] = useState<{ isHistory?: boolean; picked?: string }>({});
+  const [view, setView] = useState<{ isFirst?: boolean; isHistory?: boolean; picked?: string }>({ isFirst: true });
   const main = useRef<HTMLElement>(null);
 
   const here = presences?.filter(({ tabId }) => tabId === tab?.id) ?? [];
   const ownKeys = keysInTab(here, live);
-  const keys = [view.picked, ...ownKeys].filter((key) => key !== undefined);
+  // Taken once: showing an ending clears it from the badge, and the popup must not then move on to the next.
+  const badgeKeys = useMemo(() => keysOfBadge(here, live), [presences === undefined]);
+  const keys = [view.picked, ...(view.isFirst ? badgeKeys : []), ...ownKeys].filter((key) => key !== undefined);
   const liveKeys = live.map(({ key }) => key);
   const origins = [...new Set([webOrigin(tab?.url), ...here.map(({ origin }) => origin)])].filter(Boolean) as string[];
   const { value: chosen, error } = useHistory(
@@ -53,7 +55,9 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
 
   return (
     <>
-      <TopBar isHistory={view.isHistory ?? false} sessionKey={chosen?.stored?.key} onView={show} />
+      <TopBar sessionKey={view.isHistory ? undefined : chosen?.stored?.key} windowId={tab?.windowId}>
+        <ViewSwitch isHistory={view.isHistory ?? false} onView={(isHistory) => show({ isHistory })} />
+      </TopBar>
       <main ref={main} tabIndex={-1}>
         <RecordingNotices
           isPaused={settings?.paused}
@@ -63,16 +67,15 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
         <ShortageNotices presences={here} />
         {isHome && tab && facts && findings && <TabNotices tabId={tab.id!} facts={facts} findings={findings} />}
         {view.isHistory ? (
-          <HistoryList live={live} onPick={pick} />
+          <HistoryList onPick={pick} />
         ) : session ? (
           <SessionView
             key={session.key}
             session={session}
             stored={chosen?.stored}
             live={live}
-            tabTitle={shown?.tabTitle}
             caption={caption && t(caption)}
-            ownTabId={isInTab ? tab?.id : undefined}
+            ownTabId={tab?.id}
             now={now}
             onPick={pick}
           />
@@ -84,7 +87,7 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
         {live.some((each) => view.isHistory || each !== shown) && (
           <LiveList live={live} current={view.isHistory ? undefined : key} now={now} onPick={pick} />
         )}
-        <Footer sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
+        <Footer tabId={tab?.id} sites={facts?.sites ?? []} retentionDays={settings?.retentionDays} />
       </div>
     </>
   );

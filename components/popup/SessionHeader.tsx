@@ -2,24 +2,25 @@ import type { VNode } from 'preact';
 import type { LiveSession } from '../../lib/background/live/sessions';
 import type { SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
-import { hostText, sessionFacts, sessionName } from '../../lib/text/session';
+import { hostText, otherFacts } from '../../lib/text/session';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { useParent } from '../ui/hooks';
 import { Icon } from '../ui/Icon';
+import { useSessionName } from '../ui/live';
 import { SessionEdits } from '../ui/SessionEdits';
 
 interface Props {
   session: SessionRecord | LiveSession;
   stored?: SessionRecord;
-  tabTitle?: string;
   caption?: string;
   onPick(key?: string): void;
 }
 
 /** A session's name, and the ways to change it and to delete the session. */
-export function SessionHeader({ session, stored, tabTitle, caption, onPick }: Props): VNode {
+export function SessionHeader({ session, stored, caption, onPick }: Props): VNode {
   const { origin } = session;
-  const [name, facts] = [sessionName(session, tabTitle), sessionFacts(session)];
+  const name = useSessionName()(session);
+  const facts = otherFacts(session, name);
   const parent = useParent(session);
 
   return (
@@ -36,7 +37,7 @@ export function SessionHeader({ session, stored, tabTitle, caption, onPick }: Pr
         <h2 class="clip" title={name}>
           {name}
         </h2>
-        {name !== facts && <p class="facts clip">{facts}</p>}
+        {facts && <p class="facts clip">{facts}</p>}
       </div>
       {stored && <ExportMenu session={stored} icon={<Icon name="export" />} />}
       {stored && <SessionEdits session={stored} name={name} onDeleted={() => onPick()} />}

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { LiveSession } from '../../lib/background/live/sessions';
-import { goToTab } from '../../lib/background/live/tabs';
 import { statusAt } from '../../lib/model/status';
 import type { SessionRecord } from '../../lib/storage/history/database';
 import { listRuns } from '../../lib/storage/history/read';
@@ -10,10 +9,10 @@ import { countText } from '../../lib/text/number';
 import { stateText, statusText } from '../../lib/text/status';
 import { clockText } from '../../lib/text/time';
 import { useHistory } from '../ui/hooks';
-import { Icon, IconButton } from '../ui/Icon';
+import { Icon } from '../ui/Icon';
 import { useMarkSeen } from '../ui/live';
 import { ShowMore } from '../ui/ShowMore';
-import { leave, startPicking } from './leave';
+import { goToSession } from './leave';
 import { RunCard } from './RunCard';
 import { SessionHeader } from './SessionHeader';
 import { Light } from './State';
@@ -23,9 +22,8 @@ interface Props {
   /** Absent while recording is paused, or history cannot be read. */
   stored?: SessionRecord;
   live: LiveSession[];
-  tabTitle?: string;
   caption?: string;
-  /** The popup's tab, if the session is in it. */
+  /** The tab under the popup. */
   ownTabId?: number;
   now: number;
   onPick(key?: string): void;
@@ -34,7 +32,7 @@ interface Props {
 const FIRST_RUNS = 3;
 const MORE_RUNS = 10;
 
-export function SessionView({ session, stored, live, tabTitle, caption, ownTabId, now, onPick }: Props): VNode {
+export function SessionView({ session, stored, live, caption, ownTabId, now, onPick }: Props): VNode {
   const { key, id, origin } = session;
   useMarkSeen(key);
   const [count, setCount] = useState(FIRST_RUNS);
@@ -49,7 +47,7 @@ export function SessionView({ session, stored, live, tabTitle, caption, ownTabId
 
   return (
     <>
-      <SessionHeader session={session} stored={stored} tabTitle={tabTitle} caption={caption} onPick={onPick} />
+      <SessionHeader session={session} stored={stored} caption={caption} onPick={onPick} />
       {family && family === report && <LiveState session={family} ownTabId={ownTabId} now={now} />}
       {stored &&
         runs.map((run, index) => (
@@ -75,7 +73,8 @@ export function SessionView({ session, stored, live, tabTitle, caption, ownTabId
 }
 
 function LiveState({ session, ownTabId, now }: { session: LiveSession; ownTabId?: number; now: number }): VNode {
-  const { status, urgency, subagents, tabId } = session;
+  const { status, urgency, subagents, frames, key } = session;
+  const isHere = frames.some(({ tabId, isOnScreen }) => tabId === ownTabId && isOnScreen);
   const working = subagents.filter(({ startedAt }) => startedAt !== undefined).length;
   const aside = [
     status.state === 'approval' && status.since && t('status_waited', clockText(now - status.since)),
@@ -91,13 +90,11 @@ function LiveState({ session, ownTabId, now }: { session: LiveSession; ownTabId?
       <span class="visually-hidden" role="status">
         {stateText(status)}
       </span>
-      {ownTabId === undefined ? (
-        <button onClick={() => leave(goToTab(tabId))}>
+      {!isHere && (
+        <button onClick={() => goToSession(key)}>
           <Icon name="go" />
-          {t('label_goToTab')}
+          {t('label_goToSession')}
         </button>
-      ) : (
-        <IconButton icon="pick" label={t('popup_pick')} onClick={() => startPicking(ownTabId)} />
       )}
     </div>
   );

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Ranked } from '../../lib/background/alerts/rank';
 import type { LiveSession, Urgency } from '../../lib/background/live/sessions';
 import { t } from '../../lib/text/i18n';
 import { statusText } from '../../lib/text/status';
@@ -23,7 +24,8 @@ export function Light({ session: { status, urgency } }: { session: Pick<LiveSess
 }
 
 /** What a session is doing, or else how its last run ended. */
-export function liveText({ status, last }: LiveSession, now: number): string {
+export function liveText({ status, last, alert, urgency }: Ranked, now: number): string {
+  if (alert === 'failed' && urgency !== 'failed') return t('status_failedEarlier');
   if (status.state !== 'idle' || !last) return statusText(status, now);
   return `${t(`outcome_${last.outcome}`)} · ${durationText(last.durationMs)}`;
 }

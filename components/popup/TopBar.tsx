@@ -1,35 +1,45 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { t } from '../../lib/text/i18n';
 import { Icon, IconButton } from '../ui/Icon';
-import { openBoard, openOptions } from './leave';
+import { openBoard, openOptions, openPanel } from './leave';
 
 interface Props {
-  isHistory: boolean;
   /** The session for the board to open on. */
   sessionKey?: string;
-  onView(view: { isHistory: boolean }): void;
+  /** The window to offer the side panel in. */
+  windowId?: number;
+  children?: ComponentChildren;
 }
 
-export function TopBar({ isHistory, sessionKey, onView }: Props): VNode {
+export function TopBar({ sessionKey, windowId, children }: Props): VNode {
   return (
     <header class="top">
       <h1>
         <img src="/icons/icon-48.png" width={20} height={20} alt="" />
         Waitlight
       </h1>
-      <nav class="segments">
-        <button aria-current={!isHistory} onClick={() => onView({ isHistory: false })}>
-          {t('label_session')}
-        </button>
-        <button aria-current={isHistory} onClick={() => onView({ isHistory: true })}>
-          {t('popup_history')}
-        </button>
-      </nav>
-      <button class="quiet" title={t('popup_boardHint')} onClick={() => openBoard(isHistory ? undefined : sessionKey)}>
+      {children}
+      <button class="quiet" title={t('popup_boardHint')} onClick={() => openBoard(sessionKey)}>
         <Icon name="board" />
         {t('label_board')}
       </button>
+      {windowId !== undefined && (
+        <IconButton icon="panel" label={t('popup_panel')} onClick={() => openPanel(windowId)} />
+      )}
       <IconButton icon="options" label={t('label_options')} onClick={openOptions} />
     </header>
+  );
+}
+
+export function ViewSwitch({ isHistory, onView }: { isHistory: boolean; onView(isHistory: boolean): void }): VNode {
+  return (
+    <nav class="segments">
+      <button aria-current={!isHistory} onClick={() => onView(false)}>
+        {t('label_session')}
+      </button>
+      <button aria-current={isHistory} onClick={() => onView(true)}>
+        {t('popup_history')}
+      </button>
+    </nav>
   );
 }

@@ -1,14 +1,29 @@
 // Which session the popup shows.
-import type { LiveSession } from '../../lib/background/live/sessions';
+import { lookOf } from '../../lib/background/alerts/looks';
+import type { Ranked } from '../../lib/background/alerts/rank';
 import type { Presence } from '../../lib/model/presence';
 import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
 import { listSessions, readSession } from '../../lib/storage/history/read';
 
 /** The keys of a tab's sessions: those on screen, and then the others that it hears, most urgent first. */
-export function keysInTab(presences: Presence[], live: LiveSession[]): string[] {
-  const onScreen = presences.flatMap(({ origin, onScreen: id }) => (id ? [sessionKey({ origin, id })] : []));
+export function keysInTab(presences: Presence[], live: Ranked[]): string[] {
   const heard = presences.flatMap(({ origin, sessions }) => sessions.map(({ id }) => sessionKey({ origin, id })));
-  return [...new Set([...onScreen, ...live.map(({ key }) => key).filter((key) => heard.includes(key))])];
+  return [...new Set([...keysOnScreen(presences), ...live.map(({ key }) => key).filter((key) => heard.includes(key))])];
+}
+
+function keysOnScreen(presences: Presence[]): string[] {
+  return presences.flatMap(({ origin, onScreen: id }) => (id ? [sessionKey({ origin, id })] : []));
+}
+
+/**
+ * What to open on: the session that the badge is about, and of several, the one on screen in this tab. A badge that says
+ * only "working" asks for nothing, so then any session on screen comes first.
+ */
+export function keysOfBadge(presences: Presence[], live: Ranked[]): string[] {
+  const look = live[0]?.alert && lookOf(live[0].alert);
+  const badged = live.filter(({ alert }) => alert && lookOf(alert) === look).map(({ key }) => key);
+  const own = keysOnScreen(presences).filter((key) => look === 'working' || badged.includes(key));
+  return [...own, ...badged.slice(0, 1)];
 }
 
 const isRoot = ({ parentId }: SessionRecord): boolean => parentId === undefined;

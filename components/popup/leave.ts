@@ -1,13 +1,24 @@
 // The ways out of the popup.
+import browser from 'webextension-polyfill';
 import { goToTab } from '../../lib/background/live/tabs';
+import { command } from '../../lib/messaging/command';
 import { pickButton } from '../../lib/messaging/pick';
 import { sessionHref } from '../ui/route';
-import browser from 'webextension-polyfill';
 
-/** Firefox leaves the toolbar's popup open over whatever it opened. */
-export async function leave(going: Promise<unknown>): Promise<void> {
+/** Firefox leaves the toolbar's popup open over whatever it opened. The side panel is meant to stay. */
+async function leave(going: Promise<unknown>): Promise<void> {
   await going;
-  if (!(await browser.tabs.getCurrent())) window.close();
+  if (location.pathname === '/popup.html' && !(await browser.tabs.getCurrent())) window.close();
+}
+
+export function goToSession(key: string): Promise<void> {
+  return leave(command('visit', key));
+}
+
+/** Call it straight from a click, or the browser refuses. */
+export function openPanel(windowId: number): Promise<void> {
+  const { sidePanel } = browser as unknown as { sidePanel: { open(where: { windowId: number }): Promise<void> } };
+  return leave(import.meta.env.FIREFOX ? browser.sidebarAction.open() : sidePanel.open({ windowId }));
 }
 
 export function openBoard(sessionKey?: string): Promise<void> {

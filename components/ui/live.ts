@@ -3,42 +3,36 @@ import { useEffect, useState } from 'preact/hooks';
 import { watchMemory, type Memory } from '../../lib/background/alerts/memory';
 import { rank, type Ranked } from '../../lib/background/alerts/rank';
 import { liveSessions } from '../../lib/background/live/sessions';
-import { readTabTitles } from '../../lib/background/live/tabs';
 import { command } from '../../lib/messaging/command';
-import type { Presence } from '../../lib/model/presence';
-import type { SessionRecord } from '../../lib/storage/history/database';
+import type { Presence, Title } from '../../lib/model/presence';
+import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
 import { readSession } from '../../lib/storage/history/read';
-import { sessionName } from '../../lib/text/session';
+import { watchTitles } from '../../lib/storage/titles';
+import { sessionName, type Nameable } from '../../lib/text/session';
 import { useHistory, useNow, usePresences } from './hooks';
-import browser from 'webextension-polyfill';
 
-export interface TitledSession extends Ranked {
-  /** The title of the tab that has it on screen. It is read from the browser, and not stored. */
-  tabTitle?: string;
-}
+/** So that a view which opens later does not begin with other names. */
+let knownTitles = new Map<string, Title>();
 
-export interface ListedSession extends TitledSession {
+export interface ListedSession extends Ranked {
   name: string;
   stored?: SessionRecord;
 }
 
 /** The sessions of open tabs, most urgent first, and the time, which ticks while any has a run. */
-export function useLive(tickMs: number): { presences?: Presence[]; live: TitledSession[]; now: number } {
+export function useLive(tickMs: number): { presences?: Presence[]; live: Ranked[]; now: number } {
   const reported = usePresences();
   const memory = useMemory();
   // The order is not known until both have been read.
   const presences = memory && reported;
-  const titles = useTabTitles();
   const now = useNow(presences?.some(({ sessions }) => sessions.some(({ startedAt }) => startedAt)) ?? false, tickMs);
-  const live = rank(liveSessions(presences ?? [], now), memory ?? {}).map((session) => ({
-    ...session,
-    tabTitle: session.isOnScreen ? titles?.get(session.tabId) : undefined,
-  }));
+  const live = rank(liveSessions(presences ?? [], now), memory ?? {});
   return { presences, live, now };
 }
 
 /** Adds what a list shows of each session. */
-export function useLiveList(live: TitledSession[]): ListedSession[] {
+export function useLiveList(live: Ranked[]): ListedSession[] {
+  const nameOf = useSessionName();
   const keys = live.map(({ key }) => key).sort();
   const { value: records } = useHistory(
     () => Promise.all(keys.map(readSession)),
@@ -47,7 +41,7 @@ export function useLiveList(live: TitledSession[]): ListedSession[] {
   );
   return live.map((session) => {
     const stored = records?.find((record) => record?.key === session.key);
-    return { ...session, stored, name: sessionName(stored ?? session, session.tabTitle) };
+    return { ...session, stored, name: nameOf(stored ?? session) };
   });
 }
 
@@ -68,13 +62,9 @@ function useMemory(): Memory | undefined {
   return memory;
 }
 
-function useTabTitles(): Map<number, string> | undefined {
-  const [titles, setTitles] = useState<Map<number, string>>();
-  useEffect(() => {
-    const refresh = (): void => void readTabTitles().then(setTitles);
-    browser.tabs.onUpdated.addListener(refresh);
-    refresh();
-    return () => browser.tabs.onUpdated.removeListener(refresh);
-  }, []);
-  return titles;
+/** Names a session as every view and notification does, with the titles seen since the browser started. */
+export function useSessionName(): (session: Nameable) => string {
+  const [titles, setTitles] = useState(knownTitles);
+  useEffect(() => watchTitles((latest) => setTitles((knownTitles = latest))), []);
+  return (session) => sessionName(session, titles.get(sessionKey(session)));
 }

@@ -1,4 +1,4 @@
-import { forgetSessions, markSeen } from './alerts/watch';
+import { forgetSessions, markSeen, visit } from './alerts/watch';
 import { deleteEverything, deleteSession, deleteSite, labelSession } from '../storage/history/edit';
 import { mergeSessions } from '../storage/history/merge';
 import { clearSavingFault } from '../storage/saving-fault';
@@ -20,6 +20,7 @@ export const COMMANDS: Handlers = {
   changeSite: ({ origin, changes }) => changeSite(origin, changes),
   changeTool: ({ name, changes }) => changeTool(name, changes),
   markSeen,
+  visit,
   dropDeadFrames,
 };
 

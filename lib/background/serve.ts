@@ -6,6 +6,7 @@ import { onAsk } from '../messaging/messages';
 import type { FrameAddress } from '../model/presence';
 import { changeSite } from '../storage/settings';
 import { COMMANDS } from './commands';
+import { openSession } from './live/go';
 import { inTabsTurn } from './queue';
 import { resume, update } from './reports';
 import { loadInto } from './scripts';
@@ -22,6 +23,7 @@ export function serve(): void {
 
   onAsk('resume', ({ sender }) => recording(sender, resume) ?? []);
   onAsk('update', ({ sender, data }) => recording(sender, (frame) => update(frame, data)) ?? { isSaved: true });
+  onAsk('openSession', ({ sender, data }) => openSession(frameOf(sender), data));
   onAsk('savePill', ({ sender, data }) => changeSite(frameOf(sender).origin, { pill: data }));
   onAsk('saveButton', ({ sender, data }) => changeSite(frameOf(sender).origin, { button: data }));
 

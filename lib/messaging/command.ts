@@ -15,6 +15,8 @@ export interface Commands {
   /** With no `changes`, the tool's settings are removed. */
   changeTool(tool: { name: string; changes?: Changes<ToolSettings> }): void;
   markSeen(key: string): void;
+  /** Takes the user to a live session. */
+  visit(key: string): void;
   dropDeadFrames(): void;
 }
 

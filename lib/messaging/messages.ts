@@ -22,6 +22,8 @@ export interface TabRequests {
   /** The runs that this tab left open before it was reloaded. */
   resume(): Unfinished[];
   update(update: Update): Receipt;
+  /** Bring another of this frame's sessions on screen. */
+  openSession(session: { id: string; protocol: string }): void;
   /** Remember for this site where the user moved the pill, or which model button they picked. */
   savePill(place: { x: number; y: number }): void;
   saveButton(description: string): void;

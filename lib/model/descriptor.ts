@@ -17,11 +17,29 @@ export interface Descriptor {
   modelButton?: string;
   /** Only for a page that sends nothing when a run is stopped while it waits for the user. */
   stopButton?: string;
+  /** The element with the title of the session on screen, on a page whose own title is not that. */
+  sessionTitle?: string;
+  /** How to bring a session on screen. Without this, a link to it is clicked, if `sessionIn` finds its id in one. */
+  openBy?: OpenBy;
+  /** Where the page keeps the id of the session on screen. Without this, it is that of the latest `view` or `prompt`. */
+  sessionIn?: {
+    /** Its first group is the id, in the address's path, query and hash. No match means that no session is on screen. */
+    pattern: RegExp;
+    /** Look in this `localStorage` item, not in the address. */
+    storageKey?: string;
+    /** A new chat's address gets its id late, or never. Until then, the chat that was prompted is on screen. */
+    namedLate?: boolean;
+  };
+}
+
+export interface OpenBy {
+  /** The entries of the harness's own list. The one that has the id as an attribute, or as its React key, is clicked. */
+  entry?: string;
+  /** Controls that show more of that list, such as a closed sidebar. They are clicked in turn while the entry is missing. */
+  reveal?: string;
   /**
-   * Where the page keeps the id of the session on screen: the first group of `pattern` in its address (path, query and
-   * hash), or in the `localStorage` item `storageKey`. No match means that none is on screen. Without this, or when
-   * another tab wrote the item, it is the session of the latest `view` or `prompt` signal. Where a new chat is
-   * `namedLate`, or never, it is on screen from its prompt until the address has named it.
+   * Go to the session's address, which is that of any other with the id replaced. `push` is for a page whose router
+   * follows `popstate`. `load` reloads the page, so it is only for a harness whose runs outlive that.
    */
-  sessionIn?: { pattern: RegExp; storageKey?: string; namedLate?: boolean };
+  address?: 'push' | 'load';
 }

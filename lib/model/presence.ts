@@ -19,6 +19,8 @@ export interface Report {
   sessions: SessionReport[];
   /** The id of the session on screen. */
   onScreen?: string;
+  /** Set while it has titles that the background has yet to fetch. It grows with each. */
+  titleRevision?: number;
   /** False while the pill stands in for a model button that was not found. */
   hasButton?: boolean;
   /** The user has clicked or typed in it. */
@@ -27,6 +29,25 @@ export interface Report {
   isAsleep?: boolean;
   /** Its tab has crashed, and is still open. */
   isCrashed?: boolean;
+}
+
+/** What a page called a session while it was on screen. */
+export interface Title {
+  text: string;
+  /** Another session's title begins the same way. */
+  isShared: boolean;
+}
+
+/** What a frame lets the background call. It is on the isolated world's global, which the page cannot see. */
+export interface FrameSessions {
+  /** The titles that have changed since the last call, by session id. */
+  takeTitles(): [string, string][];
+  /** The user wants this session. If it does not come on screen, the overlay says which one to look for. */
+  seek(session: string, isOpening: boolean): void;
+}
+
+declare global {
+  var waitlightSessions: FrameSessions | undefined;
 }
 
 /** What the tap has noticed on a page. */

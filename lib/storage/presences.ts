@@ -14,9 +14,13 @@ export function frameKey({ tabId, frameId }: Pick<FrameAddress, 'tabId' | 'frame
   return tabKey(tabId) + frameId;
 }
 
+export function isFrameKey(key: string): boolean {
+  return key.startsWith(PREFIX);
+}
+
 export async function readPresences(): Promise<Presence[]> {
   const items = Object.entries(await browser.storage.session.get());
-  return items.filter(([key]) => key.startsWith(PREFIX)).map(([, presence]) => presence as Presence);
+  return items.filter(([key]) => isFrameKey(key)).map(([, presence]) => presence as Presence);
 }
 
 export function writePresence(presence: Presence): Promise<void> {

@@ -95,8 +95,8 @@ inEachBrowser((running) => {
 
     await press(popup, 'History');
     await expectTexts(popup, '.history .name').toEqual([
-      expect.stringMatching(/^AI SDK · later · .*\d:\d\d/),
-      expect.stringMatching(/^AI SDK · deepseek-chat · .*\d:\d\d/),
+      expect.stringMatching(/\d:\d\d.* #\w{4} · AI SDK · later$/),
+      expect.stringMatching(/\d:\d\d.* #\w{4} · AI SDK · deepseek-chat$/),
     ]);
     expect(await faultsOf(popup)).toEqual([]);
     const keys = async (...names: string[]) => {
@@ -173,7 +173,7 @@ inEachBrowser((running) => {
     own.fail('bash');
     own.finish();
     await expectTexts(popup, '.state strong, .outcome').toEqual(['Idle', 'Completed', 'Failed']);
-    await press(popup, 'Go to the tab of Secret plans');
+    await press(popup, 'Go to Secret plans');
     await expect.poll(() => other.evaluate(() => document.visibilityState)).toBe('visible');
   });
 
@@ -209,6 +209,53 @@ inEachBrowser((running) => {
     expect(await faultsOf(board)).toEqual([]);
     await board.click('.tile a');
     await expectBadge().toBe('…');
+  });
+
+  test('opens on the session that the badge is about, and stays on it', async () => {
+    const { puppet, page } = await openChat();
+    const titled = async (title: string) => {
+      const tab = await visit(puppet.origin);
+      await tab.evaluate((title) => (document.title = title), title);
+      return puppet.prompt(tab, title);
+    };
+    const expectBadge = () => expect.poll(() => evaluate('chrome.action.getBadgeText({})'));
+    const own = await puppet.prompt(page, 'own');
+    own.write();
+    await expectBadge().toBe('…');
+    own.finish('error');
+    await expectBadge().toBe('');
+    const [working, finished] = [await titled('Working'), await titled('Finished')];
+    working.write();
+    finished.write();
+    await page.bringToFront();
+    finished.finish();
+    await expectBadge().toBe('✓');
+    const popup = await openPopup(running, page);
+    await expectBadge().toBe('…');
+    await expectTexts(popup, '.live .name').toEqual(['Working', 'Finished', 'Puppet chat']);
+    await expectTexts(popup, '.session h2').toEqual(['Finished']);
+    await press(popup, 'Session');
+    await expectTexts(popup, '.session h2').toEqual(['Puppet chat']);
+  });
+
+  test('a session keeps the title that it had on screen, and one that cannot be opened is named on its page', async () => {
+    const { puppet, page } = await openChat();
+    const runs = [];
+    for (const [id, title] of Object.entries({ a: '(2) Fix the build — AI SDK', b: 'Same', c: 'Same' })) {
+      runs.push(await puppet.prompt(page, id));
+      runs.at(-1)!.write();
+      await expect.poll(() => everythingStored(running)).toContain(`"onScreen":"${id}"`);
+      await page.evaluate((title) => (document.title = title), title);
+    }
+    const popup = await openPopup(running, page);
+    const shared = expect.stringMatching(/ #\w{4} · Same$/);
+    await expectTexts(popup, '.live .name').toEqual([shared, shared, 'Fix the build']);
+    const names = await textsOf(popup, '.live .name');
+    expect(new Set(names).size).toBe(3);
+    const board = await running.open('board.html');
+    onTestFinished(() => board.close());
+    await expectTexts(board, '.tile h3').toEqual(names);
+    await board.click('.tile:last-child button');
   });
 
   test('no store keeps a deleted session’s id once its tab has closed', async () => {
@@ -266,6 +313,24 @@ inEachBrowser((running) => {
     });
     await expectNotices(popup).toEqual(['unrecognised', 'flooded']);
     expect(await faultsOf(popup)).toEqual([]);
+  });
+
+  test('always offers to pick the button, and does not miss one that an approval hides', async () => {
+    const { puppet, page } = await openChat();
+    const run = await puppet.prompt(page);
+    run.call('bash');
+    await expect.poll(() => everythingStored(running)).toContain('"hasButton":true');
+    run.ask('bash');
+    await page.$eval('#model', (button) => button.remove());
+    await expect
+      .poll(() => page.$eval('waitlight-overlay', (host) => host.getAttribute('data-state')))
+      .toBe('approval');
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    const popup = await openPopup(running, page);
+    await expectTexts(popup, '.state strong, footer > button').toEqual(['Needs you: bash', 'Pick the button']);
+    await expectNotices(popup).toEqual([]);
+    await press(popup, 'Pick the button');
+    await expect.poll(() => page.$('waitlight-picker')).not.toBeNull();
   });
 
   test('offers to pick a model button that was not found', async () => {

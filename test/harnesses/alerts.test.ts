@@ -52,5 +52,7 @@ test.each([dsh, opencode])('$name in two hidden tabs tells each event once', INS
   await shows('?');
   const finished = expect.stringMatching(/^Finished after/);
   await expect.poll(headlines).toEqual([finished, finished, expect.stringMatching(/^Needs you: /)]);
-  expect(JSON.stringify(await worker.evaluate('told'))).not.toContain(MARKER);
+  // A notification names its session by its title, and says nothing else that came from the page.
+  const texts = JSON.stringify(await worker.evaluate('told'));
+  expect(texts.replaceAll(`Title ${MARKER}`, '')).not.toContain(MARKER);
 });

@@ -48,13 +48,16 @@ export async function storeSessions(running: Running, sessions: Session[]): Prom
   }, sessions);
 }
 
-/** Every record of every store that the extension has, as one text to search. */
+/** Every record of every store that the extension has, as one text to search, but for the titles held in memory. */
 export async function everythingStored(running: Running): Promise<string> {
   return (await inside(running)).evaluate(async () => {
     const { store, chrome } = globalThis as any;
     const db = await store.database();
     const records = [...db.objectStoreNames].map((name) => db.getAll(name));
-    const areas = [chrome.storage.local.get(), chrome.storage.session.get()];
+    const areas = [
+      chrome.storage.local.get(),
+      chrome.storage.session.get().then(({ titles: _titles, ...rest }: any) => rest),
+    ];
     return JSON.stringify([await Promise.all([...records, ...areas]), { ...localStorage }]);
   });
 }

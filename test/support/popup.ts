@@ -44,3 +44,11 @@ export async function press(page: Page, name: string): Promise<void> {
   );
   await (button.asElement() as any).click();
 }
+
+/** The text of the overlay's note about another session. */
+export const expectNote = (page: Page) =>
+  expect.poll(() =>
+    page.evaluate(
+      () => document.querySelector('waitlight-overlay')?.shadowRoot?.querySelector('.note')?.textContent ?? '',
+    ),
+  );

@@ -14,9 +14,9 @@ export type Puppet = Awaited<ReturnType<typeof startPuppet>>;
  * A chat page whose server says exactly what a test tells it to, in the AI SDK's chunks. It is for tests of what comes
  * after the decoders: they are proved against their real libraries.
  */
-export async function startPuppet(html = PAGE) {
+export async function startPuppet(html = PAGE, routes: Parameters<typeof serve>[0] = {}) {
   const waiting: ((response: ServerResponse) => void)[] = [];
-  const served = await serve({ '/api/chat': (_, response) => waiting.shift()?.(response), '*': html });
+  const served = await serve({ ...routes, '/api/chat': (_, response) => waiting.shift()?.(response), '*': html });
 
   /** Sends a prompt from `page`, and returns the server's side of that run. */
   async function prompt(page: Page | Frame, session = 'chat', model = 'gpt-5-mini') {

@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { decide, MOST_ABSENT, type Decision } from '../../lib/background/alerts/decide.ts';
+import { nextToVisit } from '../../lib/background/alerts/rank.ts';
 import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS } from '../../lib/background/alerts/rules.ts';
 import type { Presence } from '../../lib/model/presence.ts';
 import { reduce } from '../../lib/model/reduce.ts';
@@ -111,6 +112,24 @@ describe('the toolbar', () => {
     for (const signal of [PROMPT, { type: 'end', outcome: 'stopped' } as const]) w.hear(signal);
     expect([w.toolbar(), w.told]).toEqual([[], []]);
   });
+});
+
+test('the shortcut goes round the questions, the oldest first, and then the unseen endings', () => {
+  const w = world();
+  for (const [tab, signal] of [DONE, ask(), { type: 'beat' } as const, ask(), ask()].entries()) {
+    w.hear(PROMPT, tab, `s${tab}`);
+    w.wait(100);
+    w.hear(signal, tab, `s${tab}`);
+  }
+  // The user is at a later question by their own choice.
+  w.view(3, 's3');
+  let at: { tabId: number; id: string; key?: string } = { tabId: 3, id: 's3' };
+  const visited = Array.from({ length: 8 }, () => {
+    at = nextToVisit(w.decision().alerts, at.tabId, at.key)!;
+    w.view(at.tabId, at.id);
+    return at.tabId;
+  });
+  expect(visited).toEqual([1, 3, 4, 0, 1, 3, 4, 1]);
 });
 
 describe('notifications', () => {

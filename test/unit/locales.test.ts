@@ -35,7 +35,7 @@ test('no two keys are the same to a browser, which ignores their case', () => {
 test('every message is used', () => {
   const files = globSync(['{components,entrypoints,lib}/**/*.{ts,tsx,html}', 'wxt.config.ts']);
   const source = files.map((file) => readFileSync(file, 'utf8')).join('\n');
-  const quoted = new Set([...source.matchAll(/(?:['"]|__MSG_)(\w+?)(?=['"]|__)/g)].map(([, word]) => word));
+  const quoted = new Set([...source.matchAll(/(?:__MSG_|['"](?!__))(\w+?)(?=['"]|__)/g)].map(([, word]) => word));
   const words = new Set(source.match(/\w+/g));
   // A key may be built, as in `status_${state}`. What fills the gap must then be a word of the source.
   const built = [...source.matchAll(/`(\w+)\$\{[^`]*?\}(\w*)`/g)].map(([, start, end]) =>

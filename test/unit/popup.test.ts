@@ -10,15 +10,12 @@ import { diagnose } from '../../lib/background/live/diagnosis.ts';
 import type { FrameFacts } from '../../lib/background/live/inspect.ts';
 import type { Presence, SessionReport } from '../../lib/model/presence.ts';
 import { liveSessions } from '../../lib/background/live/sessions.ts';
-import { readTabTitles } from '../../lib/background/live/tabs.ts';
 import type { State } from '../../lib/model/status.ts';
 import type { RunOutcome } from '../../lib/model/timeline.ts';
 import { call, run, span } from '../support/sample-sessions.ts';
 
-const tabs = vi.hoisted(() => [] as object[]);
 vi.mock('webextension-polyfill', () => ({
   default: {
-    tabs: { query: async () => tabs },
     i18n: {
       getMessage: (key: keyof typeof popup, values: string[]) =>
         ({ ...common, ...popup })[key].en.replace(/\$(\d)/g, (_, n) => values[n - 1]!),
@@ -112,25 +109,16 @@ describe('live sessions', () => {
     fc.assert(holds, { seed: 1 });
   });
 
-  test('never take an address, which can hold a token, for a title', async () => {
-    const url = 'http://localhost:3080/?token=secret';
-    tabs.push(
-      { id: 1, url, title: 'localhost:3080/?token=secret' },
-      { id: 2, url, title: url },
-      { id: 3, url, title: 'Fix the build' },
-      { id: 4 },
-    );
-    expect([...(await readTabTitles())]).toEqual([[3, 'Fix the build']]);
-  });
-
-  test('go by their name, an open tab’s title, a remembered title, or their facts', () => {
-    const session = { protocol: 'ai-sdk', model: 'gpt-5', startedAt: Date.now() };
-    expect(sessionName({ ...session, name: 'Name', title: 'Old' }, 'Open')).toBe('Name');
-    expect(sessionName({ ...session, title: 'Old' }, 'Open')).toBe('Open');
+  test('go by their name, the title they had on screen, a remembered title, or what differs', () => {
+    const session = { origin: A, id: 's1', protocol: 'ai-sdk', model: 'gpt-5', startedAt: Date.now() };
+    const seen = { text: 'Open', isShared: false };
+    expect(sessionName({ ...session, name: 'Name', title: 'Old' }, seen)).toBe('Name');
+    expect(sessionName({ ...session, title: 'Old' }, seen)).toBe('Open');
     expect(sessionName({ ...session, title: 'Old' })).toBe('Old');
-    expect(sessionName(session, 'Fix it - now — AI SDK')).toBe('Fix it - now');
-    expect(sessionName(session, 'Fix it — now')).toBe('Fix it — now');
-    expect(sessionName(session)).toMatch(/^AI SDK · gpt-5 · \d+\D\d\d/);
+    expect(sessionName(session, { ...seen, isShared: true })).toMatch(/^\d+\D\d\d.* #\w{4} · Open$/);
+    expect(sessionName(session)).toMatch(/^\d+\D\d\d.* #\w{4} · AI SDK · gpt-5$/);
+    const twins = [session, { ...session, id: 's2' }, { ...session, origin: B }];
+    expect(new Set(twins.map((each) => sessionName(each).slice(0, 14))).size).toBe(3);
   });
 });
 

@@ -1,5 +1,5 @@
 // What alerts remember of each session. It is in `storage.session`, so it outlasts the service worker's sleep.
-import browser from 'webextension-polyfill';
+import { storage } from 'wxt/utils/storage';
 
 /** What a notification is about. */
 export type Reason = 'needsYou' | 'failed' | 'lost' | 'finished' | 'quiet';
@@ -29,21 +29,19 @@ export interface Remembered {
 /** By session key. */
 export type Memory = Record<string, Remembered>;
 
-export const MEMORY_KEY = 'alerts';
+const stored = storage.defineItem<Memory>('session:alerts', { fallback: {} });
 
-export async function readMemory(): Promise<Memory> {
-  return (await browser.storage.session.get({ [MEMORY_KEY]: {} }))[MEMORY_KEY] as Memory;
+export function readMemory(): Promise<Memory> {
+  return stored.getValue();
 }
 
 export function writeMemory(memory: Memory): Promise<void> {
-  return browser.storage.session.set({ [MEMORY_KEY]: memory });
+  return stored.setValue(memory);
 }
 
 /** Calls `listener` now and after each change. Returns the way to stop. */
 export function watchMemory(listener: (memory: Memory) => void): () => void {
   const refresh = (): void => void readMemory().then(listener);
-  const onChanged = (changes: object): void => void (MEMORY_KEY in changes && refresh());
-  browser.storage.session.onChanged.addListener(onChanged);
   refresh();
-  return () => browser.storage.session.onChanged.removeListener(onChanged);
+  return stored.watch(refresh);
 }

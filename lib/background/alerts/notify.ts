@@ -1,7 +1,8 @@
 // A session has at most one notification, whose id is the session's key. The API exists only once the user allows it.
 import browser from 'webextension-polyfill';
-import { sourceName } from '../../text/session';
+import { placeText, sessionName } from '../../text/session';
 import { readSession } from '../../storage/history/read';
+import { readTitles } from '../../storage/titles';
 import { t } from '../../text/i18n';
 import { clockText, durationText } from '../../text/time';
 import { stateText } from '../../text/status';
@@ -10,16 +11,15 @@ import { iconFiles, lookOf } from './looks';
 
 export async function notify(notice: Notice, quietSeconds: number): Promise<void> {
   const { reason, session } = notice;
-  const { key, protocol, model, origin } = session;
-  // The tab's own title can echo a prompt, and the system keeps notifications: use only what the user chose to keep.
-  const stored = await readSession(key).catch(() => undefined);
-  const place = [sourceName(protocol), model, new URL(origin).host].filter(Boolean).join(' · ');
+  const { key } = session;
+  const named = (await readSession(key).catch(() => undefined)) ?? session;
+  const name = sessionName(named, (await readTitles()).get(key));
   await withdraw(key);
   await browser.notifications?.create(key, {
     type: 'basic',
     iconUrl: browser.runtime.getURL(iconFiles(reason === 'quiet' ? 'working' : lookOf(reason))[128]!),
     title: headline(notice, quietSeconds),
-    message: [stored?.name ?? stored?.title, place].filter(Boolean).join('\n'),
+    message: `${name}\n${placeText(named, name)}`,
   });
 }
 

@@ -1,5 +1,5 @@
 // One order of urgency, for the toolbar, the tabs' icons, the shortcut and every list of live sessions.
-import { URGENCIES, type LiveSession, type Urgency } from '../live/sessions';
+import { URGENCIES, type LiveSession, type SessionFrame, type Urgency } from '../live/sessions';
 import type { Memory } from './memory';
 
 export type Alert = Exclude<Urgency, 'idle'>;
@@ -25,4 +25,22 @@ export function rank(sessions: LiveSession[], memory: Memory): Ranked[] {
       return { ...session, isUnseen, alert: isUnseen ? unseen : isOpen ? urgency : undefined };
     })
     .sort((a, b) => place(a) - place(b) || beganAt(b) - beganAt(a));
+}
+
+/**
+ * Where the shortcut goes. Questions come before unseen endings, and of each the one that has waited longest. If the
+ * user is still where it last took them, it goes on to the next, and from the last back to the first.
+ */
+export function nextToVisit(sessions: Ranked[], viewedTabId?: number, lastKey?: string | null): Ranked | undefined {
+  const waitingSince = ({ status, failure, last }: Ranked): number => {
+    const run = failure ?? last;
+    return status.state === 'approval' ? status.since! : run ? run.startedAt + run.durationMs : 0;
+  };
+  const queue = sessions
+    .filter(({ alert }) => alert && alert !== 'working')
+    .sort((a, b) => Number(a.isUnseen) - Number(b.isUnseen) || waitingSince(a) - waitingSince(b));
+  const viewedFrames = ({ frames }: Ranked): SessionFrame[] => frames.filter(({ tabId }) => tabId === viewedTabId);
+  const current = queue.findIndex((session) => session.key === lastKey && viewedFrames(session).length > 0);
+  const turned = [...queue.slice(current + 1), ...queue.slice(0, current + 1)];
+  return turned.find((session) => !viewedFrames(session).some(({ isOnScreen }) => isOnScreen));
 }

@@ -1,17 +1,18 @@
 // Carries out what `decide` says, whenever presences, settings, the tab in view or the time change.
 import browser, { type Events } from 'webextension-polyfill';
 import type { Presence } from '../../model/presence';
-import { readPresences } from '../../storage/presences';
+import { isFrameKey, readPresences } from '../../storage/presences';
 import { readSettings } from '../../storage/settings';
+import { removeTitles } from '../../storage/titles';
 import { keepAlarm, onAlarm } from '../alarms';
 import { dropDeadFrames, dropLeftFrames } from '../frames';
-import { liveSessions } from '../live/sessions';
-import { goToTab, readViewedTabId } from '../live/tabs';
+import { goToSession } from '../live/go';
+import { readViewedTabId } from '../live/tabs';
+import { fetchTitles, forgetTitles, rememberTitlesSoon } from '../live/titles';
 import { createQueue, inTurn } from '../queue';
 import { decide } from './decide';
-import { MEMORY_KEY, readMemory, writeMemory } from './memory';
+import { readMemory, writeMemory } from './memory';
 import { notify, withdraw } from './notify';
-import { followTitles, forgetTitles } from './titles';
 import { showOnToolbar } from './toolbar';
 
 const PULSE = 'pulse';
@@ -26,7 +27,7 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 /** Call it as the background starts: only listeners added then can wake it. */
 export function startAlerts(): void {
   browser.storage.session.onChanged.addListener((changes) => {
-    if (Object.keys(changes).some((key) => key !== MEMORY_KEY)) reviewSoon();
+    if (Object.keys(changes).some((key) => isFrameKey(key) || key === 'titles')) reviewSoon();
   });
   browser.storage.local.onChanged.addListener(({ rememberTitles, sites }) => {
     if (rememberTitles?.oldValue && !rememberTitles.newValue) void forgetTitles();
@@ -37,7 +38,7 @@ export function startAlerts(): void {
   browser.permissions.onRemoved.addListener(dropDeadFrames);
   onAlarm(PULSE, () => dropDeadFrames().finally(reviewSoon));
   followFocus(true);
-  const hearClicks = (): void => browser.notifications?.onClicked.addListener(goToSession);
+  const hearClicks = (): void => browser.notifications?.onClicked.addListener(onClicked);
   browser.permissions.onAdded.addListener(hearClicks);
   hearClicks();
   reviewSoon();
@@ -61,7 +62,7 @@ export function forgetSessions(isDeleted: (key: string) => boolean): Promise<voi
       if (memory[key]!.told) void inOrder(() => withdraw(key));
       memory[key] = { ...memory[key]!, unseen: undefined, told: undefined, deletedAt: Date.now() };
     }
-    await writeMemory(memory);
+    await Promise.all([writeMemory(memory), removeTitles(isDeleted)]);
     await review();
   });
 }
@@ -95,7 +96,8 @@ async function review(): Promise<void> {
   // Firefox wakes the background only for listeners that it has kept since it started.
   followFocus(import.meta.env.FIREFOX || needsPulse || alerts.length > 0);
   await (needsPulse ? keepAlarm(PULSE, PULSE_MINUTES) : browser.alarms.clear(PULSE));
-  followTitles(settings.rememberTitles && presences.length > 0);
+  fetchTitles(presences);
+  if (settings.rememberTitles && presences.length > 0) rememberTitlesSoon();
 
   for (const key of withdrawn) void inOrder(() => withdraw(key));
   for (const notice of notices) void inOrder(() => notify(notice, settings.quietSeconds));
@@ -121,9 +123,12 @@ function isRunning({ sessions }: Presence): boolean {
   return sessions.some(({ status: { state } }) => state !== 'idle' && state !== 'disconnected');
 }
 
-async function goToSession(key: string): Promise<void> {
-  const session = liveSessions(await readPresences()).find((each) => each.key === key);
-  await withdraw(key);
-  if (session) await goToTab(session.tabId);
+async function onClicked(key: string): Promise<void> {
+  await Promise.all([withdraw(key), visit(key)]);
+}
+
+/** Takes the user to a session. Its ending then counts as seen, even if only its tab could be shown. */
+export async function visit(key: string): Promise<void> {
+  await goToSession(key);
   await markSeen(key);
 }

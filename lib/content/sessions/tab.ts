@@ -4,10 +4,12 @@ import { isNameTooLong, validSignal } from './validate';
 import { asleep, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
+import { createNotes, type Notes } from './notes';
 import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
 import { expirePauses, timersOn } from './pauses';
 import { watchStalls } from './stalls';
 import { noteStopClick } from './stop-click';
+import { createTitles } from './titles';
 import { Tracker } from './tracker';
 import { createUplink } from './uplink';
 
@@ -15,6 +17,7 @@ import { createUplink } from './uplink';
 export interface Tab {
   relay: Relay;
   tracker: Tracker;
+  notes: Notes;
   /** For the overlay to call when the session on screen may have changed, or it found or lost the model button. */
   refresh(hasButton?: boolean): void;
 }
@@ -27,6 +30,7 @@ export function startTab(relay: Relay): Tab {
   );
   let hasButton: boolean | undefined;
   let isAway = false;
+  let statesAtTitle = '';
   /** By session. A queued run can begin and end before the failure ahead of it has been reported. */
   const failures = new Map<string, RunSummary>();
 
@@ -43,10 +47,22 @@ export function startTab(relay: Relay): Tab {
         return onWallClock({ id, protocol, parentId, model, last, failure, startedAt, status }, aheadMs);
       });
     const isTouched = navigator.userActivation.hasBeenActive;
-    return { source: relay.source, sessions, onScreen: sessionOnScreen(tracker), hasButton, isTouched };
+    const onScreen = sessionOnScreen(tracker);
+    // Looking for a title at every signal would cost the page too much.
+    const states = [onScreen, ...sessions.map(({ status }) => status.state)].join();
+    if (states !== statesAtTitle) titles.read();
+    statesAtTitle = states;
+    // Many harnesses put an approval where the model button was.
+    const isCovered = sessions.some(({ id, status }) => id === onScreen && status.state === 'approval');
+    const page = { titleRevision: titles.revision(), hasButton: isCovered ? undefined : hasButton, isTouched };
+    return { source: relay.source, sessions, onScreen, ...page };
   }
   const uplink = createUplink(relay, report);
   const refresh = (): void => void (isAway || uplink.refresh());
+  const titles = createTitles(tracker, refresh, relay.lifetime);
+  const notes = createNotes(tracker, titles);
+  notes.listen(refresh);
+  globalThis.waitlightSessions = { takeTitles: () => (queueMicrotask(refresh), titles.take()), seek: notes.seek };
   const setAway = (away: boolean) => (): void => {
     isAway = away;
     if (away) uplink.leave();
@@ -62,6 +78,8 @@ export function startTab(relay: Relay): Tab {
   // Some libraries send such events themselves, and the page has then gone nowhere.
   const ifTrue = (listener: () => void) => (event: Event) => event.isTrusted && listener();
   addEventListener('visibilitychange', refresh, options);
+  // The last chances to read a title before the user moves to another session, or looks for this one from elsewhere.
+  for (const name of ['pointerdown', 'blur']) addEventListener(name, titles.read, { ...options, capture: true });
   addEventListener('storage', noteOtherTabsWrite, options);
   addEventListener('click', (event) => noteStopClick(event, tracker, relay.now()), { ...options, capture: true });
   addEventListener('pagehide', ifTrue(setAway(true)), options);
@@ -98,6 +116,7 @@ export function startTab(relay: Relay): Tab {
   return {
     relay,
     tracker,
+    notes,
     refresh(found) {
       hasButton = found ?? hasButton;
       refresh();

@@ -34,6 +34,13 @@ export const dsh: Protocol = {
   patterns: { path: /\/api\/(events\.|remote\.mux|(session|subagent)[./](prompt|history|list))/ },
   // Selectors from 0.1.0-rc.8
   modelButton: '[data-slot="conversation.input.model"] button[aria-haspopup="menu"]',
+  openBy: {
+    entry: '[role="treeitem"][aria-selected]',
+    reveal: [
+      '[data-sidebar-collapsed] button:is([aria-label="Open sidebar"], [aria-label="打开侧边栏"])',
+      '[role="tree"] :is([role="treeitem"], button:not([aria-haspopup]))[aria-expanded="false"]',
+    ].join(),
+  },
   sessionIn: { storageKey: 'dsh.sessions.current', pattern: /"sessionId":"([^"]+)"/ },
   watch() {
     const questions = new Questions();

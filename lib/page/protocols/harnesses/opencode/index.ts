@@ -72,6 +72,8 @@ export const opencode: Protocol = {
   patterns: { path: /\/session\/(ses_|status)|\/(permission|question)$/, text: /"server\.connected"/ },
   // Selectors from 1.19.5
   modelButton: '[data-action="prompt-model"]',
+  sessionTitle: 'h1[data-slot="session-title-child"]',
+  openBy: { address: 'push' },
   sessionIn: { pattern: /\/session\/(ses_\w+)/ },
   watch() {
     const sessions: Sessions = new Map();
