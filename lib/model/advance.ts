@@ -150,12 +150,17 @@ function step(run: OpenRun, signal: Signal, now: Moment): Span[] {
       break;
     }
     case 'ask': {
-      const { id, call, question } = signal;
+      const { id, call, question, vague } = signal;
+      if (vague && run.asks.length > 0) break;
       if (run.asks.some((ask) => ask.id === id) || run.asks.length >= LIMITS.openCalls) break;
       const tool = callOf(call)?.tool ?? signal.tool;
       if (run.phase?.kind === 'call') startTentative();
       if (call !== undefined) putCall({ id: call, tool: tool ?? UNNAMED_TOOL });
-      run.asks = [...run.asks, { id, call, tool, question, start: now }];
+      const replaced = run.asks.find((ask) => ask.vague);
+      run.asks = [
+        ...run.asks.filter((ask) => ask !== replaced),
+        { id, call, tool, question, vague, start: replaced?.start ?? now },
+      ];
       enter();
       break;
     }

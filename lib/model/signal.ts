@@ -51,8 +51,11 @@ export type Fact =
       batched?: boolean;
       unchecked?: boolean;
     }
-  /** The agent needs an approval, or the answer to a `question`. */
-  | { type: 'ask'; id: string; call?: string; tool?: string; question?: boolean }
+  /**
+   * The agent needs an approval, or the answer to a `question`. A `vague` ask is from a page that knows no more than
+   * that. It is the same wait as any other that is open at the time.
+   */
+  | { type: 'ask'; id: string; call?: string; tool?: string; question?: boolean; vague?: boolean }
   | { type: 'answer'; id: string; decision: Decision }
   | { type: 'end'; outcome: RunEnding }
   /**

@@ -78,6 +78,7 @@ export interface OpenAsk {
   tool?: string;
   /** It asks a question, not for an approval. */
   question?: boolean;
+  vague?: boolean;
   start: Moment;
 }
 

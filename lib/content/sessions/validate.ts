@@ -74,7 +74,7 @@ const schema = v.variant('type', [
   fact('prompt', {}),
   fact('start', { joined: flag, open: maybe(v.pipe(v.array(id), v.maxLength(2 * LIMITS.openCalls))) }),
   fact('retry', { attempt: count }),
-  fact('ask', { id, call: maybe(id), tool, question: flag }),
+  fact('ask', { id, call: maybe(id), tool, question: flag, vague: flag }),
   fact('answer', { id, decision: v.picklist(['granted', 'denied', 'answered']) }),
   fact('end', { outcome: ending }),
   fact('pause', { forMs: upTo(LIMITS.durationMs), outcome: maybe(ending), attempt: count }),

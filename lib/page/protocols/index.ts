@@ -4,6 +4,7 @@ import { chatGpt } from './harnesses/chatgpt';
 import { claude } from './harnesses/claude';
 import { deepSeekChat } from './harnesses/deepseek-chat';
 import { dsh } from './harnesses/dsh';
+import { kimi } from './harnesses/kimi';
 import { libreChat } from './harnesses/librechat';
 import { llamaCpp } from './harnesses/llama-cpp';
 import { mastra } from './harnesses/mastra';
@@ -11,6 +12,7 @@ import { n8n } from './harnesses/n8n';
 import { openWebUi } from './harnesses/open-webui';
 import { openclaw } from './harnesses/openclaw';
 import { opencode } from './harnesses/opencode';
+import { opencode2 } from './harnesses/opencode-2';
 import { openHands } from './harnesses/openhands';
 import { qwen } from './harnesses/qwen';
 import { announce } from './home-made/announce';
@@ -39,7 +41,9 @@ export const PROTOCOLS: Protocol[] = [
   openclaw,
   qwen,
   dsh,
+  opencode2,
   opencode,
+  kimi,
   mastra,
   adk,
   chainlit,

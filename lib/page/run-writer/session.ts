@@ -27,6 +27,7 @@ export interface Ask {
   id: string;
   call?: Call;
   question?: boolean;
+  vague?: boolean;
 }
 
 export class Run {
@@ -145,7 +146,8 @@ export class Session {
     for (const { id: call, tool, state } of run.open) {
       if (state === 'written' || state === 'running') say({ type: 'tool', call, tool, tentative: state === 'written' });
     }
-    for (const { id, call, question } of asks) say({ type: 'ask', id, call: call?.id, tool: call?.tool, question });
+    for (const { id, call, question, vague } of asks)
+      say({ type: 'ask', id, call: call?.id, tool: call?.tool, question, vague });
     run.phase = undefined;
   }
 }

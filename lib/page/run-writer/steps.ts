@@ -177,6 +177,18 @@ export class StepWriter {
     else if (run.open.size > 0 && run.asks.has(id)) this.answer(id, 'answered');
   }
 
+  /** For a wire that says of a session only whether it waits for the user, and for what. `undefined` ends the wait. */
+  needsUser(need: 'approval' | 'question' | undefined): void {
+    const asks = [...(this.session.run?.asks.values() ?? [])];
+    if (!need) return asks.forEach(({ id, vague }) => vague && this.answer(id, 'answered'));
+    const run = asks.length === 0 && this.step();
+    if (!run) return;
+    const id = `${this.evidence.reportedAt ?? this.session.outlet.nextId()}`;
+    const ask = { id, question: need === 'question', vague: true };
+    run.asks.set(id, ask);
+    this.send(run, { type: 'ask', ...ask });
+  }
+
   answer(id: string, decision: Decision): void {
     const run = this.step();
     if (!run) return;
@@ -275,6 +287,7 @@ export class StepWriter {
     const open = question && call ? this.#askOf(run, call) : undefined;
     if (open) return void run.asks.set(id, open);
     const ask = { id: question && call ? `${call.id}?${call.asks}` : id, call, question };
+    for (const other of run.asks.values()) if (other.vague) run.asks.delete(other.id);
     run.asks.set(id, ask);
     if (call) Object.assign(call, { state: 'asked', asks: call.asks + 1 });
     this.send(run, { type: 'ask', id: ask.id, call: call?.id, tool: call?.tool ?? tool, question });

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import path from 'node:path';
-import { createParser } from 'eventsource-parser';
-import type { Driver } from '../rig/driver.ts';
+import type { Driver, Place } from '../rig/driver.ts';
+import { eventLog } from '../rig/event-log.ts';
 import { writeFiles } from '../rig/files.ts';
 import { MARKER } from '../rig/scripts.ts';
 
@@ -33,20 +33,22 @@ const settings = (baseURL: string) => ({
   },
 });
 
-/** Every update of a tool's part, as the server told it to a listener of our own. */
-const updates: { time: number; part: any }[] = [];
-let listening: Promise<void> | undefined;
-
-async function listen(origin: string): Promise<void> {
-  const parser = createParser({
-    onEvent({ data }) {
-      const { properties } = JSON.parse(data).payload;
-      if (properties?.part?.type === 'tool') updates.push(properties);
-    },
+/** Writes what opencode and its descendants need to start offline. `name` names their settings' folder and file. */
+export async function prepare({ home, project, modelUrl }: Place, name = 'opencode'): Promise<void> {
+  await writeFiles(home, {
+    [`.config/${name}/${name}.json`]: settings(modelUrl),
+    // It downloads ripgrep unless one is on the path. No script searches, so one that finds nothing will do.
+    'bin/rg': '#!/bin/sh\nexit 1\n',
   });
-  const { body } = await fetch(`${origin}/global/event`);
-  for await (const text of body!.pipeThrough(new TextDecoderStream())) parser.feed(text);
+  chmodSync(path.join(home, 'bin/rg'), 0o755);
+  execFileSync('git', ['init', '--quiet'], { cwd: project, stdio: 'ignore' });
 }
+
+/** The environment variables that turn these features off. */
+export const disabling = (features: string[], prefix = 'OPENCODE') =>
+  Object.fromEntries(features.map((name) => [`${prefix}_DISABLE_${name}`, '1']));
+
+const { events, listen } = eventLog('/global/event');
 
 export const opencode: Driver = {
   name: 'opencode',
@@ -54,20 +56,16 @@ export const opencode: Driver = {
   // Its install script puts the binary in place.
   packages: { npm: [`opencode-ai@${version}`], npmScripts: true },
 
-  async configure({ home, project, port, modelUrl }) {
-    await writeFiles(path.join(home, '.config/opencode'), {
-      'opencode.json': settings(modelUrl),
-      // These two keep it from downloading its plugin package.
+  async configure(place) {
+    await prepare(place);
+    // These two keep it from downloading its plugin package.
+    await writeFiles(path.join(place.home, '.config/opencode'), {
       'node_modules/.keep': '',
       'package-lock.json': { packages: { '': { dependencies: { '@opencode-ai/plugin': version } } } },
     });
-    // It downloads ripgrep unless one is on the path. No script searches, so one that finds nothing will do.
-    await writeFiles(home, { 'bin/rg': '#!/bin/sh\nexit 1\n' });
-    chmodSync(path.join(home, 'bin/rg'), 0o755);
-    execFileSync('git', ['init', '--quiet'], { cwd: project, stdio: 'ignore' });
     return {
-      command: ['opencode', 'serve', '--hostname', '127.0.0.1', '--port', `${port}`],
-      env: { OPENCODE_PURE: '1', ...Object.fromEntries(DISABLED.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])) },
+      command: ['opencode', 'serve', '--hostname', '127.0.0.1', '--port', `${place.port}`],
+      env: { OPENCODE_PURE: '1', ...disabling(DISABLED) },
     };
   },
   readyPath: '/global/health',
@@ -105,7 +103,7 @@ export const opencode: Driver = {
     await page.waitForSelector(MODEL_BUTTON);
   },
   async prompt(page, text) {
-    listening ??= listen(new URL(page.url()).origin).catch(() => (listening = undefined));
+    listen(page);
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');
@@ -117,7 +115,7 @@ export const opencode: Driver = {
 
   async executions(_, callIds) {
     return callIds.map((id) => {
-      const own = updates.filter(({ part }) => part.callID === id);
+      const own = events.map(({ payload }) => payload.properties).filter((update) => update?.part?.callID === id);
       const { time, input } = own.at(-1)!.part.state;
       // A call's own start is from before its approval. The shell first reports its output as it starts the command.
       const start = input.command.endsWith('--ask') ? own.find(({ part }) => part.state.metadata)!.time : time.start;

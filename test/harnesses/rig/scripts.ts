@@ -35,6 +35,8 @@ export const SCRIPTS = {
   parallel: [{ silence: 400, calls: [work(1300), work(400), work(1000), work(700)] }, ANSWER],
   failure: [{ silence: 400, calls: [work(600, { fails: true })] }, ANSWER],
   approval: [{ silence: 400, calls: [work(2300, { needsApproval: true })] }, ANSWER],
+  /** Leaves time to move to another session before it asks. */
+  lateApproval: [{ silence: 5000, calls: [work(600, { needsApproval: true })] }, ANSWER],
   question: [{ silence: 400, calls: [{ kind: 'question' }] }, ANSWER],
   retry: [{ refusals: [503], silence: 600, reasoning: 600, text: 600 }],
   error: [REFUSAL],

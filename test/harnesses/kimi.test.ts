@@ -1,0 +1,11 @@
+import { offScreen } from './checks/off-screen.ts';
+import { checkHarness } from './checks/suite.ts';
+import { kimi } from './drivers/kimi.ts';
+
+checkHarness(kimi, {
+  protocol: 'kimi',
+  model: 'scripted',
+  tokens: ['input', 'output'],
+  scenarios: 'all',
+  more: { offScreen },
+});

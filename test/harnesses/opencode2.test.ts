@@ -1,0 +1,11 @@
+import { offScreen } from './checks/off-screen.ts';
+import { checkHarness } from './checks/suite.ts';
+import { opencode2 } from './drivers/opencode2.ts';
+
+checkHarness(opencode2, {
+  protocol: 'opencode-2',
+  model: 'scripted',
+  tokens: ['input', 'output'],
+  scenarios: 'all',
+  more: { offScreen },
+});
