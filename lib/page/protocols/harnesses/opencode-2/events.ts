@@ -16,6 +16,7 @@ export interface Event {
       assistantMessageID: string;
       model: { id: string };
       started: number;
+      finish: string;
       name: string;
       attempt: number;
       requestID: string;
@@ -37,6 +38,7 @@ const toolEnded: Reader = (run, data) => result(run, data.id ?? '', data);
 
 const stepEnded: Reader = (run, data, session) => {
   session.isStreaming = false;
+  session.finish = data.finish;
   spend(run, data.assistantMessageID, data);
 };
 
@@ -101,8 +103,8 @@ export function readEvent(link: Link, sessions: Sessions, event: Loose<Event>): 
 
   const ending = ENDING.exec(type)?.[1];
   if (ending) {
-    sessions.delete(id);
-    return run.end(endingOf(ending));
+    run.end(endingOf(ending, sessions.get(id)?.finish));
+    return void sessions.delete(id);
   }
   const read = WORK[type] ?? OTHERS[type];
   if (!read) return link.unknown(type);

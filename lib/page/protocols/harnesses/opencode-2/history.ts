@@ -24,6 +24,7 @@ export interface Message extends Loose<Spending> {
   time: { created: number; firstToken?: number; completed?: number };
   model?: { id: string };
   content?: Loose<Part>[];
+  finish?: string;
   outcome?: string;
 }
 
@@ -38,9 +39,10 @@ export function catchUp(writer: RunWriter, session: Session): void {
     // A server that died leaves a run with no end too, so only its word that the session is busy opens one.
     if (!isOver && !session.isBusy) return;
     if (!isOver) run.with({ reportedAt: busy }).start();
-    replay(run, end < 0 ? since : since.slice(0, end));
+    const own = end < 0 ? since : since.slice(0, end);
+    replay(run, own);
     const { outcome, time } = since[end] ?? { outcome: session.info?.outcome, time: { created: idle } };
-    if (isOver) run.with({ reportedAt: time.created }).end(endingOf(outcome));
+    if (isOver) run.with({ reportedAt: time.created }).end(endingOf(outcome, own.at(-1)?.finish));
     // The details can be older than the messages. Any that are left belong to a later run.
     session.messages = end >= 0 && end < since.length - 1 ? since.slice(end + 1) : undefined;
   }

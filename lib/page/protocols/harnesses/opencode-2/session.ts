@@ -26,6 +26,8 @@ export interface Session {
   isBusy?: boolean;
   /** A block has begun, so its deltas say nothing new. They are batched, and can trail the next block's beginning. */
   isStreaming?: boolean;
+  /** Why the latest reply ended. */
+  finish?: string;
   /** The latest call, for a permission request that names none. */
   call?: { id: string; name?: string };
   /** What the page has fetched, until there is enough of it to be replayed. */
@@ -42,7 +44,12 @@ export const open = (sessions: Sessions, id: string): Session =>
 /** A run has no id. The time at which it began serves as one, since a session's details repeat it exactly. */
 export const runId = (startedAt: number | undefined): string | undefined => startedAt?.toString();
 
-export const endingOf = (word: string | undefined): string | undefined => (word === 'interrupted' ? 'stopped' : word);
+/** A run has succeeded to opencode even if its last reply was cut short, which that reply's `finish` tells. */
+export function endingOf(outcome: string | undefined, finish: string | undefined): string | undefined {
+  if (outcome === 'interrupted') return 'stopped';
+  // `unknown` is its word for a provider that gave no reason.
+  return outcome === 'succeeded' && finish && finish !== 'unknown' ? finish : outcome;
+}
 
 export function ask(
   run: RunWriter,
