@@ -93,3 +93,17 @@ describe('the later transport', () => {
     ]);
   });
 });
+
+test('a session that the page does not follow needs the user from its request until that is withdrawn', () => {
+  const trace = readTrace('dsh/remote-off-screen');
+  const unfollowed = without(trace, (line) => 'text' in line && line.text.includes('"streamId":"log"'));
+  expect(replay(unfollowed).sessions[0]!.runs[0]!.spans).toContainEqual(
+    expect.objectContaining({ kind: 'approval', durationMs: 5000 }),
+  );
+});
+
+test('a reply that is heard only packed in its message has the same phases as one that was heard live', () => {
+  const trace = readTrace('dsh/remote-plan-review');
+  const packed = without(trace, (line) => 'text' in line && line.text.includes('assistant-stream'));
+  expect(replay(packed).sessions).toEqual(replay(trace).sessions);
+});

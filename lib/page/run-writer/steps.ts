@@ -52,6 +52,11 @@ export class StepWriter {
     return this.session.find(this.evidence, false).run.calls.has(call);
   }
 
+  /** The tool of a call, for a wire whose results do not name it. */
+  toolOf(call: string): string | undefined {
+    return this.session.find(this.evidence, false).run.calls.get(call)?.tool;
+  }
+
   /** Whether the approval or question with this id is open. */
   isAsked(id: string): boolean {
     return this.session.run?.asks.has(id) === true;

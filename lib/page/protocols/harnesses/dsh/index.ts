@@ -13,10 +13,14 @@ interface Push {
   payload: Entry & Summary & { approvalId: string; callId: string; toolName: string; questionRpcId: string };
 }
 
+interface Request extends Summary {
+  childSessionId: string;
+}
+
 interface Call {
   type: string;
   rpcId: string;
-  payload: Summary & { childSessionId: string; beforeSeq: number; args: { request: Summary } };
+  payload: Request & { beforeSeq: number; args: { request: Request } };
 }
 
 interface Reply {
@@ -32,7 +36,7 @@ export const dsh: Protocol = {
   id: 'dsh',
   name: 'DeepSeek Harness',
   patterns: { path: /\/api\/(events\.|remote\.mux|(session|subagent)[./](prompt|history|list))/ },
-  // Selectors from 0.1.0-rc.8
+  // Selectors from 0.1.0-rc.8. The model button's is the same in the source of 0.1.7.
   modelButton: '[data-slot="conversation.input.model"] button[aria-haspopup="menu"]',
   openBy: {
     entry: '[role="treeitem"][aria-selected]',
@@ -85,7 +89,8 @@ function listenCall(link: Link, name: string, questions: Questions): Listener {
       if (type !== 'client-request' || payload?.beforeSeq !== undefined) return link.release();
       link.claim();
       // The page lists a session's subagents each time that it shows it.
-      session = payload?.childSessionId ?? (payload?.args?.request ?? payload)?.sessionId ?? payload?.parentSessionId;
+      const request = payload?.args?.request ?? payload;
+      session = request?.childSessionId ?? request?.sessionId ?? payload?.parentSessionId;
       if (session && name === 'prompt') link.run(session).prompt({ queued: true });
       else if (session) link.run(session).view();
     },

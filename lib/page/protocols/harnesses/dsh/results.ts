@@ -1,0 +1,29 @@
+// How a tool call ended.
+import type { Loose } from '../../../../model/json';
+import type { Result } from '../../../run-writer/steps';
+
+export interface Returned {
+  isError: boolean;
+  content: { isError: boolean; text: string }[];
+}
+
+/** Up to 0.1.1, a command's exit code is here, in how the page should draw the result. */
+export interface View {
+  view: { exitCode: number; signal: string };
+}
+
+/** Later, it is only in a mark on the last line of the command's output, which the page reads too. */
+const FAILED = /\n\[(exit code: -?\d+|killed by signal: \w+|timed out after \d+ms)\]$/;
+const STOPPED = /\n\[stopped: .*\](\n\[.*\])?$/;
+
+export function resultOf(
+  { isError, content = [] }: Loose<Returned>,
+  error: { code?: string } | undefined,
+  { view, isCommand }: Loose<View> & { isCommand: boolean },
+): Result {
+  const ending = isCommand ? (content.at(-1)?.text?.slice(-200) ?? '') : '';
+  if (error?.code?.startsWith('ABORTED') || STOPPED.test(ending)) return { outcome: 'stopped' };
+  return {
+    failed: Boolean(error || isError || content[0]?.isError || view?.exitCode || view?.signal) || FAILED.test(ending),
+  };
+}
