@@ -6,7 +6,6 @@ import { iconFiles, LOOK_NAMES } from './lib/background/alerts/looks';
 import { LOCAL_HOSTS } from './lib/model/hosts';
 import { licences } from './scripts/licences';
 import { precompute } from './scripts/precompute';
-import { textOnly } from './scripts/text-only';
 import { viewer } from './scripts/viewer';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
@@ -17,7 +16,7 @@ export default defineConfig({
   imports: false,
   // For older browsers the build would rewrite `light-dark()`, which would then ignore the scheme that a page sets.
   vite: () => ({
-    plugins: [preact(), precompute(), textOnly(), viewer()],
+    plugins: [preact(), precompute(), viewer()],
     build: { cssTarget: ['chrome128', 'firefox142'] },
   }),
   manifest: ({ browser }) => ({
@@ -26,7 +25,7 @@ export default defineConfig({
     default_locale: 'en',
     icons: iconFiles(),
     action: { default_icon: iconFiles() },
-    permissions: ['storage', 'scripting', 'activeTab', 'alarms'],
+    permissions: ['storage', 'unlimitedStorage', 'scripting', 'activeTab', 'alarms'],
     optional_permissions: ['notifications'],
     host_permissions: LOCAL_HOSTS,
     optional_host_permissions: ['*://*/*'],
@@ -48,7 +47,7 @@ export default defineConfig({
     includeSources: [
       '{assets,components,docs,entrypoints,lib,scripts}/**',
       '{package,package-lock,tsconfig}.json',
-      '{wxt.config.ts,README.md,LICENSE}',
+      '{wxt.config.ts,README.md,BUILD.md,LICENSE}',
     ],
   },
   hooks: {

@@ -27,24 +27,43 @@ const hashOf = async (file: string) =>
     .digest('hex');
 
 beforeAll(async () => {
-  await run('.', 'git', ['clone', pathToFileURL(path.resolve(import.meta.dirname, '../..')).href, 'clone']);
+  const repository = pathToFileURL(path.resolve(import.meta.dirname, '../..')).href;
+  // As Git for Windows does by default.
+  await run('.', 'git', ['clone', '--config', 'core.autocrlf=true', repository, 'clone']);
   await run('clone', 'npm', ['run', 'zip']);
   for (const name of PACKAGES) await run('.', 'unzip', ['-q', zipIn('clone', name), '-d', name]);
 });
 afterAll(() => rm(folder, { recursive: true, force: true }));
 
-test('the source archive makes the same three files, byte for byte', { timeout: 600_000 }, async () => {
-  await run('sources', 'npm', ['run', 'zip'], { TZ: 'Asia/Shanghai' });
-  for (const name of PACKAGES) expect(await hashOf(zipIn('sources', name))).toBe(await hashOf(zipIn('clone', name)));
+test('a checkout with the settings of Git for Windows has no CRLF', async () => {
+  const { stdout } = await run('clone', 'git', ['ls-files', '--eol']);
+  expect(stdout).toContain('w/lf');
+  expect(stdout.match(/^.*w\/(crlf|mixed).*$/gm)).toBeNull();
 });
 
-test('web-ext lint has nothing to say', { timeout: 600_000 }, async () => {
+test(
+  'the source archive’s own instructions make the same three files, byte for byte',
+  { timeout: 600_000 },
+  async () => {
+    const [, commands] = /```sh\n(.+?)```/s.exec(await readFile(path.join(folder, 'sources/BUILD.md'), 'utf8'))!;
+    await run('sources', 'bash', ['-ec', commands!], { TZ: 'Asia/Shanghai' });
+    for (const name of PACKAGES) expect(await hashOf(zipIn('sources', name))).toBe(await hashOf(zipIn('clone', name)));
+  },
+);
+
+test('web-ext lint finds only the `innerHTML` of an unchanged Preact', { timeout: 600_000 }, async () => {
   const webExt = path.join(
     await install('web-ext', '10.9.0', { npm: ['web-ext@10.9.0'] }),
     'node_modules/.bin/web-ext',
   );
   const { stdout } = await run('firefox', webExt, ['lint', '--output', 'json'], { NO_UPDATE_NOTIFIER: '1' });
-  expect(JSON.parse(stdout)).toMatchObject({ errors: [], warnings: [], notices: [] });
+  const { errors, warnings, notices } = JSON.parse(stdout);
+  expect([errors, notices]).toEqual([[], []]);
+  expect(warnings).not.toEqual([]);
+  for (const { file, line, column } of warnings) {
+    const code = (await readFile(path.join(folder, 'firefox', file), 'utf8')).split('\n')[line - 1]!;
+    expect(code.slice(column - 1, column + 40)).toMatch(/^\(?[\w$]+\.innerHTML=[\w$]+\.__html/);
+  }
 });
 
 test.for(

@@ -8,11 +8,16 @@ export const BROWSERS = (['chromium', 'firefox'] as BrowserName[]).filter(
 );
 
 /** Declares a suite for each browser. `running` is that browser with the built extension, once the tests begin. */
-export function inEachBrowser(suite: (running: Running) => void, options: Launch = {}): void {
-  describe.each(BROWSERS.filter((name) => name === (options.name ?? name)))('in %s', (name) => {
+export function inEachBrowser(
+  suite: (running: Running) => void,
+  options: Launch | ((name: BrowserName) => Launch) = {},
+): void {
+  const only = typeof options === 'function' ? undefined : options.name;
+  describe.each(BROWSERS.filter((name) => name === (only ?? name)))('in %s', (name) => {
     const running = { name } as Running;
     beforeAll(async () => {
-      await inside(Object.assign(running, await launch({ ...options, name })));
+      const own = typeof options === 'function' ? options(name) : options;
+      await inside(Object.assign(running, await launch({ ...own, name })));
     });
     afterAll(() => running.close?.());
     suite(running);

@@ -1,7 +1,8 @@
 // Ways to make things go wrong in a browser that a test has launched.
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { Page } from 'puppeteer-core';
 import { expect } from 'vitest';
-import type { Running } from '../../support/browser.ts';
+import { built, type BrowserName, type Launch, type Running } from '../../support/browser.ts';
 import { inside } from '../../support/inside.ts';
 
 /** Evaluates code, which may `await`, with the extension's APIs and `store`. */
@@ -76,10 +77,20 @@ export async function ringAlarm(running: Running, name = 'pulse'): Promise<void>
   );
 }
 
-/** Gives Firefox a disk of 4 MB, at launch. */
-export const SMALL_DISK = { 'dom.quotaManager.temporaryStorage.fixedLimit': 4096 };
+/** Gives Firefox a disk of 4 MB. Chromium takes a quota only from a copy of the extension without `unlimitedStorage`. */
+export function smallDisk(name: BrowserName): Launch {
+  if (name === 'firefox') return { prefs: { 'dom.quotaManager.temporaryStorage.fixedLimit': 4096 } };
+  const extension = `${built(name)}-with-quota`;
+  rmSync(extension, { recursive: true, force: true });
+  cpSync(built(name), extension, { recursive: true });
+  const manifest = JSON.parse(readFileSync(`${extension}/manifest.json`, 'utf8'));
+  expect(manifest.permissions).toContain('unlimitedStorage');
+  const permissions = manifest.permissions.filter((each: string) => each !== 'unlimitedStorage');
+  writeFileSync(`${extension}/manifest.json`, JSON.stringify({ ...manifest, permissions }));
+  return { extension };
+}
 
-/** Does the same for Chromium. Call it before anything is written: a look at the quota is trusted for half a minute. */
+/** Sets Chromium's quota to 4 MB. Call it before anything is written: a look at the quota is trusted for half a minute. */
 export async function shrinkDisk(running: Running): Promise<void> {
   if (running.name !== 'chromium') return;
   const home = await inside(running);
@@ -101,7 +112,8 @@ async function addBallast(): Promise<void> {
   opening.onupgradeneeded = () => opening.result.createObjectStore('ballast', { autoIncrement: true });
   await new Promise((resolve) => (opening.onsuccess = opening.onerror = resolve));
   if (opening.error) return;
-  for (let size = 65_536; size >= 4096;) {
+  for (let size = 65_536, tries = 0; size >= 4096; tries++) {
+    if (tries > 500) throw new Error('The disk was not made small, and would really be filled.');
     const tx = opening.result.transaction('ballast', 'readwrite');
     if ((tx.mode as string) === 'cleanup') continue;
     tx.objectStore('ballast').add(crypto.getRandomValues(new Uint8Array(size)));
