@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'vitest';
 import type { Run, Session } from '../../../lib/model/timeline.ts';
-import { launch } from '../../support/browser.ts';
+import { launch, type BrowserName } from '../../support/browser.ts';
 import { inside, storedSessions } from '../../support/inside.ts';
 import { overlayNow, watchOverlay } from '../../support/overlay.ts';
 import type { Driver } from '../rig/driver.ts';
@@ -25,12 +25,14 @@ export interface Traits {
 
 export type Bench = Awaited<ReturnType<typeof startBench>>;
 
-/** A real harness, open in Chromium with the built extension, and the figures measured on it so far. */
-export async function startBench(driver: Driver, traits: Traits, extension?: string) {
+/** A real harness, open in a browser with the built extension, and the figures measured on it so far. */
+export async function startBench(driver: Driver, traits: Traits, extension?: string, name?: BrowserName) {
   const harness = await startHarness(driver);
   const { origin } = harness.place;
   const profile = await mkdtemp(path.join(os.tmpdir(), 'waitlight-profile-'));
-  let running = await launch({ extension, profile, args: LOOPBACK_ONLY });
+  const loopbackOnly = name === 'firefox' ? { prefs: { 'network.dns.disabled': true } } : { args: LOOPBACK_ONLY };
+  const start = () => launch({ name, extension, profile, ...loopbackOnly });
+  let running = await start();
   await inside(running);
   const page = await running.browser.newPage();
   await page.setViewport({ width: 1100, height: 720 });
@@ -98,7 +100,7 @@ export async function startBench(driver: Driver, traits: Traits, extension?: str
     /** Quits the browser and starts it again on the same profile. `page` is gone after this. */
     async restartBrowser() {
       await running.close();
-      running = await launch({ extension, profile, args: LOOPBACK_ONLY });
+      running = await start();
     },
     async close() {
       await Promise.all([running.close(), harness.close()]);

@@ -29,9 +29,14 @@ export async function eavesdrop(running: Running, page: Page) {
     session.on('Network.webSocketCreated', ({ url, initiator }) => note(url, initiator?.stack?.callFrames));
     await session.send('Network.enable');
   }
-  const worker = await running.browser.waitForTarget((each) => each.type() === 'service_worker' && isOurs(each.url()));
-  await watchRequests(await worker.createCDPSession(), true);
-  await watchRequests(await page.createCDPSession(), false);
+  // Firefox does not say who made a request.
+  if (running.name === 'chromium') {
+    const worker = await running.browser.waitForTarget(
+      (each) => each.type() === 'service_worker' && isOurs(each.url()),
+    );
+    await watchRequests(await worker.createCDPSession(), true);
+    await watchRequests(await page.createCDPSession(), false);
+  }
 
   return { events, requests, messages: () => listener.evaluate('heard') as Promise<string[]> };
 }
