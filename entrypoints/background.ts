@@ -7,6 +7,7 @@ import { startRetention } from '../lib/background/retention';
 import { serve } from '../lib/background/serve';
 import { startSettling } from '../lib/background/settle';
 import { forgetTabs } from '../lib/storage/history/journals';
+import { undoAbandonedImport } from '../lib/storage/history/undo';
 
 export default defineBackground(() => {
   serve();
@@ -22,4 +23,5 @@ export default defineBackground(() => {
   });
   startAlerts();
   startRetention();
+  undoAbandonedImport().catch(() => {});
 });

@@ -20,10 +20,6 @@ export const exported = {
   export_traceHint: { en: 'For Perfetto', zh_CN: '适用于 Perfetto' },
   export_working: { en: 'Preparing the file…', zh_CN: '正在准备文件…' },
   export_failed: { en: 'The file could not be made.', zh_CN: '无法生成文件。' },
-  export_pastImport: {
-    en: 'Saved, but it is over the $1 MB that can be imported. To move history, export a session at a time.',
-    zh_CN: '已保存，但超过了 $1 MB 的导入上限。如需迁移历史记录，请逐个导出会话。',
-  },
   export_madeAt: { en: 'Exported $1', zh_CN: '导出于 $1' },
   export_saveJson: { en: 'Save as JSON', zh_CN: '另存为 JSON' },
   export_needsScript: {
@@ -32,6 +28,9 @@ export const exported = {
   },
 
   import_button: { en: 'Import', zh_CN: '导入' },
+  import_checking: { en: 'Checking the file…', zh_CN: '正在检查文件…' },
+  import_undoing: { en: 'Cancelling…', zh_CN: '正在取消…' },
+  import_cancelled: { en: 'Import cancelled', zh_CN: '已取消导入' },
   import_working: { en: 'Importing…', zh_CN: '正在导入…' },
   import_done: { en: 'Imported', zh_CN: '已导入' },
   import_nothingNew: { en: 'Nothing new to import', zh_CN: '没有需要导入的新内容' },
@@ -39,9 +38,9 @@ export const exported = {
   import_added: { en: 'Runs added: $1', zh_CN: '新增的运行：$1' },
   import_updated: { en: 'Runs brought up to date: $1', zh_CN: '已更新的运行：$1' },
   import_known: { en: 'Runs already in history: $1', zh_CN: '历史记录中已有的运行：$1' },
+  import_labelled: { en: 'Sessions given a name, title or parent: $1', zh_CN: '补充了名称、标题或上级会话的会话：$1' },
   import_leftOut: { en: 'Old runs left out: $1', zh_CN: '已跳过的旧运行：$1' },
   import_close: { en: 'Close', zh_CN: '关闭' },
-  import_cancel: { en: 'Cancel', zh_CN: '取消' },
   import_oldTitle: { en: 'Old runs would be deleted', zh_CN: '旧的运行会被删除' },
   import_old: {
     en: 'History has a $3-day limit. Runs in this file that are older: $1 of $2.',
@@ -56,7 +55,15 @@ export const exported = {
     en: 'History could not be written. The disk may be full.',
     zh_CN: '无法写入历史记录。磁盘可能已满。',
   },
-  import_tooLarge: { en: 'It is $1 MB, and the limit is $2 MB.', zh_CN: '文件大小为 $1 MB，上限为 $2 MB。' },
+  import_notUndone: {
+    en: 'Some of its runs are in history for now. They will be removed once history can be written again.',
+    zh_CN: '其中部分运行暂时留在历史记录中，待可以写入后会被移除。',
+  },
+  import_tooLarge: { en: 'It is $1 GB, and the limit is $2 GB.', zh_CN: '文件大小为 $1 GB，上限为 $2 GB。' },
+  import_runTooLarge: {
+    en: 'One run or field in it is over the limit of $1 GB.',
+    zh_CN: '其中某次运行或某个字段超过了 $1 GB 的上限。',
+  },
   import_unreadable: { en: 'It could not be read.', zh_CN: '无法读取该文件。' },
   import_empty: { en: 'It is empty.', zh_CN: '文件为空。' },
   import_notUtf8: {
@@ -67,6 +74,10 @@ export const exported = {
   import_notJsonAt: {
     en: 'It is not valid JSON at line $1, column $2.',
     zh_CN: '第 $1 行第 $2 列不是有效的 JSON。',
+  },
+  import_notJsonNear: {
+    en: 'It is not valid JSON, or is cut short, about $1 MB from its start.',
+    zh_CN: '文件在约 $1 MB 处不是有效的 JSON，或已被截断。',
   },
   import_notTimeline: {
     en: 'Its "format" is not "waitlight-timeline". Of the exports, only Timeline JSON can be imported.',
@@ -92,6 +103,7 @@ export const exported = {
   import_expected_time: { en: 'a number of milliseconds since 1970', zh_CN: '自 1970 年起的毫秒数' },
   import_expected_duration: { en: 'a number of milliseconds, from 0 to 10¹²', zh_CN: '0 至 10¹² 之间的毫秒数' },
   import_expected_count: { en: 'a whole number, 0 or more', zh_CN: '非负整数' },
+  import_expected_amount: { en: 'a number, 0 or more', zh_CN: '非负数' },
   import_expected_flag: { en: 'true or false', zh_CN: 'true 或 false' },
   import_expected_choice: { en: 'one of $1', zh_CN: '$1 之一' },
 } satisfies Catalogue;

@@ -1,11 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useId, useRef, useState } from 'preact/hooks';
+import { useEffect, useId, useRef, useState } from 'preact/hooks';
 import { exportFile } from '../../lib/reports/export/file';
 import { FORMATS, type FormatName } from '../../lib/reports/export/formats';
 import { save } from '../../lib/reports/export/save';
 import type { SessionRecord } from '../../lib/storage/history/database';
 import { t } from '../../lib/text/i18n';
-import { LIMITS } from '../../lib/model/limits';
+import { Dialog } from '../ui/Dialog';
+import { Progress } from './Progress';
 import './transfer.css';
 
 interface Props {
@@ -18,12 +19,17 @@ interface Props {
 
 const NAMES = Object.keys(FORMATS) as FormatName[];
 const GAP_PX = 4;
+const QUICK_MS = 500;
 
 export function ExportMenu({ session, icon, disabled }: Props): JSX.Element {
   const id = useId();
   const opener = useRef<HTMLButtonElement>(null);
   const menu = useRef<HTMLDivElement>(null);
-  const [note, setNote] = useState<'export_working' | 'export_failed' | 'export_pastImport'>();
+  const [note, setNote] = useState<'export_working' | 'export_failed'>();
+  /** How much is written, once that has taken a while. */
+  const [share, setShare] = useState<number>();
+  const running = useRef<AbortController>(undefined);
+  const hadDialog = useRef(false);
   const label = t(session ? 'export_session' : 'export_everything');
 
   /** Under its button, or over it where that has more room. */
@@ -39,24 +45,46 @@ export function ExportMenu({ session, icon, disabled }: Props): JSX.Element {
     // The browser would show it before it could be measured and placed.
     event.preventDefault();
     if (note !== 'export_working') setNote(undefined);
-    if (!menu.current!.togglePopover()) return;
+    if (menu.current!.matches(':popover-open')) menu.current!.hidePopover();
+    else open();
+  }
+
+  function open(): void {
+    menu.current!.showPopover();
     place();
     menu.current!.querySelector('button')!.focus();
   }
 
   async function choose(format: FormatName): Promise<void> {
-    if (note === 'export_working') return;
+    if (running.current) return;
+    const { signal } = (running.current = new AbortController());
+    const startedAt = performance.now();
+    const onProgress = (done: number): void => {
+      // Most exports are over before a dialog could be read.
+      if (performance.now() - startedAt > QUICK_MS && !signal.aborted) setShare(Math.floor(done * 100) / 100);
+    };
     setNote('export_working');
     try {
-      const file = await exportFile(format, session);
+      const file = await exportFile(format, session, { signal, onProgress });
+      signal.throwIfAborted();
       save(file);
-      const isPastImport = format === 'json' && file.size > LIMITS.importBytes;
-      setNote(isPastImport ? 'export_pastImport' : undefined);
-      if (!isPastImport) menu.current?.hidePopover();
+      setNote(undefined);
+      menu.current?.hidePopover();
     } catch {
-      setNote('export_failed');
+      setNote(signal.aborted ? undefined : 'export_failed');
     }
+    running.current = undefined;
+    setShare(undefined);
   }
+  // The dialog closed the menu, and took the focus from it.
+  useEffect(() => {
+    if (share !== undefined) hadDialog.current = true;
+    else if (hadDialog.current) {
+      hadDialog.current = false;
+      opener.current!.focus();
+      if (note === 'export_failed') open();
+    }
+  }, [share]);
 
   function onKeyDown(event: KeyboardEvent): void {
     const items = [...menu.current!.querySelectorAll('button')];
@@ -88,8 +116,13 @@ export function ExportMenu({ session, icon, disabled }: Props): JSX.Element {
             {!icon && <small>{t(`export_${name}Hint`)}</small>}
           </button>
         ))}
-        <p role="status">{note && t(note, LIMITS.importBytes / 1e6)}</p>
+        <p role="status">{note && t(note)}</p>
       </div>
+      {share !== undefined && (
+        <Dialog title={t('export_working')} onClose={() => running.current?.abort()}>
+          <Progress label={t('export_working')} share={share} />
+        </Dialog>
+      )}
     </>
   );
 }

@@ -1,131 +1,147 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import { command } from '../../lib/messaging/command';
+import type { RunSummary } from '../../lib/model/timeline';
+import { ImportFault } from '../../lib/reports/import/fault';
+import { checkFile, storeFile, type Checked } from '../../lib/reports/import/import';
+import type { Task } from '../../lib/reports/task';
+import { NotUndone } from '../../lib/storage/history/merge';
 import { isExpired } from '../../lib/storage/history/retention';
-import { t } from '../../lib/text/i18n';
-import { ImportFault, parseTimeline } from '../../lib/reports/import/parse';
-import type { Session } from '../../lib/model/timeline';
 import { readSettings, writeSettings } from '../../lib/storage/settings';
+import { t } from '../../lib/text/i18n';
+import { Dialog } from '../ui/Dialog';
+import { Progress } from './Progress';
 import './transfer.css';
 
 interface Stage {
   title: string;
   lines?: string[];
-  isBusy?: boolean;
+  /** While work goes on. Closing the dialog cancels it. */
+  work?: { share?: number; cancel?(): void };
   /** The last is the one to recommend. */
-  choices?: { label: string; act(): Promise<void> }[];
+  choices?: { label: string; step: Step }[];
 }
+
+/** Does some of the import, and gives what to show next. `follow` names a piece of work and shows its progress. */
+type Step = (follow: (title: string) => Task) => Promise<Stage>;
 
 const countText = (count: number): string => count.toLocaleString(t('language'));
 
-/** Imports a timeline file, and says in a dialog how that went. */
+/** Imports a timeline file, and says in a dialog how that goes. */
 export function ImportButton(): JSX.Element {
-  const input = useRef<HTMLInputElement>(null);
+  const [button, input] = [useRef<HTMLButtonElement>(null), useRef<HTMLInputElement>(null)];
   const [stage, setStage] = useState<Stage>();
 
-  async function attempt(work: () => Promise<void>): Promise<void> {
-    setStage({ title: t('import_working'), isBusy: true });
-    await work().catch((error: unknown) => {
-      const fault = error instanceof ImportFault ? error.message : t('import_notWritten');
-      setStage({ title: t('import_refused'), lines: [fault, t('import_unchanged')] });
-    });
-  }
-
-  async function store(sessions: Session[], leftOut = 0): Promise<void> {
-    const counts = { ...(await command('mergeSessions', sessions)), leftOut };
-    const lines = (['added', 'updated', 'known', 'leftOut'] as const)
-      .filter((what) => counts[what] > 0)
-      .map((what) => t(`import_${what}`, countText(counts[what])));
-    const title = t(counts.added + counts.updated > 0 ? 'import_done' : 'import_nothingNew');
-    setStage({ title, lines: lines[0] ? lines : [t('import_noRuns')] });
-  }
-
-  /** Retention could delete old runs within seconds, so the user chooses before anything is written. */
-  async function begin(file: File): Promise<void> {
-    const [sessions, { retentionDays }] = await Promise.all([parseTimeline(file), readSettings()]);
-    const recent = sessions.map((each) => ({
-      ...each,
-      runs: each.runs.filter((run) => !isExpired(run, retentionDays)),
-    }));
-    const [all, kept] = [sessions, recent].map((list) => list.reduce((sum, { runs }) => sum + runs.length, 0));
-    const old = all! - kept!;
-    if (old === 0) return store(sessions);
-
-    async function keepForEver(): Promise<void> {
-      await writeSettings({ retentionDays: 0 });
-      await store(sessions).catch(async (error: unknown) => {
-        await writeSettings({ retentionDays });
-        throw error;
-      });
+  async function run(step: Step): Promise<void> {
+    const controller = new AbortController();
+    const { signal } = controller;
+    function cancel(): void {
+      controller.abort();
+      setStage({ title: t('import_undoing'), work: {} });
     }
-    setStage({
-      title: t('import_oldTitle'),
-      lines: [t('import_old', countText(old), countText(all!), retentionDays)],
-      choices: [
-        ...(kept ? [{ label: t('import_skipOld'), act: () => store(recent, old) }] : []),
-        { label: t('import_keepForEver'), act: keepForEver },
-      ],
-    });
+    function follow(title: string): Task {
+      const onProgress = (share: number): void => void (signal.aborted || setStage({ title, work: { share, cancel } }));
+      onProgress(0);
+      return { signal, onProgress };
+    }
+    setStage(await step(follow).catch((error: unknown) => failure(error, signal.aborted)));
   }
 
   function onChange(): void {
     const [file] = input.current!.files!;
     // Or else choosing the same file again would do nothing.
     input.current!.value = '';
-    if (file) void attempt(() => begin(file));
+    if (file) void run(checking(file));
+  }
+  function close(): void {
+    setStage(undefined);
+    button.current!.focus();
   }
 
+  const { title, lines = [], work, choices = [] } = stage ?? {};
+  const buttons = choices.map(({ label, step }, index) => (
+    <button
+      key={label}
+      type="button"
+      class={index === choices.length - 1 ? 'primary' : undefined}
+      onClick={() => run(step)}
+    >
+      {label}
+    </button>
+  ));
   return (
     <>
-      <button onClick={() => input.current!.click()}>{t('import_button')}</button>
+      <button ref={button} onClick={() => input.current!.click()}>
+        {t('import_button')}
+      </button>
       <input ref={input} type="file" accept=".json,application/json" hidden onChange={onChange} />
-      {stage && <Report stage={stage} onChoose={attempt} onClose={() => setStage(undefined)} />}
+      {title && (
+        // Each stage opens a dialog of its own, so that it is announced and takes the focus.
+        <Dialog
+          key={title}
+          title={title}
+          buttons={buttons}
+          closeLabel={work?.cancel || choices[0] ? undefined : t('import_close')}
+          onClose={work?.cancel ?? close}
+        >
+          {work && <Progress label={title} share={work.share} />}
+          <div class="import-lines">
+            {lines.map((line) => (
+              <p key={line}>{line}</p>
+            ))}
+          </div>
+        </Dialog>
+      )}
     </>
   );
 }
 
-interface ReportProps {
-  stage: Stage;
-  onChoose(act: () => Promise<void>): void;
-  onClose(): void;
+/** Retention could delete old runs soon after, so the user chooses before anything is written. */
+function checking(file: File): Step {
+  return async (follow) => {
+    const [{ retentionDays }, now] = [await readSettings(), Date.now()];
+    const isOld = (run: RunSummary): boolean => isExpired(run, retentionDays, now);
+    const checked = await checkFile(file, isOld, follow(t('import_checking')));
+    const { runs, oldRuns } = checked;
+    if (oldRuns === 0) return storing(checked)(follow);
+
+    const keepForEver: Step = async (followed) => {
+      const before = (await readSettings()).retentionDays;
+      await writeSettings({ retentionDays: 0 });
+      return storing(checked)(followed).catch(async (error: unknown) => {
+        await writeSettings({ retentionDays: before });
+        throw error;
+      });
+    };
+    return {
+      title: t('import_oldTitle'),
+      lines: [t('import_old', countText(oldRuns), countText(runs), retentionDays)],
+      choices: [
+        ...(oldRuns < runs ? [{ label: t('import_skipOld'), step: storing(checked, isOld) }] : []),
+        { label: t('import_keepForEver'), step: keepForEver },
+      ],
+    };
+  };
 }
 
-function Report({ stage, onChoose, onClose }: ReportProps): JSX.Element {
-  const { title, lines = [], choices = [], isBusy } = stage;
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    if (!dialog.current!.open) dialog.current!.showModal();
-    (dialog.current!.querySelector('button') ?? dialog.current!).focus();
-  }, [stage]);
-  return (
-    <dialog
-      ref={dialog}
-      class="import"
-      tabIndex={-1}
-      aria-labelledby="import-title"
-      onCancel={(event) => isBusy && event.preventDefault()}
-      onClose={onClose}
-    >
-      <div role="status">
-        <h2 id="import-title">{title}</h2>
-        {lines.map((line) => (
-          <p key={line}>{line}</p>
-        ))}
-      </div>
-      {!isBusy && (
-        <footer>
-          <button onClick={() => dialog.current!.close()}>{t(choices[0] ? 'import_cancel' : 'import_close')}</button>
-          {choices.map(({ label, act }, index) => (
-            <button
-              key={label}
-              class={index === choices.length - 1 ? 'primary' : undefined}
-              onClick={() => onChoose(act)}
-            >
-              {label}
-            </button>
-          ))}
-        </footer>
-      )}
-    </dialog>
-  );
+function storing(checked: Checked, isLeftOut?: (run: RunSummary) => boolean): Step {
+  return async (follow) => {
+    // The background waits behind this import, in case this tab closes in the middle of it.
+    const onBegin = (): void => void command('undoAbandonedImport').catch(() => {});
+    const merged = await storeFile(checked, { ...follow(t('import_working')), isLeftOut, onBegin });
+    const counts = { ...merged, leftOut: isLeftOut ? checked.oldRuns : 0 };
+    const lines = (['added', 'updated', 'known', 'labelled', 'leftOut'] as const)
+      .filter((what) => counts[what] > 0)
+      .map((what) => t(`import_${what}`, countText(counts[what])));
+    const title = t(counts.added + counts.updated + counts.labelled > 0 ? 'import_done' : 'import_nothingNew');
+    return { title, lines: lines[0] ? lines : [t('import_noRuns')] };
+  };
+}
+
+function failure(error: unknown, isCancelled: boolean): Stage {
+  if (error instanceof NotUndone)
+    return { title: t('import_refused'), lines: [t('import_notWritten'), t('import_notUndone')] };
+  if (isCancelled) return { title: t('import_cancelled'), lines: [t('import_unchanged')] };
+  const cause = error instanceof ImportFault ? error.message : t('import_notWritten');
+  return { title: t('import_refused'), lines: [cause, t('import_unchanged')] };
 }

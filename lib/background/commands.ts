@@ -1,6 +1,6 @@
 import { forgetSessions, markSeen, visit } from './alerts/watch';
 import { deleteEverything, deleteSession, deleteSite, labelSession } from '../storage/history/edit';
-import { mergeSessions } from '../storage/history/merge';
+import { undoAbandonedImport } from '../storage/history/undo';
 import { clearSavingFault } from '../storage/saving-fault';
 import { changeSite, changeTool } from '../storage/settings';
 import type { Commands } from '../messaging/command';
@@ -16,7 +16,7 @@ export const COMMANDS: Handlers = {
   deleteSite: (origin) => deleteSite(origin).then(() => tidyUp((key) => key.startsWith(`${origin} `))),
   deleteEverything: () => deleteEverything().then(() => tidyUp(() => true)),
   renameSession: ({ key, name }) => labelSession(key, 'name', name),
-  mergeSessions,
+  undoAbandonedImport,
   changeSite: ({ origin, changes }) => changeSite(origin, changes),
   changeTool: ({ name, changes }) => changeTool(name, changes),
   markSeen,

@@ -1,6 +1,4 @@
 import { defineExtensionMessaging } from '@webext-core/messaging';
-import type { Session } from '../model/timeline';
-import type { Merged } from '../storage/history/merge';
 import type { Changes, SiteSettings, ToolSettings } from '../storage/settings';
 
 /** What the extension's own pages may ask of the background. A web page's frame may not. */
@@ -9,7 +7,8 @@ export interface Commands {
   deleteSite(origin: string): void;
   deleteEverything(): void;
   renameSession(session: { key: string; name: string }): void;
-  mergeSessions(sessions: Session[]): Merged;
+  /** Answers once the import that is under way has ended. */
+  undoAbandonedImport(): void;
   /** With no `changes`, the site's settings are removed. */
   changeSite(site: { origin: string; changes?: Changes<SiteSettings> }): void;
   /** With no `changes`, the tool's settings are removed. */

@@ -25,8 +25,10 @@ export const LIMITS = {
   allReports: 800_000,
   /** Milliseconds of one reported duration. */
   durationMs: 30 * 24 * 3600_000,
-  /** Bytes of a file to import. It reaches the background as one message, which Chrome caps at 64 MiB. */
-  importBytes: 60_000_000,
+  /** Bytes of a file to import: the history of 200 full sites. */
+  importBytes: 100_000_000_000,
+  /** Bytes of one run in it, which is held in memory whole. */
+  importRunBytes: 1_000_000_000,
 } as const;
 
 /** The limits that a page can go past, as the popup names them. */

@@ -12,9 +12,22 @@ import { signals } from './rows/signals.ts';
 import { size } from './rows/size.ts';
 import { stream } from './rows/stream.ts';
 import { traffic } from './rows/traffic.ts';
+import { backup, importing } from './rows/transfer.ts';
 import { waiting } from './rows/waiting.ts';
 
-const ROWS: Record<string, Row> = { ...HARNESS_ROWS, stream, traffic, waiting, paint, size, popup, board, signals };
+const ROWS: Record<string, Row> = {
+  ...HARNESS_ROWS,
+  stream,
+  traffic,
+  waiting,
+  paint,
+  size,
+  popup,
+  board,
+  signals,
+  importing,
+  backup,
+};
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : [''];
 const names = Object.keys(ROWS).filter((name) => wanted.some((part) => name.includes(part)));

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import type { Page } from 'puppeteer-core';
-import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { timelineOf, type Session } from '../../lib/model/timeline.ts';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
@@ -10,6 +10,7 @@ import { expectTexts, openToolbarPopup, press, textsOf } from '../support/popup.
 import { startPuppet } from '../support/puppet.ts';
 import { busyRun, ORIGIN, richSession, sessionOf } from '../support/sample-history.ts';
 import { HOSTILE, hostileSession, transferFolder } from '../support/transfer.ts';
+import { expectRuns, openChat, WHOLE } from './faults/chat.ts';
 
 const DAY = 86_400_000;
 const AT = Date.now() - 3 * DAY;
@@ -80,6 +81,97 @@ inEachBrowser(
       ]);
       expect(await faultsOf(page)).toEqual([]);
       expect(await everythingStored(running)).toBe(before);
+    });
+
+    describe('while a long import is being stored', () => {
+      const LONG = fileOf(
+        Array.from({ length: 40 }, (_, index) =>
+          sessionOf(
+            `long ${index}`,
+            Array.from({ length: 20 }, (_, run) => busyRun(AT + run * 600_000, 30)),
+          ),
+        ),
+      );
+      const count = () => evaluate(`store.database().then((db) => db.count('runs'))`);
+
+      /** Begins the import, and holds back the last part of the file until `release()` is called in the page. */
+      async function begin() {
+        await storeSessions(running, SESSIONS);
+        const before = await storedSessions(running);
+        const page = await running.open('options.html');
+        onTestFinished(() => page.close().catch(() => {}));
+        await page.evaluate(`{
+          const { slice } = Blob.prototype;
+          const held = new Promise((resolve) => (globalThis.release = resolve));
+          let passes = 0;
+          Blob.prototype.slice = function (from, to) {
+            const part = slice.call(this, from, to);
+            return to >= this.size && ++passes === 2 ? { arrayBuffer: () => held.then(() => part.arrayBuffer()) } : part;
+          };
+        }`);
+        await folder.choose(page, LONG);
+        await expect.poll(count).toBeGreaterThan(600);
+        await expectTexts(page, 'dialog :is(h2, .progress span)').toEqual([
+          'Importing…',
+          expect.stringMatching(/^[89]\d%$/),
+        ]);
+        return { page, before };
+      }
+
+      test('a run is recorded, and Cancel takes back all but that', async () => {
+        const { page, before } = await begin();
+        expect(await faultsOf(page)).toEqual([]);
+        const chat = await openChat(running);
+        await chat.play();
+        await expectRuns(running, chat.origin).toEqual([WHOLE]);
+        await page.bringToFront();
+        await press(page, 'Cancel');
+        await expectTexts(page, 'dialog h2').toEqual(['Cancelling…']);
+        await page.evaluate('release()');
+        await expectTexts(page, 'dialog :is(h2, p)').toEqual(['Import cancelled', 'History was not changed.']);
+        expect(await storedSessions(running, ORIGIN)).toEqual(before);
+        await expectRuns(running, chat.origin).toEqual([WHOLE]);
+        await page.keyboard.press('Enter');
+        await expectTexts(page, ':focus').toEqual(['Import']);
+      });
+
+      test('closing the tab takes it back', async () => {
+        const { page, before } = await begin();
+        await expect.poll(() => evaluate('navigator.locks.query()')).toMatchObject({ pending: [{ name: 'import' }] });
+        await page.close();
+        await expect.poll(count).toBe(5);
+        expect(await storedSessions(running)).toEqual(before);
+      });
+
+      test('it ends with every run, and an export of them can be cancelled', async () => {
+        const { page } = await begin();
+        await page.evaluate('release()');
+        await expectTexts(page, 'dialog p').toEqual(['Runs added: 800']);
+        await press(page, 'Close');
+
+        // The export seems slow to the page, and OTLP's ids are held back until `release()` is called.
+        await page.evaluate(`{
+          let now = 0;
+          performance.now = () => (now += 1000);
+          const { digest } = crypto.subtle;
+          const held = new Promise((resolve) => (globalThis.release = resolve));
+          crypto.subtle.digest = (...given) => held.then(() => digest.apply(crypto.subtle, given));
+        }`);
+        const { name, text } = await folder.saved(running, async () => {
+          await page.locator('[popovertarget]').click();
+          await page.click('[data-format=otlp]');
+          await page.waitForSelector('dialog progress');
+          await press(page, 'Cancel');
+          await page.waitForSelector('dialog[open]', { hidden: true });
+          await page.evaluate('release()');
+          await expectTexts(page, 'dialog').toEqual([]);
+          await page.waitForSelector('[popovertarget]:focus');
+          await page.click('[popovertarget]');
+          await page.click('[data-format=json]');
+        });
+        expect(name).not.toContain('otlp');
+        expect(JSON.parse(text).sessions.flatMap(({ runs }: Session) => runs)).toHaveLength(805);
+      });
     });
 
     test('runs that retention would delete are asked about first', async () => {

@@ -10,7 +10,7 @@ import { launch } from '../support/browser.ts';
 import { richSession } from '../support/sample-history.ts';
 import { serve } from '../support/server.ts';
 import { readTrace, traceNames } from '../support/traces.ts';
-import { HOSTILE, hostileSession } from '../support/transfer.ts';
+import { HOSTILE, hostileSession, written } from '../support/transfer.ts';
 import { install } from './rig/install.ts';
 
 const AT = Date.UTC(2026, 0, 2);
@@ -54,7 +54,7 @@ test('OpenTelemetry’s own protobuf definitions and conventions accept the OTLP
     condaForge: ['python=3.12', 'opentelemetry-proto=1.45.1', 'typing_extensions'],
     condaForgeFiles: ['noarch/opentelemetry-semantic-conventions-0.66b1-pyhd8ed1ab_0.conda'],
   });
-  const options = { input: await otlpOf(SESSIONS), encoding: 'utf8', maxBuffer: 64 << 20 } as const;
+  const options = { input: await written(otlpOf, SESSIONS), encoding: 'utf8', maxBuffer: 64 << 20 } as const;
   const output = execFileSync(path.join(folder, 'conda/bin/python'), ['-c', READ_OTLP], options);
   const { spans, conventions } = JSON.parse(output) as { spans: any[]; conventions: string[] };
 
@@ -95,7 +95,7 @@ test('Perfetto opens the Chrome trace with every slice, and no error', INSTALLIN
   await page.waitForSelector('.sidebar');
   await page.evaluate(
     (text) => postMessage({ perfetto: { buffer: new TextEncoder().encode(text).buffer, title: 'Waitlight' } }),
-    chromeTraceOf(SESSIONS),
+    await written(chromeTraceOf, SESSIONS),
   );
   await page.waitForFunction(`document.body.innerText.includes('Fix the flaky checkout test')`, { timeout: 120_000 });
 

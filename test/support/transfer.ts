@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Page } from 'puppeteer-core';
 import { expect } from 'vitest';
 import type { FormatName } from '../../lib/reports/export/formats.ts';
+import type { Pieces, Source } from '../../lib/reports/export/source.ts';
 import type { Session } from '../../lib/model/timeline.ts';
 import type { Running } from './browser.ts';
 import { textsOf } from './popup.ts';
@@ -66,15 +67,28 @@ export function transferFolder() {
       });
     },
 
-    /** Chooses a file to import, and returns what the dialog then says. */
-    async imported(page: Page, contents: string | Uint8Array) {
+    /** Chooses a file to import. */
+    async choose(page: Page, contents: string | Uint8Array) {
       const file = path.join(folder, `upload-${uploads++}.json`);
       writeFileSync(file, contents);
       await page.evaluate(() => document.querySelector('dialog')?.close());
       await page.waitForSelector('dialog', { hidden: true });
       await (await page.waitForSelector('input[type=file]'))!.uploadFile(file);
-      await page.waitForSelector('dialog footer');
+    },
+
+    /** Imports a file, and returns what the dialog then says. */
+    async imported(page: Page, contents: string | Uint8Array) {
+      await this.choose(page, contents);
+      await page.waitForSelector('dialog:not(:has(progress))');
       return textsOf(page, 'dialog :is(h2, p)');
     },
   };
+}
+
+/** The text that an export's writer makes of sessions. */
+export async function written(write: (source: Source) => Pieces, sessions: Session[]) {
+  const startedAt = Math.min(...sessions.flatMap(({ runs }) => runs.map((run) => run.startedAt)));
+  return (await Array.fromAsync(write({ sessions, startedAt, runsOf: (session) => (session as Session).runs }))).join(
+    '',
+  );
 }

@@ -7,13 +7,13 @@ import { familiesOf } from '../../lib/model/family.ts';
 import { otlpOf } from '../../lib/reports/export/otlp.ts';
 import { runsAt } from '../../lib/reports/in-progress.ts';
 import { busyRun, call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
-import { HOSTILE, hostileSession } from '../support/transfer.ts';
+import { HOSTILE, hostileSession, written } from '../support/transfer.ts';
 
 const AT = Date.UTC(2026, 0, 2, 3, 4, 5);
 const rowsOf = (csv: string) => parse<Record<string, string>>(csv, { bom: true, columns: true });
 
-test('CSV has a row for each run and span, and leaves an unseen start empty', () => {
-  const rows = rowsOf(csvOf(richSession(AT)));
+test('CSV has a row for each run and span, and leaves an unseen start empty', async () => {
+  const rows = rowsOf(await written(csvOf, richSession(AT)));
   expect(rows).toHaveLength(4 + 8 + 11 + 5 + 3);
   expect(rows.filter(({ kind }) => kind === 'run')).toMatchObject([
     { session_id: 'rich', run: '1', started_at: '2026-01-02T03:04:05.000Z', duration_ms: '10000' },
@@ -35,8 +35,8 @@ test('CSV has a row for each run and span, and leaves an unseen start empty', ()
   });
 });
 
-test('no CSV cell is a formula, and other text is untouched', () => {
-  const rows = rowsOf(csvOf([hostileSession(AT)]));
+test('no CSV cell is a formula, and other text is untouched', async () => {
+  const rows = rowsOf(await written(csvOf, [hostileSession(AT)]));
   expect(rows.slice(2, 7).map(({ tool }) => tool)).toEqual([
     `'${HOSTILE[0]}`,
     HOSTILE[1],
@@ -48,8 +48,8 @@ test('no CSV cell is a formula, and other text is untouched', () => {
 });
 
 test('OTLP has a trace for each run, with subagents inside and the same ids each time', async () => {
-  const text = await otlpOf(richSession(AT).toReversed());
-  expect(await otlpOf(richSession(AT))).toBe(text);
+  const text = await written(otlpOf, richSession(AT).toReversed());
+  expect(await written(otlpOf, richSession(AT))).toBe(text);
   const spans: any[] = JSON.parse(text).resourceSpans[0].scopeSpans[0].spans;
   expect(new Set(spans.map(({ spanId }) => spanId)).size).toBe(31);
   expect(new Set(spans.map(({ traceId }) => traceId)).size).toBe(2);
@@ -64,8 +64,8 @@ test('OTLP has a trace for each run, with subagents inside and the same ids each
   expect(marked).toEqual([named('execute_tool lookup')]);
 });
 
-test('in a Chrome trace, overlapping tools have a track each, and an unseen start is marked', () => {
-  const events: any[] = JSON.parse(chromeTraceOf([richSession(AT)[0]!])).traceEvents;
+test('in a Chrome trace, overlapping tools have a track each, and an unseen start is marked', async () => {
+  const events: any[] = JSON.parse(await written(chromeTraceOf, [richSession(AT)[0]!])).traceEvents;
   const trackOf = ({ tid }: any) => events.find((each) => each.name === 'thread_name' && each.tid === tid).args.name;
   expect(
     events.filter(({ cat }) => cat === 'tool').map((each) => [trackOf(each), each.name, each.ts, each.dur]),
@@ -93,13 +93,13 @@ test('each format has a question, compaction, rough times, cache and cost by the
     call('a', 10, 5, { unchecked: true }),
   ];
   const sessions = [sessionOf('s', [runOf(AT, spans, { rough: true, cachedTokens: 7, cost: 0.25 })])];
-  expect(rowsOf(csvOf(sessions))).toMatchObject([
+  expect(rowsOf(await written(csvOf, sessions))).toMatchObject([
     { kind: 'run', rough: 'true', cached_tokens: '7', cost_usd: '0.25' },
     { kind: 'question', cost_usd: '' },
     { kind: 'compaction' },
     { kind: 'tool', unchecked: 'true' },
   ]);
-  const [otlp, trace] = [await otlpOf(sessions), chromeTraceOf(sessions)];
+  const [otlp, trace] = [await written(otlpOf, sessions), await written(chromeTraceOf, sessions)];
   expect(otlp + trace).not.toContain('approval');
   for (const text of ['"name":"question"', '"name":"compaction"', 'rough', 'unchecked', ':0.25']) {
     expect([otlp, trace]).toEqual([expect.stringContaining(text), expect.stringContaining(text)]);
@@ -117,18 +117,18 @@ describe('a run that has been in one call for 45 s', () => {
 
   test('is exported as it stands, and as not ended', async () => {
     const sessions = exported('tool');
-    expect(rowsOf(csvOf(sessions)).map((row) => `${row.duration_ms} ${row.open}`)).toEqual([
+    expect(rowsOf(await written(csvOf, sessions)).map((row) => `${row.duration_ms} ${row.open}`)).toEqual([
       '47000 true',
       '2000 ',
       '45000 true',
     ]);
-    expect(JSON.parse(chromeTraceOf(sessions)).traceEvents).toEqual(
+    expect(JSON.parse(await written(chromeTraceOf, sessions)).traceEvents).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ name: 'Run 1 (not ended)', dur: 47e6 }),
         expect.objectContaining({ name: 'deploy (not ended)', dur: 45e6 }),
       ]),
     );
-    expect(JSON.parse(await otlpOf(sessions)).resourceSpans[0].scopeSpans[0].spans[0]).toMatchObject({
+    expect(JSON.parse(await written(otlpOf, sessions)).resourceSpans[0].scopeSpans[0].spans[0]).toMatchObject({
       endTimeUnixNano: `${AT + 47_000}000000`,
       attributes: expect.arrayContaining([{ key: 'waitlight.open', value: { boolValue: true } }]),
     });

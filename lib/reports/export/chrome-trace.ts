@@ -1,8 +1,9 @@
 // The Trace Event Format, which Perfetto and Chrome's profiler read. A session is a process, and a track is a thread.
 import { familiesOf } from '../../model/family';
 import { lanesOf } from '../../model/lanes';
-import type { Session, Span } from '../../model/timeline';
+import type { Session, SessionSummary, Span } from '../../model/timeline';
 import { kindOf } from './nest';
+import { commas, type Pieces, type Source } from './source';
 
 const TRACKS = ['Runs', 'Model', 'You', 'Tools', 'Start not seen'] as const;
 const NOT_ENDED = ' (not ended)';
@@ -17,31 +18,30 @@ interface Slice {
   args: object;
 }
 
-export function chromeTraceOf(sessions: Session[]): string {
-  const zero = sessions.reduce((first, { runs }) => Math.min(first, runs[0]?.startedAt ?? first), Infinity);
+export async function* chromeTraceOf({ sessions, startedAt, runsOf }: Source): Pieces {
+  const comma = commas();
+  const listed = (events: object[]): string => events.map((event) => comma() + JSON.stringify(event)).join('');
   const microseconds = (ms: number): number => Math.round(ms * 1000);
   let lastId = 0;
-  const traceEvents = familiesOf(sessions)
-    .flat()
-    .flatMap((session) => {
-      const pid = ++lastId;
-      const slices = slicesOf(session, zero).sort((a, b) => a.startMs - b.startMs);
+  yield '{"traceEvents":[';
+  for (const session of familiesOf(sessions).flat()) {
+    const pid = ++lastId;
+    const runs = await Array.fromAsync(runsOf(session));
+    const slices = slicesOf({ ...session, runs }, startedAt).sort((a, b) => a.startMs - b.startMs);
+    yield listed(labels('process', { pid, tid: pid }, nameOf(session)));
+    for (const track of TRACKS) {
       // Slices on one thread must nest, so those that overlap get a thread each.
-      const threads = TRACKS.flatMap((track) =>
-        lanesOf(slices.filter((slice) => slice.track === track)).flatMap((lane, index) => {
-          const tid = ++lastId;
-          return [
-            ...labels('thread', { pid, tid }, index ? `${track} ${index + 1}` : track),
-            ...lane.map(({ name, category: cat, startMs, durationMs, args }) => {
-              const ts = microseconds(startMs);
-              return { ph: 'X', name, cat, pid, tid, ts, dur: microseconds(startMs + durationMs) - ts, args };
-            }),
-          ];
-        }),
-      );
-      return [...labels('process', { pid, tid: pid }, nameOf(session)), ...threads];
-    });
-  return `${JSON.stringify({ traceEvents, displayTimeUnit: 'ms' })}\n`;
+      for (const [index, lane] of lanesOf(slices.filter((slice) => slice.track === track)).entries()) {
+        const tid = ++lastId;
+        yield listed(labels('thread', { pid, tid }, index ? `${track} ${index + 1}` : track));
+        for (const { name, category: cat, startMs, durationMs, args } of lane) {
+          const ts = microseconds(startMs);
+          yield listed([{ ph: 'X', name, cat, pid, tid, ts, dur: microseconds(startMs + durationMs) - ts, args }]);
+        }
+      }
+    }
+  }
+  yield '],"displayTimeUnit":"ms"}\n';
 }
 
 function labels(of: 'process' | 'thread', place: { pid: number; tid: number }, name: string): object[] {
@@ -52,7 +52,7 @@ function labels(of: 'process' | 'thread', place: { pid: number; tid: number }, n
   ];
 }
 
-function nameOf({ id, origin, parentId, name, title }: Session): string {
+function nameOf({ id, origin, parentId, name, title }: SessionSummary): string {
   return `${name ?? title ?? id} (${parentId ? `subagent of ${parentId}` : origin})`;
 }
 

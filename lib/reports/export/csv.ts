@@ -1,6 +1,7 @@
 import Papa from 'papaparse';
-import type { Session, Span } from '../../model/timeline';
+import type { Span } from '../../model/timeline';
 import { kindOf, nestedRuns, type NestedRun } from './nest';
+import type { Pieces, Source } from './source';
 
 type Cell = string | number | boolean | undefined;
 
@@ -41,14 +42,16 @@ const COLUMNS: Record<string, (row: NestedRun & { span?: Span }) => Cell> = {
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
 /** One row for each run, followed by one for each of its spans. */
-export function csvOf(sessions: Session[]): string {
-  const data = nestedRuns(sessions).flatMap((nested) =>
-    [undefined, ...nested.run.spans].map((span) => {
-      const row = { ...nested, span };
-      return Object.values(COLUMNS).map((cell) => cell(row));
-    }),
-  );
-  const quotes = (cell: Cell): boolean => typeof cell === 'string';
+export async function* csvOf(source: Source): Pieces {
   // Without the byte-order mark, Excel reads the file in the system's legacy encoding.
-  return `${Papa.BYTE_ORDER_MARK}${Papa.unparse([Object.keys(COLUMNS), ...data], { quotes, escapeFormulae: FORMULA })}\r\n`;
+  yield Papa.BYTE_ORDER_MARK + linesOf([Object.keys(COLUMNS)]);
+  for await (const nested of nestedRuns(source)) {
+    const rows = [undefined, ...nested.run.spans].map((span) => ({ ...nested, span }));
+    yield linesOf(rows.map((row) => Object.values(COLUMNS).map((cell) => cell(row))));
+  }
+}
+
+function linesOf(rows: Cell[][]): string {
+  const quotes = (cell: Cell): boolean => typeof cell === 'string';
+  return `${Papa.unparse(rows, { quotes, escapeFormulae: FORMULA })}\r\n`;
 }

@@ -1,13 +1,19 @@
 import { familiesOf } from '../../model/family';
-import type { Run, Session, Span } from '../../model/timeline';
+import type { Run, SessionSummary, Span } from '../../model/timeline';
+import type { Source } from './source';
 
-export interface NestedRun {
-  session: Session;
+/** What identifies a run, and the runs that it is inside. */
+export interface Place {
+  session: SessionSummary;
+  startedAt: number;
+  /** For a subagent's run, the latest of its parent's that had begun by then. */
+  host?: Place;
+}
+
+export interface NestedRun extends Place {
   run: Run;
   /** Counts its session's runs from 1. */
   number: number;
-  /** For a subagent's run, the latest of its parent's that had begun by then. */
-  host?: NestedRun;
 }
 
 /** A span's kind in a file that people read, where a question is not an approval. */
@@ -16,17 +22,17 @@ export function kindOf({ kind, question }: Span): string {
 }
 
 /** Every run, each after its host. */
-export function nestedRuns(sessions: Session[]): NestedRun[] {
-  return familiesOf(sessions).flatMap((family) => {
-    const runsOf = new Map<string | undefined, NestedRun[]>();
-    return family.flatMap((session) => {
-      const hosts = runsOf.get(session.parentId);
-      const runs = session.runs.map((run, index) => {
-        const host = hosts?.findLast((each) => each.run.startedAt <= run.startedAt);
-        return { session, run, number: index + 1, host };
-      });
-      runsOf.set(session.id, runs);
-      return runs;
-    });
-  });
+export async function* nestedRuns({ sessions, runsOf }: Source): AsyncGenerator<NestedRun> {
+  for (const family of familiesOf(sessions)) {
+    const placesOf = new Map<string | undefined, Place[]>();
+    for (const session of family) {
+      const [hosts, places] = [placesOf.get(session.parentId), [] as Place[]];
+      for await (const run of runsOf(session)) {
+        const { startedAt } = run;
+        const place = { session, startedAt, host: hosts?.findLast((each) => each.startedAt <= startedAt) };
+        yield { ...place, run, number: places.push(place) };
+      }
+      placesOf.set(session.id, places);
+    }
+  }
 }

@@ -1,7 +1,9 @@
 // OTLP/JSON, by OpenTelemetry's conventions for GenAI agents. What they have no word for is under `waitlight.`.
 import { sessionKey } from '../../storage/history/database';
-import type { Run, Session, Span } from '../../model/timeline';
-import { kindOf, nestedRuns, type NestedRun } from './nest';
+import { familiesOf } from '../../model/family';
+import type { Run, Span } from '../../model/timeline';
+import { kindOf, nestedRuns, type NestedRun, type Place } from './nest';
+import { commas, type Pieces, type Source } from './source';
 
 type Attributes = Record<string, string | number | boolean | undefined>;
 
@@ -24,25 +26,29 @@ const PROVIDERS = new Map([
 ]);
 
 /** One trace for each run, with its steps and its subagents' runs inside. */
-export async function otlpOf(sessions: Session[]): Promise<string> {
-  const runs = nestedRuns(sessions);
-  const digests = await Promise.all(runs.map(digestOf));
-  const idsOf = new Map<NestedRun | undefined, Ids>();
-  for (const [index, nested] of runs.entries()) {
-    const [digest, host] = [digests[index]!, idsOf.get(nested.host)];
-    const traceId = host?.traceId ?? digest.slice(0, 32);
-    idsOf.set(nested, { traceId, spanId: digest.slice(32, 48), parentSpanId: host?.spanId });
+export async function* otlpOf(source: Source): Pieces {
+  const comma = commas();
+  yield '{"resourceSpans":[';
+  for (const [protocol, families] of Map.groupBy(familiesOf(source.sessions), ([root]) => root!.protocol)) {
+    const resource = JSON.stringify({ attributes: keyValues({ 'service.name': protocol }) });
+    yield `${comma()}{"resource":${resource},"scopeSpans":[{"scope":{"name":"waitlight"},"spans":[`;
+    const spanComma = commas();
+    for await (const nested of nestedRuns({ ...source, sessions: families.flat() })) {
+      yield spanComma() + JSON.stringify(spansOf(nested, await idsOf(nested))).slice(1, -1);
+    }
+    yield ']}]}';
   }
-  const resourceSpans = [...Map.groupBy(runs, ({ session }) => session.protocol)].map(([protocol, own]) => ({
-    resource: { attributes: keyValues({ 'service.name': protocol }) },
-    scopeSpans: [{ scope: { name: 'waitlight' }, spans: own.flatMap((nested) => spansOf(nested, idsOf.get(nested)!)) }],
-  }));
-  return `${JSON.stringify({ resourceSpans })}\n`;
+  yield ']}\n';
+}
+
+async function idsOf(place: Place): Promise<Ids> {
+  const [digest, host] = await Promise.all([digestOf(place), place.host && idsOf(place.host)]);
+  return { traceId: host?.traceId ?? digest.slice(0, 32), spanId: digest.slice(32, 48), parentSpanId: host?.spanId };
 }
 
 /** Ids come from what identifies a run, so exporting it again gives the same ones. */
-async function digestOf({ session, run }: NestedRun): Promise<string> {
-  const identity = new TextEncoder().encode(`${sessionKey(session)} ${run.startedAt}`);
+async function digestOf({ session, startedAt }: Place): Promise<string> {
+  const identity = new TextEncoder().encode(`${sessionKey(session)} ${startedAt}`);
   const bytes = new Uint8Array(await crypto.subtle.digest('SHA-256', identity));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

@@ -1,99 +1,97 @@
-import { visit } from 'jsonc-parser';
-import * as v from 'valibot';
-import { sessionKey } from '../../storage/history/database';
-import { t, type MessageKey } from '../../text/i18n';
+// Reads a timeline file in flat memory: each run is checked, handed over and let go as soon as it is whole.
 import { LIMITS } from '../../model/limits';
-import { timelineOf, type Session } from '../../model/timeline';
-import { TIMELINE, type Expectation } from './schema';
+import { timelineOf, type Run, type SessionSummary } from '../../model/timeline';
+import type { Task } from '../task';
+import { faultOf, ImportFault, wrongValue } from './fault';
+import { CHUNK_BYTES, parseInChunks, type Partly } from './json';
+import { checkRun, checkSession, isObject, list, Mismatch } from './schema';
 
-/** What is wrong with a file, and where, in the user's language. */
-export class ImportFault extends Error {
-  constructor(key: MessageKey, ...values: (string | number)[]) {
-    super(t(key, ...values));
-  }
+/** Some runs of the file's session number `index`. */
+export interface Part {
+  index: number;
+  runs: Run[];
+  /** With the session's last part. Its own fields may come after its runs. */
+  session?: SessionSummary;
 }
 
-/** The sessions of a timeline file, with every field checked. */
-export async function parseTimeline(file: Blob): Promise<Session[]> {
+/** Hands over the file's sessions, in order and in parts. It throws an `ImportFault` at the first thing that is wrong. */
+export async function parseTimeline(
+  file: Blob,
+  onParts: (parts: Part[]) => unknown,
+  { signal, onProgress }: Task = {},
+  chunkBytes?: number,
+): Promise<void> {
   if (file.size > LIMITS.importBytes) {
-    throw new ImportFault('import_tooLarge', Math.ceil(file.size / 1e6), LIMITS.importBytes / 1e6);
+    throw new ImportFault('import_tooLarge', Math.ceil(file.size / 1e9), LIMITS.importBytes / 1e9);
   }
-  const value = parseJson(await textOf(file));
+  const take = partTaker();
+  let takenAt = 0;
+  let fault: ImportFault | undefined;
+
+  async function onChunk(partly: Partly): Promise<void> {
+    signal?.throwIfAborted();
+    const { value, bytes, isWhole } = partly;
+    const isKnown = checkHeading(partly);
+    const parts: Part[] = [];
+    if (isObject(value)) fault = take(value.sessions, isWhole, parts) ?? fault;
+    // A later version may have other fields. That is the fault to name, even where `version` comes last.
+    if (fault && isKnown) throw fault;
+
+    if (parts.length > 0) takenAt = bytes;
+    if (bytes - takenAt > LIMITS.importRunBytes)
+      throw new ImportFault('import_runTooLarge', LIMITS.importRunBytes / 1e9);
+    if (!fault) await onParts(parts);
+    onProgress?.(bytes / file.size);
+  }
+  await parseInChunks(file, onChunk, chunkBytes);
+}
+
+/** True once the file has said that it is in a format that we read. */
+function checkHeading({ value, bytes, isWhole }: Partly): boolean {
   const { format, version } = timelineOf([]);
-  const found = Object(value) as Record<string, unknown>;
-  if (found.format !== format) throw new ImportFault('import_notTimeline');
+  const found = isObject(value) ? value : {};
+  // A large file of another kind is refused at its start.
+  const isFormatDue = isWhole || 'format' in found || (bytes >= CHUNK_BYTES && !('sessions' in found));
+  if (isFormatDue && found.format !== format) throw new ImportFault('import_notTimeline');
+  if (!isFormatDue || !(isWhole || 'version' in found)) return false;
   if (typeof found.version === 'number' && found.version > version)
     throw new ImportFault('import_newer', found.version);
   if (found.version !== version) throw wrongValue('version', found.version, String(version));
-
-  const { success, output, issues } = v.safeParse(TIMELINE, value, { abortEarly: true });
-  if (!success) throw faultOf(issues[0]);
-  refuseTwins('sessions', output.sessions.map(sessionKey), 'import_twinSession');
-  for (const [index, { runs }] of output.sessions.entries()) {
-    const starts = runs.map(({ startedAt }) => startedAt);
-    refuseTwins(`sessions[${index}].runs`, starts, 'import_twinRun');
-  }
-  return output.sessions;
+  return true;
 }
 
-async function textOf(file: Blob): Promise<string> {
-  const bytes = await file.arrayBuffer().catch(() => Promise.reject(new ImportFault('import_unreadable')));
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new ImportFault('import_notUtf8');
-  }
-}
+/** Gives a function that moves what has become whole from the parser's value into `parts`, and returns the first fault. */
+function partTaker(): (sessions: unknown, isWhole: boolean, parts: Part[]) => ImportFault | undefined {
+  let [index, runIndex] = [0, 0];
+  let fault: ImportFault | undefined;
 
-function parseJson(text: string): unknown {
-  if (!text.trim()) throw new ImportFault('import_empty');
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw syntaxFault(text);
+  function checked<T>(check: (value: unknown) => T, value: unknown, place: string): T | undefined {
+    try {
+      return fault ? undefined : check(value);
+    } catch (error) {
+      if (!(error instanceof Mismatch)) throw error;
+      fault = faultOf(error, place);
+      return undefined;
+    }
   }
-}
 
-/** Browsers do not always say where JSON goes wrong, and each says it differently. */
-function syntaxFault(text: string): ImportFault {
-  const onError = (_code: unknown, _offset: number, _length: number, line: number, column: number): never => {
-    throw new ImportFault('import_notJsonAt', line + 1, column + 1);
+  return (found, isWhole, parts) => {
+    if (isWhole) checked(list, found, 'sessions');
+    const sessions: unknown[] = Array.isArray(found) ? found : [];
+    while (index < sessions.length) {
+      const [value, place] = [sessions[index], `sessions[${index}]`];
+      const isSessionWhole = isWhole || index < sessions.length - 1;
+      const session = isSessionWhole ? checked(checkSession, value, place) : undefined;
+      const values: unknown[] = isObject(value) && Array.isArray(value.runs) ? value.runs : [];
+      const runs: Run[] = [];
+      for (; runIndex < values.length - (isSessionWhole ? 0 : 1); values[runIndex++] = null) {
+        runs.push(checked(checkRun, values[runIndex], `${place}.runs[${runIndex}]`)!);
+      }
+      if (isSessionWhole || runs.length > 0) parts.push({ index, runs, session });
+      if (!isSessionWhole) break;
+      sessions[index++] = null;
+      runIndex = 0;
+    }
+    return fault;
   };
-  try {
-    visit(text, { onError }, { disallowComments: true });
-  } catch (error) {
-    if (error instanceof ImportFault) return error;
-  }
-  // It is nested too deeply to follow.
-  return new ImportFault('import_notJson');
-}
-
-function faultOf({ path, input, message, expected }: v.BaseIssue<unknown>): ImportFault {
-  const place = path!.map(({ key }) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
-  const expectation = message as Expectation;
-  const detail = { id: LIMITS.id, name: LIMITS.name, choice: expected?.slice(1, -1).replaceAll(' |', ',') };
-  const wanted = t(`import_expected_${expectation}`, detail[expectation as keyof typeof detail] ?? '');
-  return wrongValue(place.slice(1), input, wanted);
-}
-
-function wrongValue(place: string, value: unknown, wanted: string): ImportFault {
-  if (value === undefined) return new ImportFault('import_missing', place);
-  const shown =
-    value && typeof value === 'object'
-      ? Array.isArray(value)
-        ? '[…]'
-        : '{…}'
-      : typeof value === 'string'
-        ? JSON.stringify(value)
-        : String(value);
-  return new ImportFault('import_wrong', place, shown.length > 40 ? `${shown.slice(0, 40)}…` : shown, wanted);
-}
-
-/** History would keep only one of two things with the same identity. */
-function refuseTwins(list: string, identities: unknown[], fault: MessageKey): void {
-  const firsts = new Map<unknown, number>();
-  for (const [index, identity] of identities.entries()) {
-    if (firsts.has(identity)) throw new ImportFault(fault, `${list}[${index}]`, `${list}[${firsts.get(identity)}]`);
-    firsts.set(identity, index);
-  }
 }

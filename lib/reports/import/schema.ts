@@ -1,87 +1,151 @@
-// The timeline format, as a file must have it. Each check's message is the key of what it expects.
-import * as v from 'valibot';
+// The timeline format, as a file must have it. The checks are plain functions: a backup has millions of spans, and a
+// schema library takes longer over each than the database takes to store it.
 import { LIMITS } from '../../model/limits';
+import { keptSessionId } from '../../model/names';
 import { compact } from '../../model/spans';
-import { inOrder, SPAN_KINDS, type Session } from '../../model/timeline';
+import { inOrder, SPAN_KINDS, type Run, type SessionSummary, type Span } from '../../model/timeline';
 
-export type Expectation =
-  'object' | 'list' | 'id' | 'name' | 'origin' | 'protocol' | 'time' | 'duration' | 'count' | 'flag' | 'choice';
+type Expectation =
+  | 'object'
+  | 'list'
+  | 'id'
+  | 'name'
+  | 'origin'
+  | 'protocol'
+  | 'time'
+  | 'duration'
+  | 'count'
+  | 'amount'
+  | 'flag'
+  | 'choice';
 
-type Schema<T> = v.GenericSchema<unknown, T>;
+/** A value that the format does not allow. */
+export class Mismatch extends Error {
+  /** The keys that lead to it, from what was being checked. */
+  readonly path: (string | number)[] = [];
+  constructor(
+    readonly value: unknown,
+    readonly expected: Expectation,
+    readonly detail: string | number = '',
+  ) {
+    super(expected);
+  }
+}
+
+/** Gives the value to store, or throws a `Mismatch`. */
+type Check<T> = (value: unknown) => T;
 
 /** The year 2200. A sum of a time and two durations is still a date, and fits OTLP's nanoseconds. */
 const LATEST_MS = 7_258_118_400_000;
 const LONGEST_MS = 1e12;
 
-const check = <T>(expected: Expectation, isRight: (value: unknown) => boolean): Schema<T> =>
-  v.custom<T>(isRight, expected);
-const upTo = (expected: Expectation, most: number): Schema<number> =>
-  check(expected, (value) => typeof value === 'number' && value >= 0 && value <= most);
-const text = (expected: 'id' | 'name'): Schema<string> =>
-  check(expected, (value) => typeof value === 'string' && value !== '' && value.length <= LIMITS[expected]);
-/** Other programs write `null`, or no text, for what they do not have. */
-const maybe = <T>(schema: Schema<T>): v.OptionalSchema<Schema<T | undefined>, undefined> =>
-  v.optional(
-    v.pipe(
-      v.unknown(),
-      v.transform((value) => (value === null || value === '' ? undefined : value)),
-      v.optional(schema),
-    ),
+/** Checks the value that was found under `key`. */
+export function at<T>(key: string | number, check: Check<T>, value: unknown): T {
+  try {
+    return check(value);
+  } catch (error) {
+    if (error instanceof Mismatch) error.path.unshift(key);
+    throw error;
+  }
+}
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+function rule<T>(expected: Expectation, isRight: (value: unknown) => boolean, detail?: string | number): Check<T> {
+  return (value) => {
+    if (isRight(value)) return value as T;
+    throw new Mismatch(value, expected, detail);
+  };
+}
+
+const upTo = (expected: Expectation, most: number): Check<number> =>
+  rule(expected, (value) => typeof value === 'number' && value >= 0 && value <= most);
+const text = (expected: 'id' | 'name'): Check<string> =>
+  rule(
+    expected,
+    (value) => typeof value === 'string' && value !== '' && value.length <= LIMITS[expected],
+    LIMITS[expected],
   );
-/** Fields that are not named here are left out. */
-const record = <Fields extends v.ObjectEntries>(
-  fields: Fields,
-): Schema<v.InferOutput<v.ObjectSchema<Fields, undefined>>> => v.pipe(v.object(fields, 'object'), v.transform(compact));
-const list = <T>(item: Schema<T>): Schema<T[]> => v.array(item, 'list');
+const oneOf = <T extends string>(choices: readonly T[]): Check<T> =>
+  rule('choice', (value) => choices.includes(value as T), choices.map((choice) => `"${choice}"`).join(', '));
+
+/** Other programs write `null`, or no text, for what they do not have. */
+function maybe<T>(check: Check<T>): Check<T | undefined> {
+  return (value) => (value === undefined || value === null || value === '' ? undefined : check(value));
+}
+
+const object = rule<Record<string, unknown>>('object', isObject);
+export const list = rule<unknown[]>('list', Array.isArray);
+
+/** Fields that are not named here are left out. The type demands a check for every field of the format. */
+function record<T>(fields: { [Key in keyof Required<T>]: Check<T[Key]> }): Check<T> {
+  const checks = Object.entries<Check<unknown>>(fields);
+  return (value) => {
+    const found = object(value);
+    const kept: Record<string, unknown> = {};
+    for (const [key, check] of checks) {
+      const field = at(key, check, found[key]);
+      if (field !== undefined) kept[key] = field;
+    }
+    return kept as T;
+  };
+}
 
 const [id, name] = [text('id'), text('name')];
 const duration = upTo('duration', LONGEST_MS);
-const count = check<number>('count', (value) => Number.isSafeInteger(value) && (value as number) >= 0);
-const flag = v.boolean('flag');
-const origin = v.pipe(
-  check<string>('origin', (value) => typeof value === 'string' && /^https?:$/.test(URL.parse(value)?.protocol ?? '')),
-  v.transform((address) => new URL(address).origin),
+const count = maybe(rule<number>('count', (value) => Number.isSafeInteger(value) && (value as number) >= 0));
+const flag = maybe(rule<boolean>('flag', (value) => typeof value === 'boolean'));
+const address = rule<string>(
+  'origin',
+  (value) => typeof value === 'string' && /^https?:$/.test(URL.parse(value)?.protocol ?? ''),
 );
 
-const span = record({
-  kind: v.picklist(SPAN_KINDS, 'choice'),
+const span = record<Span>({
+  kind: oneOf(SPAN_KINDS),
   startMs: maybe(duration),
   durationMs: duration,
   tool: maybe(name),
   callId: maybe(id),
-  outcome: maybe(v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown'], 'choice')),
-  timing: maybe(v.picklist(['reported', 'observed'], 'choice')),
-  batched: maybe(flag),
-  unchecked: maybe(flag),
-  question: maybe(flag),
-  attempt: maybe(count),
-  open: maybe(flag),
+  outcome: maybe(oneOf(['ok', 'failed', 'denied', 'stopped', 'unknown'])),
+  timing: maybe(oneOf(['reported', 'observed'])),
+  batched: flag,
+  unchecked: flag,
+  question: flag,
+  attempt: count,
+  open: flag,
 });
 
-const run = record({
+export const checkRun = record<Run>({
   id: maybe(id),
   startedAt: upTo('time', LATEST_MS),
   durationMs: duration,
-  outcome: v.picklist(['running', 'completed', 'failed', 'stopped', 'unknown'], 'choice'),
+  outcome: oneOf(['running', 'completed', 'failed', 'stopped', 'unknown']),
   model: maybe(name),
-  inputTokens: maybe(count),
-  outputTokens: maybe(count),
-  cachedTokens: maybe(count),
-  cost: maybe(upTo('count', Number.MAX_SAFE_INTEGER)),
-  joined: maybe(flag),
-  rough: maybe(flag),
-  inferred: maybe(flag),
-  spans: v.pipe(list(span), v.transform(inOrder)),
+  inputTokens: count,
+  outputTokens: count,
+  cachedTokens: count,
+  cost: maybe(upTo('amount', Number.MAX_SAFE_INTEGER)),
+  joined: flag,
+  rough: flag,
+  inferred: flag,
+  spans: (value) => inOrder(list(value).map((each, index) => at(index, span, each))),
 });
 
-const session = record({
+const summary = record<SessionSummary>({
   id,
-  origin,
-  protocol: check<string>('protocol', (value) => typeof value === 'string' && /^[a-z][a-z0-9-]{0,31}$/.test(value)),
+  origin: (value) => new URL(address(value)).origin,
+  protocol: rule('protocol', (value) => typeof value === 'string' && /^[a-z][a-z0-9-]{0,31}$/.test(value)),
   parentId: maybe(id),
   name: maybe(name),
   title: maybe(name),
-  runs: list(run),
 });
 
-export const TIMELINE: Schema<{ sessions: Session[] }> = record({ sessions: list(session) });
+/** All of a session but what is in its list of runs. */
+export function checkSession(value: unknown): SessionSummary {
+  const session = summary(value);
+  at('runs', list, object(value).runs);
+  // Version 0.1 exported some ids that may be credentials. History has their hashes.
+  const [id, parentId] = [session.id, session.parentId].map((each) => each && keptSessionId(session.protocol, each));
+  return compact({ ...session, id: id!, parentId: parentId === id ? undefined : parentId });
+}

@@ -67,6 +67,16 @@ export interface UsageRecord {
   isPooled?: boolean;
 }
 
+/** What one transaction of an import did to a session. It is kept until the import ends. */
+export interface Change {
+  before?: SessionRecord;
+  after: SessionRecord;
+  /** The start and size of each run that was written, in order. */
+  written: [startedAt: number, bytes: number][];
+  /** The records, in each of `RUN_STORES`, of the runs that gave way to the one that starts at `by`. */
+  replaced: { by: number; records: object[][] }[];
+}
+
 interface Schema extends DBSchema {
   sessions: {
     key: string;
@@ -82,11 +92,12 @@ interface Schema extends DBSchema {
   };
   signals: { key: [string, number, number]; value: Page & { signals: Stamped[] } };
   usage: { key: string; value: UsageRecord };
+  undo: { key: number; value: Change[] };
 }
 
 /** The stores whose keys begin with a session and the start of one of its runs. */
 export const RUN_STORES = ['runs', 'spans', 'journals', 'signals'] as const;
-export const STORES = ['sessions', ...RUN_STORES, 'usage'] as const;
+export const STORES = ['sessions', ...RUN_STORES, 'usage', 'undo'] as const;
 export type Database = IDBPDatabase<Schema>;
 export type Writing = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 export type Upgrading = IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>;

@@ -23,6 +23,7 @@ export const MIGRATIONS: ((db: Database, tx: Upgrading) => void | Promise<void>)
     journals.createIndex('names', 'names', { multiEntry: true });
     for (const name of ['openIn', 'liveIn', 'endedAt'] as const) journals.createIndex(name, name);
     db.createObjectStore('signals', { keyPath: ['session', 'startedAt', 'page'] });
+    db.createObjectStore('undo', { autoIncrement: true });
 
     for (const session of await tx.objectStore('sessions').getAll()) await hashSecretId(tx, session);
     for (const state of (await tx.objectStore(STATES).getAll()) as unknown as StateRecord[])

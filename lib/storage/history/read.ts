@@ -3,6 +3,8 @@ import { compact } from '../../model/spans';
 import { inOrder, type Run, type Session } from '../../model/timeline';
 import { database, sessionKey, under, type RunRecord, type SessionRecord } from './database';
 
+const RUNS_AT_ONCE = 100;
+
 export interface SessionQuery {
   origin?: string;
   limit?: number;
@@ -68,6 +70,16 @@ export async function readRunsBetween(key: string, from: number, to: number): Pr
     ...run,
     spans: inOrder([...(pagesOf.get(run.startedAt) ?? []).flatMap(({ spans }) => spans), ...openSpans]),
   }));
+}
+
+/** A session's runs with their spans, oldest first. They are read a few at a time, so memory stays flat. */
+export async function* eachRun(key: string): AsyncGenerator<Run> {
+  for (let after = -Infinity; ;) {
+    const rest = IDBKeyRange.bound([key, after], [key, Infinity], true);
+    const keys = await (await database()).getAllKeys('runs', rest, RUNS_AT_ONCE);
+    if (keys.length > 0) yield* await readRunsBetween(key, keys[0]![1], (after = keys.at(-1)![1]));
+    if (keys.length < RUNS_AT_ONCE) return;
+  }
 }
 
 /** A session in the timeline format. */

@@ -39,13 +39,7 @@ export async function applyRetention(days: number, now = Date.now()): Promise<vo
     await write(async (tx) => {
       for (const [key, runs] of batch) {
         // A long run can begin between two expired ones, and end after the cutoff.
-        const between = IDBKeyRange.bound([key, runs[0]!.startedAt], [key, runs.at(-1)!.startedAt]);
-        const stretches: number[][] = [[]];
-        for (const run of await tx.objectStore('runs').getAll(between)) {
-          if (isDue(run, days, now)) stretches.at(-1)!.push(run.startedAt);
-          else stretches.push([]);
-        }
-        for (const starts of stretches) if (starts.length > 0) await deleteRuns(tx, key, starts[0]!, starts.at(-1)!);
+        await deleteRuns(tx, key, runs[0]!.startedAt, runs.at(-1)!.startedAt, (run) => isDue(run, days, now));
       }
     });
     announceChange();

@@ -1,8 +1,17 @@
 import { compact } from '../../model/spans';
 import type { RunSummary, SessionSummary, Span } from '../../model/timeline';
-import { RUN_STORES, sessionKey, under, type Writing } from './database';
+import { RUN_STORES, sessionKey, under, type RunRecord, type SessionRecord, type Writing } from './database';
 import { readSpans, writePages } from './pages';
 import { bytesOf, charge } from './usage';
+
+export const sumOfBytes = (runs: RunRecord[]): number => runs.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** Open spans change with every signal, so they are kept in the run's record and out of its pages. */
+export function runRecordOf(session: string, run: RunSummary, spans: Span[], journalBytes = 0): RunRecord {
+  const openSpans = spans.filter(({ open }) => open);
+  const bytes = bytesOf(run) + session.length + bytesOf(spans) + journalBytes;
+  return { ...run, session, spanCount: spans.length - openSpans.length, openSpans, bytes };
+}
 
 /** Stores a run as it now stands, in place of any with the same start, and updates its session. */
 export async function putRun(
@@ -21,11 +30,10 @@ export async function putRun(
     runs.getKey(IDBKeyRange.bound([session, startedAt], [session, []], true)),
   ]);
 
-  // Open spans change with every signal, so they are kept out of the pages.
-  const [closed, openSpans] = [spans.filter(({ open }) => !open), spans.filter(({ open }) => open)];
+  const closed = spans.filter(({ open }) => !open);
   const closedBefore = stored ? await readSpans(tx, session, startedAt) : [];
-  const bytes = bytesOf(run) + session.length + bytesOf(spans) + journalBytes;
-  const gained = bytes - (stored?.bytes ?? 0);
+  const runRecord = runRecordOf(session, run, spans, journalBytes);
+  const gained = runRecord.bytes - (stored?.bytes ?? 0);
   const endedAt = startedAt + run.durationMs;
   const isLatest = !before || !later;
   const record = {
@@ -41,35 +49,71 @@ export async function putRun(
   };
   await Promise.all([
     writePages(tx, 'spans', session, startedAt, closed, closedBefore),
-    runs.put({ ...run, session, spanCount: closed.length, openSpans, bytes }),
+    runs.put(runRecord),
     tx.objectStore('sessions').put(compact(record)),
     charge(tx, summary.origin, before ? 0 : 1, gained),
   ]);
 }
 
-/** Deletes a session's runs that started from `from` to `to`, and the session once it has none. */
-export async function deleteRuns(tx: Writing, session: string, from: number, to: number): Promise<void> {
-  const range = IDBKeyRange.bound([session, from], [session, to, []]);
-  const runs = tx.objectStore('runs');
-  const [deleted] = await Promise.all([
-    runs.getAll(range),
-    ...RUN_STORES.map((name) => tx.objectStore(name).delete(range)),
-  ]);
-  const freed = deleted.reduce((sum, { bytes }) => sum + bytes, 0);
+/** Deletes a session's runs that started from `from` to `to`, or `only` some of them, and the session once it has none. */
+export async function deleteRuns(
+  tx: Writing,
+  session: string,
+  from: number,
+  to: number,
+  only?: (run: RunRecord) => boolean,
+): Promise<void> {
+  const removed = await removeRuns(tx, session, from, to, only);
+  await recount(tx, session, -removed.length, -sumOfBytes(removed));
+}
+
+/** Removes the records of runs, and returns those runs. Their session is left for the caller to update. */
+export async function removeRuns(
+  tx: Writing,
+  session: string,
+  from: number,
+  to: number,
+  only: (run: RunRecord) => boolean = () => true,
+): Promise<RunRecord[]> {
+  const rangeOf = (first: number, last: number): IDBKeyRange =>
+    IDBKeyRange.bound([session, first], [session, last, []]);
+  // Deleting a range takes one request, however many runs are in it.
+  const stretches: RunRecord[][] = [[]];
+  for (const run of await tx.objectStore('runs').getAll(rangeOf(from, to))) {
+    if (only(run)) stretches.at(-1)!.push(run);
+    else stretches.push([]);
+  }
+  const ranges = stretches
+    .filter((runs) => runs.length > 0)
+    .map((runs) => rangeOf(runs[0]!.startedAt, runs.at(-1)!.startedAt));
+  await Promise.all(ranges.flatMap((range) => RUN_STORES.map((name) => tx.objectStore(name).delete(range))));
+  return stretches.flat();
+}
+
+/** Updates a session that has gained or lost `count` runs and `bytes`, and returns it. With no run left, it is deleted. */
+export async function recount(
+  tx: Writing,
+  session: string,
+  count: number,
+  bytes: number,
+): Promise<SessionRecord | undefined> {
+  const [runs, sessions] = [tx.objectStore('runs'), tx.objectStore('sessions')];
   const [before, first, last] = await Promise.all([
-    tx.objectStore('sessions').get(session),
+    sessions.get(session),
     runs.get(under(session)),
     runs.openCursor(under(session), 'prev').then((cursor) => cursor?.value),
   ]);
-  if (!before) return;
-  await charge(tx, before.origin, first ? 0 : -1, -freed);
-  if (!first || !last) return tx.objectStore('sessions').delete(session);
-  await tx.objectStore('sessions').put({
+  if (!before) return undefined;
+  await charge(tx, before.origin, first ? 0 : -1, bytes);
+  if (!first || !last) return void (await sessions.delete(session));
+  const after = {
     ...before,
     outcome: last.outcome,
     startedAt: first.startedAt,
     updatedAt: last.startedAt + last.durationMs,
-    runs: before.runs - deleted.length,
-    bytes: before.bytes - freed,
-  });
+    runs: before.runs + count,
+    bytes: before.bytes + bytes,
+  };
+  await sessions.put(after);
+  return after;
 }

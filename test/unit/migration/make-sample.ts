@@ -4,7 +4,7 @@ import 'fake-indexeddb/auto';
 import { writeFileSync } from 'node:fs';
 import { DATABASE, database, STORES } from '../../../lib/storage/history/database.ts';
 import { labelSession } from '../../../lib/storage/history/edit.ts';
-import { mergeSessions } from '../../../lib/storage/history/merge.ts';
+import { merging } from '../../../lib/storage/history/merge.ts';
 import { listSessions, readWhole } from '../../../lib/storage/history/read.ts';
 import { amend, record } from '../../../lib/storage/history/record.ts';
 import type { Settings } from '../../../lib/storage/settings.ts';
@@ -30,7 +30,7 @@ await amend(`${ORIGIN} lost`, T0, [{ source: 'page', signal: { type: 'lost' }, a
 await labelSession(`${ORIGIN} lost`, 'name', '改过的名字');
 await labelSession(`${ORIGIN} lost`, 'title', 'A tab’s title');
 // Long enough for a second page of spans.
-await mergeSessions([sessionOf('imported', [busyRun(T0, 50)], { origin: 'https://chat.example' })]);
+await merging((merge) => merge([sessionOf('imported', [busyRun(T0, 50)], { origin: 'https://chat.example' })]));
 
 const settings: Settings = {
   sites: { 'https://chat.example': { on: true, pill: { x: 0.5, y: 0.25 } }, 'http://localhost:5173': { on: false } },

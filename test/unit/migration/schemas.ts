@@ -22,8 +22,9 @@ export const SCHEMAS: Record<number, Record<string, { keyPath: KeyPath; indexes:
     },
     signals: { keyPath: ['session', 'startedAt', 'page'], indexes: {} },
     spans: { keyPath: ['session', 'startedAt', 'page'], indexes: {} },
+    undo: { keyPath: null, indexes: {} },
     usage: { keyPath: 'origin', indexes: {} },
   },
 };
 
-type KeyPath = string | string[];
+type KeyPath = string | string[] | null;

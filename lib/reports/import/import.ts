@@ -1,0 +1,70 @@
+// A file is read twice: once to check all of it, and once to store it.
+import type { RunSummary, Session, SessionSummary } from '../../model/timeline';
+import { sessionKey } from '../../storage/history/database';
+import { merging, type Merged } from '../../storage/history/merge';
+import type { MessageKey } from '../../text/i18n';
+import type { Task } from '../task';
+import { ImportFault } from './fault';
+import { parseTimeline, type Part } from './parse';
+
+/** A file in which nothing is wrong. */
+export interface Checked {
+  file: Blob;
+  sessions: SessionSummary[];
+  runs: number;
+  oldRuns: number;
+}
+
+type RunTest = (run: RunSummary) => boolean;
+
+export async function checkFile(file: Blob, isOld: RunTest, task?: Task): Promise<Checked> {
+  const checked: Checked = { file, sessions: [], runs: 0, oldRuns: 0 };
+  const keys = new Map<string, number>();
+  /** Of the session being read. */
+  const starts = new Map<number, number>();
+
+  function note({ index, runs, session }: Part): void {
+    for (const run of runs) {
+      refuseTwin(starts, run.startedAt, `sessions[${index}].runs`, starts.size, 'import_twinRun');
+      checked.runs++;
+      if (isOld(run)) checked.oldRuns++;
+    }
+    if (!session) return;
+    refuseTwin(keys, sessionKey(session), 'sessions', index, 'import_twinSession');
+    checked.sessions.push(session);
+    starts.clear();
+  }
+  await parseTimeline(file, (parts) => parts.forEach(note), task);
+  return checked;
+}
+
+/** History would keep only one of two things with the same identity. */
+function refuseTwin<T>(seen: Map<T, number>, identity: T, list: string, index: number, fault: MessageKey): void {
+  if (seen.has(identity)) throw new ImportFault(fault, `${list}[${index}]`, `${list}[${seen.get(identity)}]`);
+  seen.set(identity, index);
+}
+
+interface Storing extends Task {
+  isLeftOut?: RunTest;
+  /** Called once no other import is under way, before anything is written. */
+  onBegin?(): void;
+}
+
+/** Adds the file's runs to history. If it fails or is cancelled, history is left as it was. */
+export function storeFile({ file, sessions }: Checked, { isLeftOut, onBegin, ...task }: Storing = {}): Promise<Merged> {
+  /** Of the runs of the session being read. */
+  const ids = new Set<string>();
+  function sessionOf({ index, runs, session }: Part): Session {
+    for (const run of runs) {
+      // Runs that one file holds apart stay apart, so an id counts only for the first that has it.
+      if (ids.has(run.id!)) delete run.id;
+      else if (run.id) ids.add(run.id);
+    }
+    if (session) ids.clear();
+    return { ...sessions[index]!, runs: runs.filter((run) => !isLeftOut?.(run)) };
+  }
+  return merging((merge) => {
+    onBegin?.();
+    return parseTimeline(file, (parts) => merge(parts.map(sessionOf)), task);
+  }, task.signal);
+}
