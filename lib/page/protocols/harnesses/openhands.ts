@@ -1,8 +1,20 @@
 // OpenHands: one WebSocket of events for each conversation.
 // Written from the source of Agent Canvas 1.6.1 and its server 1.43.1, and not checked against the real thing.
 import type { Loose } from '../../../model/json';
+import type { Usage } from '../../../model/signal';
 import type { Result } from '../../run-writer/steps';
 import type { Link, Listener, Protocol } from '../protocol';
+
+/** What each of a conversation's models has used since it began. */
+interface Stats {
+  usage_to_metrics: Record<
+    string,
+    {
+      accumulated_cost: number;
+      accumulated_token_usage: Record<'prompt_tokens' | 'completion_tokens' | 'cache_read_tokens', number>;
+    }
+  >;
+}
 
 interface Event {
   id: string;
@@ -10,7 +22,7 @@ interface Event {
   /** The server's local time, with no zone: good for order, and for nothing else. */
   timestamp: string;
   key: string;
-  value: string | { execution_status: string; agent: { llm: { model: string } } };
+  value: string | (Stats & { execution_status: string; agent: { llm: { model: string } }; stats: Stats });
   content: string;
   reasoning_content: string;
   tool_name: string;
@@ -23,6 +35,8 @@ interface Event {
 
 const ROUTE = /\/sockets\/events\/([^/]+)$|\/conversations?\/([^/]+)\/events\/search$/;
 const RESULT = /^(ObservationEvent|UserRejectObservation|AgentErrorEvent)$/;
+const NO_CHANGE =
+  /^(StreamingDelta|Action|Message|SystemPrompt|ConversationStateUpdate|Pause|Interrupt|Token|HookExecution|LLMCompletionLog|CondensationSummary)Event$/;
 
 /** The tool of each call that has no result yet. */
 type Calls = Map<string, string | undefined>;
@@ -55,6 +69,19 @@ function openCalls({ items = [] }: Loose<{ items: Event[] }> = {}): Calls {
   return calls;
 }
 
+function totalOf({ usage_to_metrics: models = {} }: Loose<Stats> = {}): Required<Usage> {
+  const total = { input: 0, output: 0, cached: 0, cost: 0 };
+  for (const { accumulated_cost: cost = 0, accumulated_token_usage: tokens } of Object.values(models).map(
+    (each) => each ?? {},
+  )) {
+    total.input += tokens?.prompt_tokens ?? 0;
+    total.output += tokens?.completion_tokens ?? 0;
+    total.cached += tokens?.cache_read_tokens ?? 0;
+    total.cost += cost;
+  }
+  return total;
+}
+
 /** Calls made together are reported together. */
 function resultOf({ kind, observation }: Loose<Event>): Result {
   if (kind === 'UserRejectObservation') return { outcome: 'denied' };
@@ -73,6 +100,23 @@ function listen(link: Link, session: string, calls: Calls): Listener {
   /** The server's status, or `prompted` until it says that it is running. */
   let status: string | undefined;
   const isActive = (): boolean => status === 'running' || status === 'waiting_for_confirmation';
+
+  /** What the conversation had used at the latest count. */
+  let used = totalOf();
+
+  function count(stats: Loose<Stats>, id: string | undefined): void {
+    const [before, now] = [used, (used = totalOf(stats))];
+    const since = (key: keyof Usage): number => now[key] - before[key];
+    // A model with no known price costs 0.
+    if (since('input') > 0)
+      run.usage({
+        id,
+        input: since('input'),
+        output: since('output'),
+        cached: since('cached'),
+        cost: since('cost') || undefined,
+      });
+  }
 
   function answer(decision: 'granted' | 'denied'): void {
     for (const id of calls.size > 0 ? calls.keys() : ['confirmation']) run.answer(id, decision);
@@ -119,10 +163,13 @@ function listen(link: Link, session: string, calls: Calls): Listener {
       run.phase(kind === 'Condensation' ? 'waiting' : 'compaction');
     else if (/^(Conversation|Server)ErrorEvent$/.test(kind)) run.end((status = 'error'));
     else if (key === 'execution_status') onStatus(String(value), event.id);
+    else if (key === 'stats' && typeof value === 'object') count(value, event.id);
     else if (key === 'full_state' && typeof value === 'object') {
+      if (value.stats) used = totalOf(value.stats);
       run.model(value.agent?.llm?.model);
       if (value.execution_status) onStatus(value.execution_status, event.id);
-    } else if (kind) run.beat();
+    } else if (NO_CHANGE.test(kind)) run.beat();
+    else if (kind) link.unknown(kind);
   }
 
   return {

@@ -1,7 +1,7 @@
 // The events of one LibreChat stream.
 import { parseJson, type Loose } from '../../../../model/json';
 import type { Frame } from '../../../framing/frame';
-import type { RunWriter } from '../../protocol';
+import type { Link, RunWriter } from '../../protocol';
 
 interface Call {
   id: string;
@@ -28,13 +28,24 @@ interface Step extends Action {
   usage_type: string;
   input_tokens: number;
   output_tokens: number;
+  input_token_details: { cache_read: number };
+  cost: number;
+  /** With `runId`, it tells one request's usage from the next. */
+  seq: number;
+  /** The id of the reply's message. */
+  runId: string;
 }
 
 interface Event {
   event: string;
   data: Step;
   sync: boolean;
-  resumeState: { model: string; aggregatedContent: { tool_call: Call }[]; pendingAction: Action };
+  resumeState: {
+    responseMessageId: string;
+    model: string;
+    aggregatedContent: { tool_call: Call }[];
+    pendingAction: Action;
+  };
   final: boolean;
   aborted: boolean;
   responseMessage: { error: boolean; content: { type: string }[] };
@@ -44,10 +55,13 @@ const DELTA = /^\{"event":"on_(message|reasoning)_delta"/;
 /** No field marks a failed call. The page knows one by how its output begins and ends, and so do we. */
 const FAILURE = /^Error processing tool|^Error:([^\n]{0,200}tool call failed:|.*Please fix your mistakes\.$)/s;
 
+const NO_CHANGE =
+  /^(title|attachment|on_(agent_update|summarize_delta|subagent_update|sandbox_starting|context_usage|steer_\w+|\w+_label(_attempt)?))$/;
+
 export const askId = (action: string, call = ''): string => `${action}/${call}`;
 const hasFailed = ({ output }: Loose<Call>): boolean => FAILURE.test(String(output));
 
-export function createEventReader(run: RunWriter): (frame: Frame) => void {
+export function createEventReader(link: Link, run: RunWriter): (frame: Frame) => void {
   /** Each open call by its step, with its arguments until they are whole. */
   const steps = new Map<string, { call: string; args?: string }>();
 
@@ -55,6 +69,7 @@ export function createEventReader(run: RunWriter): (frame: Frame) => void {
     const open = steps.get(id);
     switch (event) {
       case 'on_run_step':
+        run.name(step.runId);
         for (const { id: call, name: tool, args } of step.stepDetails?.tool_calls ?? []) {
           if (!call) continue;
           steps.set(id, { call, args: '' });
@@ -90,9 +105,15 @@ export function createEventReader(run: RunWriter): (frame: Frame) => void {
         // The other kinds are for summaries, labels and subagents.
         if (step.usage_type) return;
         run.model(step.model);
-        return run.usage({ input: step.input_tokens, output: step.output_tokens });
+        return run.usage({
+          id: step.seq?.toString(),
+          input: step.input_tokens,
+          output: step.output_tokens,
+          cached: step.input_token_details?.cache_read,
+          cost: step.cost,
+        });
       default:
-        run.beat();
+        return NO_CHANGE.test(event) ? run.beat() : link.unknown(event);
     }
   }
 
@@ -118,8 +139,11 @@ function ask(run: RunWriter, { actionId = '', payload = {} }: Loose<Action>): vo
 }
 
 /** A stream that is taken up again begins with the reply so far. */
-function resume(run: RunWriter, { model, aggregatedContent = [], pendingAction }: Loose<Event['resumeState']>): void {
-  run.start({ joined: true }).model(model);
+function resume(
+  run: RunWriter,
+  { responseMessageId, model, aggregatedContent = [], pendingAction }: Loose<Event['resumeState']>,
+): void {
+  run.with({ run: responseMessageId }).start({ joined: true }).model(model);
   const past = run.with({ replayed: true });
   for (const call of aggregatedContent.map((part) => part?.tool_call)) {
     if (call?.id && call.output === undefined) past.running(call.id, call.name);

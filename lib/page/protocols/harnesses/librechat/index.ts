@@ -1,6 +1,5 @@
 // LibreChat: a POST starts a run, and the page reads its events over XHR, from that response or from a stream that it
-// can leave and take up again. Written from the source of 2026, and not checked against the real thing;
-// only its step events were recorded, from `@librechat/agents` 4.1.1.
+// can leave and take up again. Run against 0.8.8-rc1. The events that mark a tool's start are from later source.
 import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
 import { askId, createEventReader } from './events';
 
@@ -19,9 +18,9 @@ export const libreChat: Protocol = {
   id: 'librechat',
   name: 'LibreChat',
   patterns: { path: /\/agents\/chat\// },
-  // From the source of 2026
   modelButton: '[data-testid="model-selector-button"]',
   sessionIn: { pattern: /\/c\/(?!new\b)([^/?#]+)/, namedLate: true },
+  openBy: { address: 'push' },
   watch: (pageSession) => (link) => {
     // A stream has its conversation's id.
     const [, stream, action] = ROUTE.exec(link.url.pathname) ?? [];
@@ -42,7 +41,7 @@ function listenToPrompt(link: Link, pageSession: string): Listener {
     },
     head({ type }) {
       if (!run) link.release();
-      else if (type.includes('event-stream')) read = createEventReader(run.stream());
+      else if (type.includes('event-stream')) read = createEventReader(link, run.stream());
     },
     received(frame) {
       const { streamId, message } =
@@ -57,7 +56,7 @@ function listenToPrompt(link: Link, pageSession: string): Listener {
 function listenToStream(link: Link, session: string): Listener {
   const run = link.run(session).resume();
   return {
-    received: createEventReader(run),
+    received: createEventReader(link, run),
     // The run goes on when the page leaves it.
     closed(how) {
       if (how === 'aborted') run.leave();

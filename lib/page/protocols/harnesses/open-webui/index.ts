@@ -1,5 +1,5 @@
 // Open WebUI: a POST starts a reply, and one socket.io connection tells of all the user's chats.
-// Written from the source of 0.11 and of October 2026, and not checked against the real thing.
+// Run against 0.11.0. Deltas and tool approvals are from the source of October 2026, and were not run.
 import type { Loose } from '../../../../model/json';
 import { socketIo, type Packet } from '../../../framing/socket-io';
 import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
@@ -32,14 +32,16 @@ interface Page {
 }
 
 const QUESTION = /^(confirmation|input|request:(user_input|elicitation))$/;
+const NO_CHANGE =
+  /^(chat:(active|list|title|tags|outlet|reload|message:\w+)|status|source|citation|code_execution|notification|replace|files|embeds|execute(:\w+)?|(terminal|request):[\w:]+)$/;
 
 export const openWebUi: Protocol = {
   id: 'open-webui',
   name: 'Open WebUI',
   patterns: { text: /"user-join"/ },
-  // From the source of 0.11
   modelButton: 'button[id^="model-selector-"][id$="-button"]',
   sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
+  openBy: { address: 'push' },
   watch(id) {
     const page: Page = { id, replies: new Map(), over: new Set(), questions: new Map() };
     return (link) => {
@@ -129,7 +131,9 @@ function listenToSocket(link: Link, page: Page): Listener | undefined {
       questions.set(question, chat);
       run.ask(`question.${question}`, { fromTool: true, question: type !== 'confirmation' });
     } else if (/^(chat:)?message(:delta)?$/.test(type)) run.phase('output');
-    else if (!isCompletion) run.beat();
+    else if (type === 'context_compaction') run.phase(body?.done ? 'waiting' : 'compaction');
+    else if (NO_CHANGE.test(type)) run.beat();
+    else if (!isCompletion) link.unknown(type);
   }
 
   return socketIo(link, {

@@ -10,6 +10,7 @@ interface Item {
   arguments: string;
   approved: boolean;
   content: { text: string }[];
+  output: { text: string }[];
 }
 
 export interface Completion {
@@ -21,8 +22,12 @@ export interface Completion {
   choices: unknown[];
   done: boolean;
   error: unknown;
-  usage: Record<'prompt_tokens' | 'completion_tokens' | 'input_tokens' | 'output_tokens', number>;
+  usage: Usage;
 }
+
+/** `input_tokens` and `output_tokens` add up all of a reply's requests. The provider's own names count only the last. */
+type Usage = Record<'prompt_tokens' | 'completion_tokens' | 'input_tokens' | 'output_tokens' | 'cost', number> &
+  Record<'prompt_tokens_details' | 'input_tokens_details', { cached_tokens: number }>;
 
 export function readCompletion(
   run: RunWriter,
@@ -32,8 +37,10 @@ export function readCompletion(
   if (usage && done)
     run.usage({
       id,
-      input: usage.prompt_tokens ?? usage.input_tokens,
-      output: usage.completion_tokens ?? usage.output_tokens,
+      input: usage.input_tokens ?? usage.prompt_tokens,
+      output: usage.output_tokens ?? usage.completion_tokens,
+      cached: (usage.input_tokens_details ?? usage.prompt_tokens_details)?.cached_tokens,
+      cost: usage.cost,
     });
   if (output || item) readItems(run, output ?? [item!], Boolean(output) && !done);
   else if (/(reasoning|text).*\.delta$/.test(type)) run.phase(type.includes('reasoning') ? 'reasoning' : 'output');
@@ -49,7 +56,9 @@ function readItems(run: RunWriter, items: Loose<Item>[], isSnapshot: boolean): v
     if (type !== 'function_call_output') continue;
     // Calls are run one after another, and reported together.
     const result = {
-      failed: status === 'failed',
+      // Releases that send only snapshots call every result `completed`.
+      failed: status === 'failed' || (isSnapshot ? undefined : false),
+      output: item.output?.[0]?.text,
       outcome: status === 'rejected' ? ('denied' as const) : undefined,
       batched: true,
     };
