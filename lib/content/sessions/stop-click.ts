@@ -7,6 +7,6 @@ export function noteStopClick({ target }: Event, tracker: Tracker, at: number): 
   const selector = DESCRIPTORS[tracker.viewed?.protocol ?? '']?.stopButton;
   if (!selector || !(target instanceof Element) || !target.closest(selector)) return;
   const session = sessionOnScreen(tracker);
-  const state = [...tracker.sessions.values()].find(({ id, run }) => id === session && run?.asks.length);
+  const state = [...tracker.sessions.values()].find(({ id, run }) => id === session && run);
   if (state) tracker.take({ type: 'end', outcome: 'stopped', session: state.id, protocol: state.protocol }, at);
 }

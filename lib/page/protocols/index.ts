@@ -5,6 +5,7 @@ import { claude } from './harnesses/claude';
 import { deepSeekChat } from './harnesses/deepseek-chat';
 import { dsh } from './harnesses/dsh';
 import { kimi } from './harnesses/kimi';
+import { flowise } from './harnesses/flowise';
 import { libreChat } from './harnesses/librechat';
 import { llamaCpp } from './harnesses/llama-cpp';
 import { mastra } from './harnesses/mastra';
@@ -52,6 +53,7 @@ export const PROTOCOLS: Protocol[] = [
   openHands,
   llamaCpp,
   n8n,
+  flowise,
   claude,
   chatGpt,
   deepSeekChat,

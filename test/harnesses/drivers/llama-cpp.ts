@@ -1,4 +1,4 @@
-import { addApp, mcpUrl } from '../rig/app.ts';
+import { addApp, appExecutions, mcpUrl } from '../rig/app.ts';
 import type { Driver } from '../rig/driver.ts';
 
 const version = '9222';
@@ -18,6 +18,7 @@ export const llamaCpp: Driver = {
     };
   },
   readyPath: '/health',
+  executions: appExecutions,
 
   // The server's own tool is always allowed, and the page asks about an MCP server's.
   tools: {
@@ -47,7 +48,7 @@ export const llamaCpp: Driver = {
     await page.waitForSelector(COMPOSER);
   },
   async newSession(page) {
-    await page.evaluate(() => void (location.hash = '#/'));
+    await page.$eval('a[href^="?new_chat"]', (link) => link.click());
   },
   async prompt(page, text) {
     await page.locator(COMPOSER).click();

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Page } from 'puppeteer-core';
-import { addApp, mcpUrl } from '../rig/app.ts';
+import { addApp, appExecutions, mcpUrl } from '../rig/app.ts';
 import type { Driver, Place } from '../rig/driver.ts';
 
 const version = '2.41.1';
@@ -60,6 +60,7 @@ export const n8n: Driver = {
     };
   },
   readyPath: '/healthz/readiness',
+  executions: appExecutions,
 
   tools: {
     work: (command, needsApproval) => ({ name: needsApproval ? 'work_deploy' : 'work_bash', input: { command } }),

@@ -2,7 +2,7 @@
 // file `mcp-url`, and then starts the harness.
 import { exec, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 
@@ -26,7 +26,9 @@ const server = http.createServer(async (request, response) => {
   if (request.method !== 'POST') return response.writeHead(request.method === 'OPTIONS' ? 204 : 405).end();
   const { id, method, params } = await json(request);
   if (id === undefined) return response.writeHead(202).end();
+  const start = Date.now();
   const result = (await METHODS[method]?.(params)) ?? {};
+  if (method === 'tools/call') appendFileSync('executions.log', `${start} ${Date.now()} ${params.arguments.command}\n`);
   response.setHeader('content-type', 'application/json').end(JSON.stringify({ jsonrpc: '2.0', id, result }));
 });
 await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -26,6 +26,7 @@ export const llamaCpp: Protocol = {
   modelButton: 'form button[style*="100cqw"]',
   stopButton: 'form button:has(.lucide-square)',
   sessionIn: { pattern: CHAT_ID },
+  openBy: { address: 'push' },
   watch(_pageSession, state) {
     const page: Page = { ...state, queues: new Map() };
     return (link) => {
@@ -86,16 +87,35 @@ function listenToResumed(link: Link, chat: string, page: Page): Listener {
   };
 }
 
+/** Calls do not start at the reply's finish, as they do on other pages: each waits for its turn and for the user. */
+class QueuingReply extends Reply {
+  hasCalls = false;
+
+  override finish(word: unknown): void {
+    if (!this.hasCalls || word === 'error') super.finish(word);
+  }
+}
+
 function readReply(link: Link, chat: string, page: Page, model?: string): (frame: Frame) => void {
   const run = link.run(chat);
-  const { queues } = page;
   const request = summaryOf({ turns: [], model });
-  const read = readChunks(
-    new Reply(run, link, { session: chat, request, stage: 'open', age: () => 0, calls: [], attempt: 0 }),
-  );
+  const reply = new QueuingReply(run, link, {
+    session: chat,
+    request,
+    stage: 'open',
+    age: () => 0,
+    calls: [],
+    attempt: 0,
+  });
+  const read = readChunks(reply);
   return (frame) => {
-    read(frame);
-    if (frame.text === '[DONE]') queues.get(chat)?.askAboutNext(run, page);
-    else if (frame.text.includes('"tool_calls":')) queues.set(chat, (queues.get(chat) ?? new ToolQueue()).add(frame));
+    if (/"tool_calls": ?\[\s*\{/.test(frame.text))
+      page.queues.set(chat, (page.queues.get(chat) ?? new ToolQueue()).add(frame));
+    reply.hasCalls = page.queues.has(chat);
+    if (frame.text !== '[DONE]' || !reply.hasCalls) return read(frame);
+    // The run outlives this response.
+    reply.close();
+    link.release();
+    page.queues.get(chat)!.askAboutNext(run, page);
   };
 }
