@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { foldCards, type Card } from '../../lib/content/cards/cards';
 import { labelOf, messageOf } from '../../lib/content/cards/messages';
+import type { Note } from '../../lib/content/sessions/notes';
 import { t } from '../../lib/text/i18n';
 import { clockText, durationText } from '../../lib/text/time';
 import type { CardsForm } from './forms';
@@ -20,10 +21,11 @@ interface Props {
 }
 
 export function Cards({ snapshot, form, actions }: Props & { form: CardsForm }): JSX.Element {
-  const { cardsPage } = snapshot;
+  const { note, cardsPage } = snapshot;
   const { cards, folded } = foldCards(shownCards(snapshot), form.most, cardsPage);
   return (
     <ul class={form.isRow ? 'cards row' : 'cards'} aria-label={t('card_list')}>
+      {note && <NoteCard key="note" note={note} />}
       {cards.map((card) => (
         <ToolCard key={card.key} card={card} snapshot={snapshot} actions={actions} />
       ))}
@@ -35,6 +37,20 @@ export function Cards({ snapshot, form, actions }: Props & { form: CardsForm }):
         </li>
       )}
     </ul>
+  );
+}
+
+function NoteCard({ note: { kind, text, action, act } }: { note: Note }): JSX.Element {
+  return (
+    <li>
+      <div class="note" role="status" data-kind={kind}>
+        {kind === 'needsYou' && <Icon name="approval" />}
+        <span class="name">{text}</span>{' '}
+        <button type="button" onClick={({ isTrusted }) => isTrusted && act()}>
+          {action}
+        </button>
+      </div>
+    </li>
   );
 }
 

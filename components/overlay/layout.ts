@@ -28,11 +28,11 @@ interface Context {
 
 /** Every part that the snapshot has, in its fullest form. */
 export function fullestForms(snapshot: Snapshot, { button }: Landmarks): Forms {
-  const { status } = snapshot;
+  const { status, note } = snapshot;
   return {
     name: status.tool && button && !button.isCovered ? NAME_FORMS[0] : undefined,
     label: status.state === 'idle' ? undefined : LABEL_FORMS[0],
-    cards: shownCards(snapshot).length > 0 ? cardsForms(0)[0] : undefined,
+    cards: note || shownCards(snapshot).length > 0 ? cardsForms(0)[0] : undefined,
   };
 }
 

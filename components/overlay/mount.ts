@@ -9,20 +9,20 @@ import { DESCRIPTORS } from '../../lib/page/protocols/descriptors';
 import { DEFAULTS, watchSettings } from '../../lib/storage/settings';
 import { createHost } from './host';
 import { createRenderer } from './renderer';
-import { createScheduler, type Drawn } from './scheduler';
+import { createScheduler, type Check, type Drawn } from './scheduler';
 import { isBlank, nextChange, nextMessage, type Snapshot } from './snapshot';
 
 /** How soon a part steps aside for what the page puts under it. */
 const WATCH_MS = { asking: 80, otherwise: 250 };
 
 /** Shows the session on screen, until the relay's lifetime ends. */
-export function mountOverlay({ relay, tracker, refresh }: Tab): void {
+export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
   const { host, root, attach } = createHost('waitlight-overlay', heatCss + overlayCss);
   const cardStore = new CardStore(tracker);
   const speak = createSpeaker();
   const scheduler = createScheduler(draw, relay.lifetime);
   const renderer = createRenderer(root, {
-    redraw: scheduler.redraw,
+    onMove: scheduler.recheck,
     onButton: (isFound) => void (hasButton !== (hasButton = isFound) && refresh(isFound)),
     actions: {
       dismiss: (key) => (cardStore.dismiss(published.id, key), scheduler.redraw()),
@@ -41,9 +41,9 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
     const session = tracker.sessions.get(id ?? '');
     const status = statusAt(statusOf(session, tracker.sessions.values()), now);
     const { state, tool, since, more, attempt } = status;
-    const [cards, open] = [cardStore.of(id), session?.run];
+    const [cards, note, open] = [cardStore.of(id), notes.current(), session?.run];
     const run = open && { startedAt: open.startedAt, calls: open.endedCalls + open.calls.length, joined: open.joined };
-    const summary = [id, state, tool, since, more, attempt].join();
+    const summary = [id, state, tool, since, more, attempt, note?.text].join();
     if (id !== published.id) refresh();
     if (cards !== published.cards) cardsPage = 0;
     if (host.dataset.state !== state) host.dataset.state = state;
@@ -56,14 +56,14 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
     }
     published = { id, summary, cards };
 
-    const snapshot = { now, settings, status, run, cards, cardsPage };
+    const snapshot = { now, settings, status, run, cards, cardsPage, note };
     wasShown ||= !isBlank(snapshot);
     if (wasShown) attach();
     speak(settings, cards, now);
     return snapshot;
   }
 
-  function draw(maySearch: boolean): Drawn {
+  function draw(check: Check): Drawn {
     if (!relay.isConnected()) return { validMs: Infinity };
     const snapshot = publish();
     const { now, status } = snapshot;
@@ -74,14 +74,13 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
       selector: DESCRIPTORS[session?.protocol ?? '']?.modelButton,
       model: session?.model,
     };
-    const isExposed = host.isConnected && renderer.draw(snapshot, hints, maySearch);
+    const roots = host.isConnected ? renderer.draw(snapshot, hints, check) : [];
     // A run in another session can come on screen with no signal to say so.
     const isRunning = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);
     const isTicking = isRunning && status.state !== 'disconnected';
-    const isWatched = isExposed || (!isTicking && !isBlank(snapshot));
     return {
       validMs: nextChange(snapshot, isTicking) - now,
-      watchMs: isWatched ? WATCH_MS[status.state === 'approval' ? 'asking' : 'otherwise'] : undefined,
+      watch: { roots, gapMs: WATCH_MS[status.state === 'approval' ? 'asking' : 'otherwise'] },
     };
   }
 
@@ -89,12 +88,13 @@ export function mountOverlay({ relay, tracker, refresh }: Tab): void {
     if (relay.lifetime.aborted) return;
     publish();
     if (signal.type !== 'prompt' && signal.type !== 'start') return;
-    renderer.forgetButton();
+    renderer.forgetButton('guess');
     if (!document.hidden) scheduler.settle();
   });
+  notes.listen(() => relay.lifetime.aborted || publish());
   watchSettings((changed) => {
     settings = changed;
-    renderer.forgetButton();
+    renderer.forgetButton('any');
     scheduler.settle();
   }, relay.lifetime);
   relay.lifetime.addEventListener('abort', () => {

@@ -4,27 +4,25 @@ import { ButtonLocator, type ButtonHints } from '../../lib/content/button/locato
 import { nearbyElements } from '../../lib/content/placement/dom';
 import { measureLandmarks, type Landmarks } from '../../lib/content/placement/landmarks';
 import { contains, type Box } from '../../lib/content/placement/place';
-import { freeSpace } from '../../lib/content/placement/space';
+import { freeSpace, type Scope, type Space } from '../../lib/content/placement/space';
 import type { CardActions } from './Cards';
 import type { Forms } from './forms';
 import { fullestForms, layOut, type Layout } from './layout';
 import { Overlay } from './Overlay';
 import { createPill } from './pill';
+import type { Check } from './scheduler';
 import { isBlank, type Snapshot } from './snapshot';
 
 export interface Renderer {
-  /**
-   * `mayHaveRoom` asks it to look again for a missing button, and for room for what was left out. Returns whether any
-   * part lies where the page's content can reach it.
-   */
-  draw(snapshot: Snapshot, hints: ButtonHints, mayHaveRoom: boolean): boolean;
-  /** Makes the next `draw` look for the button afresh, in case there is now a better one. */
-  forgetButton(): void;
+  /** Returns the parts of the page whose changes can reach what was drawn. */
+  draw(snapshot: Snapshot, hints: ButtonHints, check: Check): Node[];
+  /** Makes the next `draw` look for the button afresh: any button, or only one that was a `guess`. */
+  forgetButton(which: 'any' | 'guess'): void;
   clear(): void;
 }
 
 interface Listeners {
-  redraw(): void;
+  onMove(): void;
   onButton(isFound: boolean): void;
   actions: CardActions;
 }
@@ -32,68 +30,74 @@ interface Listeners {
 /** Many pages take their button away while they ask, and bring it back a moment after the answer. */
 const BUTTON_RETURN_MS = 2000;
 
-export function createRenderer(root: HTMLElement, { redraw, onButton, actions }: Listeners): Renderer {
-  const pill = createPill(redraw);
-  const locator = new ButtonLocator(redraw);
+export function createRenderer(root: HTMLElement, { onMove, onButton, actions }: Listeners): Renderer {
+  const pill = createPill(onMove);
+  const locator = new ButtonLocator(onMove);
   let landmarks: Landmarks | undefined;
   let lastComposer: Box | undefined;
   /** With the parts and the text that it was made for. */
   let layout: (Layout & { parts: string; text: string }) | undefined;
-  let isExposed = false;
+  /** Kept while every part is inside the composer, where nothing changes unseen and most draws measure nothing. */
+  let dockedSpace: Space | undefined;
   let askedAt = -Infinity;
 
-  function measure(hints: ButtonHints, isAsking: boolean): Landmarks {
-    const nearby = nearbyElements();
-    const measured = measureLandmarks(nearby, locator.locate(nearby, hints, isAsking));
-    if (measured.button) lastComposer = measured.composer?.box;
-    return measured;
-  }
-
-  function draw(snapshot: Snapshot, hints: ButtonHints, mayHaveRoom: boolean): boolean {
-    const show = (forms: Forms): void =>
-      render(<Overlay {...{ snapshot, landmarks, forms, actions }} pill={pill.handlers} />, root);
-    const isAsking = snapshot.status.state === 'approval';
-
-    if (isBlank(snapshot)) {
-      // A button that was missing may be back, or have been picked, since the run ended.
-      if (mayHaveRoom && !locator.button && locator.locate(nearbyElements(), hints, false)) onButton(true);
-      locator.unfollow();
-      landmarks = layout = undefined;
-      show({});
-      return false;
-    }
-
-    const isThorough = isAsking || (mayHaveRoom && isExposed);
-    const mayHaveButton =
-      locator.isOutdated(hints) || (!locator.button && (mayHaveRoom || snapshot.now - askedAt < BUTTON_RETURN_MS));
-    if (!landmarks?.areCurrent() || mayHaveButton) {
-      const before = landmarks;
-      landmarks = measure(hints, isAsking);
-      if (before?.fingerprint !== landmarks.fingerprint) layout = undefined;
+  function checkLandmarks({ status, now }: Snapshot, hints: ButtonHints, check: Check): Landmarks {
+    const isAsking = status.state === 'approval';
+    if (isAsking) askedAt = now;
+    const mayReturn = now - askedAt < BUTTON_RETURN_MS;
+    const mayBeFound = locator.isOutdated(hints) || (!locator.button && (mayReturn || check === 'search'));
+    if (mayBeFound || !landmarks?.areCurrent(isAsking || check === 'search')) {
+      const [before, nearby] = [landmarks, nearbyElements()];
+      landmarks = measureLandmarks(nearby, locator.locate(nearby, hints, isAsking));
+      if (landmarks.button) lastComposer = landmarks.composer?.box;
+      if (landmarks.fingerprint !== before?.fingerprint) layout = undefined;
     }
     locator.follow();
-    if (isAsking) askedAt = snapshot.now;
-    if (locator.button || snapshot.now - askedAt > BUTTON_RETURN_MS) onButton(locator.button !== undefined);
+    if (locator.button || !mayReturn) onButton(locator.button !== undefined);
+    return landmarks;
+  }
 
-    const space = freeSpace(landmarks, isAsking, isThorough);
+  function scopeOf({ button }: Landmarks, check: Check): Scope {
+    if (!button || button.isCovered) return check === 'search' || !layout || layout.isCramped ? 'window' : 'region';
+    if (check !== 'search') return 'composer';
+    return layout && !dockedSpace ? 'window' : 'region';
+  }
+
+  function draw(snapshot: Snapshot, hints: ButtonHints, check: Check): Node[] {
+    const show = (forms: Forms): void =>
+      render(<Overlay {...{ snapshot, landmarks, forms, actions }} pill={pill.handlers} />, root);
+    if (isBlank(snapshot)) {
+      // A button that was missing may be back, or have been picked, since the run ended.
+      if (check === 'search' && !locator.button && locator.locate(nearbyElements(), hints, false)) onButton(true);
+      locator.unfollow();
+      layout = dockedSpace = undefined;
+      show({});
+      return [];
+    }
+
+    const isAsking = snapshot.status.state === 'approval';
+    const kept = check === 'none' && !isAsking ? dockedSpace : undefined;
+    const page = (kept && landmarks) ?? checkLandmarks(snapshot, hints, check);
+    const space = kept ?? freeSpace(page, isAsking, isAsking ? 'window' : scopeOf(page, check));
     const place = pill.place(snapshot.settings);
-    const parts = JSON.stringify([fullestForms(snapshot, landmarks), place]);
-    if (layout?.parts !== parts || (mayHaveRoom && layout.isCramped)) layout = undefined;
+    const parts = JSON.stringify([fullestForms(snapshot, page), place]);
+    if (layout?.parts !== parts || (check === 'search' && layout.isCramped)) layout = undefined;
     if (layout) show(layout.forms);
     if (layout?.text !== textShape(root) || !(place?.isHeld || layout.boxes.every(space.isClear))) {
-      const laidOut = layOut({ root, snapshot, landmarks, space, pill: place, lastComposer, render: show });
+      const laidOut = layOut({ root, snapshot, landmarks: page, space, pill: place, lastComposer, render: show });
       layout = { ...laidOut, parts, text: textShape(root) };
     }
 
-    const { button, composer } = landmarks;
-    const isInComposer = (box: Box): boolean => composer !== undefined && contains(composer.box, box);
-    isExposed = isAsking || !button || button.isCovered || layout.isCramped || !layout.boxes.every(isInComposer);
-    return isExposed;
+    const { button, composer, shadowRoots } = page;
+    const isDocked =
+      !isAsking && button?.isCovered === false && composer && layout.boxes.every((box) => contains(composer.box, box));
+    dockedSpace = isDocked ? space : undefined;
+    return isDocked ? [composer.element] : [document.body, ...shadowRoots];
   }
 
   function clear(): void {
     locator.unfollow();
-    landmarks = layout = undefined;
+    landmarks = layout = dockedSpace = undefined;
     render(null, root);
   }
 
@@ -105,12 +109,12 @@ export function createRenderer(root: HTMLElement, { redraw, onButton, actions }:
         // A picture that was left behind could come to lie over anything.
         clear();
         console.error(error);
-        return false;
+        return [];
       }
     },
-    forgetButton() {
-      locator.forget();
-      landmarks = undefined;
+    forgetButton(which) {
+      if (which === 'guess' && !locator.isGuess) return;
+      locator.button = landmarks = dockedSpace = undefined;
     },
     clear,
   };

@@ -1,23 +1,26 @@
-// Decides when the overlay is drawn: on a signal, on the user's input, on its clock, and on the page's own changes only
-// while those can reach what is drawn.
+// Decides when the overlay is drawn, and how much of the page must then be measured again.
+
+/** The page has had no change that matters (`none`), has `changed`, or is due a `search` for the button and for room. */
+export type Check = 'none' | 'changed' | 'search';
 
 export interface Scheduler {
   /** Draws before the next paint. */
   redraw(): void;
-  /** Draws before the next paint, and a few more times while the page catches up with what has just happened. */
+  /** The same, after a change of the page. */
+  recheck(): void;
+  /** The same, and once more when the page has caught up with what has just happened. */
   settle(): void;
 }
 
 export interface Drawn {
   /** How long the picture stays true if the page does not change. */
   validMs: number;
-  /** If set, a change of the page is followed by a draw, at most this often. */
-  watchMs?: number;
+  /** A change in these parts of the page is followed by a draw, at most every `gapMs`. */
+  watch?: { roots: Node[]; gapMs: number };
 }
 
-const SETTLING_MS = [150, 700];
-/** How often to look for a missing button or for more room, which takes a search of the whole window. */
-const SEARCH_MS = 4000;
+const SETTLING_MS = 400;
+const SEARCH_EVERY_MS = 5000;
 const INPUTS = ['click', 'contextmenu', 'resize', 'popstate', 'hashchange', 'pageshow', 'visibilitychange'];
 const KEYS = ['Enter', 'Escape', 'Tab'];
 const MOVES = ['scroll', 'transitionend', 'animationend'];
@@ -25,18 +28,19 @@ const MUTATIONS = {
   subtree: true,
   childList: true,
   characterData: true,
-  attributeFilter: ['class', 'style', 'hidden', 'open'],
+  attributeFilter: ['class', 'style', 'data-theme', 'hidden', 'open'],
 };
 
-export function createScheduler(draw: (maySearch: boolean) => Drawn, until: AbortSignal): Scheduler {
+export function createScheduler(draw: (check: Check) => Drawn, until: AbortSignal): Scheduler {
+  const observer = new MutationObserver(onPageChange);
   let timer: ReturnType<typeof setTimeout> | undefined;
   let frame = 0;
   let dueAt = Infinity;
-  let settlingFrom = -Infinity;
+  let settleAt = -Infinity;
   let searchAt = -Infinity;
-  /** While the page is watched, the earliest time at which a change of it is drawn. */
-  let calmUntil: number | undefined;
-  const observer = new MutationObserver(onPageChange);
+  let isChanged = true;
+  /** `calmUntil` is the earliest time at which a change is drawn. */
+  let watching: { calmUntil: number; target: EventTarget } | undefined;
 
   function stop(): void {
     clearTimeout(timer);
@@ -48,17 +52,20 @@ export function createScheduler(draw: (maySearch: boolean) => Drawn, until: Abor
   function run(): void {
     stop();
     const now = performance.now();
-    const maySearch = now >= searchAt;
-    if (maySearch) searchAt = now + SEARCH_MS;
-    const { validMs, watchMs } = draw(maySearch);
+    const check = now >= searchAt ? 'search' : isChanged ? 'changed' : 'none';
+    if (check === 'search') searchAt = settleAt > now ? settleAt : now + SEARCH_EVERY_MS;
+    const { validMs, watch } = draw(check);
     if (until.aborted) return;
-    const settling = SETTLING_MS.map((ms) => settlingFrom + ms).find((at) => at > now && !document.hidden) ?? Infinity;
-    searchAt = Math.min(searchAt, settling);
-    runAt(Math.min(performance.now() + validMs, settling));
-    if (watchMs === undefined) return;
-    calmUntil = now + watchMs;
-    observer.observe(document.body, MUTATIONS);
-    for (const name of MOVES) addEventListener(name, onPageChange, { capture: true, passive: true });
+    const [root] = watch?.roots ?? [];
+    isChanged = !root;
+    runAt(Math.min(now + validMs, root && settleAt > now ? settleAt : Infinity));
+    if (!watch || !root) return;
+
+    watching = { calmUntil: now + watch.gapMs, target: root === document.body ? window : root };
+    // A page sets its theme on one of these.
+    for (const top of [document.documentElement, document.body]) observer.observe(top, { attributes: true });
+    for (const each of watch.roots) observer.observe(each, MUTATIONS);
+    for (const name of MOVES) watching.target.addEventListener(name, onPageChange, { capture: true, passive: true });
   }
 
   function runAt(at: number): void {
@@ -70,17 +77,18 @@ export function createScheduler(draw: (maySearch: boolean) => Drawn, until: Abor
 
   /** One change is enough to know that a draw is due, so a page that streams text pays for few. */
   function onPageChange(): void {
-    const at = calmUntil!;
+    const at = watching!.calmUntil;
+    isChanged = true;
     unwatch();
     if (at <= performance.now()) redraw();
     else if (at < dueAt) runAt(at);
   }
 
   function unwatch(): void {
-    if (calmUntil === undefined) return;
-    calmUntil = undefined;
+    if (!watching) return;
     observer.disconnect();
-    for (const name of MOVES) removeEventListener(name, onPageChange, { capture: true });
+    for (const name of MOVES) watching.target.removeEventListener(name, onPageChange, { capture: true });
+    watching = undefined;
   }
 
   function redraw(): void {
@@ -90,8 +98,14 @@ export function createScheduler(draw: (maySearch: boolean) => Drawn, until: Abor
     else frame ||= requestAnimationFrame(run);
   }
 
+  function recheck(): void {
+    isChanged = true;
+    redraw();
+  }
+
   function settle(): void {
-    settlingFrom = searchAt = performance.now();
+    searchAt = performance.now();
+    settleAt = searchAt + SETTLING_MS;
     redraw();
   }
 
@@ -107,5 +121,5 @@ export function createScheduler(draw: (maySearch: boolean) => Drawn, until: Abor
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', settle, options);
   (globalThis as { navigation?: EventTarget }).navigation?.addEventListener('currententrychange', settle, options);
   until.addEventListener('abort', stop);
-  return { redraw, settle };
+  return { redraw, recheck, settle };
 }

@@ -1,5 +1,6 @@
 import { isOpen, isShown, type Card } from '../../lib/content/cards/cards';
 import { messageOf } from '../../lib/content/cards/messages';
+import type { Note } from '../../lib/content/sessions/notes';
 import type { Status } from '../../lib/model/status';
 import type { Settings } from '../../lib/storage/settings';
 
@@ -13,6 +14,8 @@ export interface Snapshot {
   cards: Card[];
   /** How often the user has asked for the next of the folded cards. */
   cardsPage: number;
+  /** About another session of this tab. */
+  note?: Note;
 }
 
 /** A call that runs alone is named by the button or the label, so it has a card only to carry the user's message. */
@@ -23,7 +26,7 @@ export function shownCards({ settings, status, cards, now }: Snapshot): Card[] {
 }
 
 export function isBlank(snapshot: Snapshot): boolean {
-  return snapshot.status.state === 'idle' && shownCards(snapshot).length === 0;
+  return snapshot.status.state === 'idle' && !snapshot.note && shownCards(snapshot).length === 0;
 }
 
 /** When the snapshot next changes by itself. `isTicking` asks for each second of the clock. */

@@ -87,6 +87,13 @@ test('with room for one card, it is the running call, and the rest can be paged 
   ]);
 });
 
+test('a question is not an approval', () => {
+  const { say, start, at } = session();
+  start(10, 'choose');
+  say(20, { type: 'ask', id: 'q', call: 'choose', question: true });
+  expect(at(20)).toEqual(['choose question']);
+});
+
 test('an approval is not running time, and a denial has no duration', () => {
   const { say, start, end, at } = session();
   for (const call of ['a', 'b']) {

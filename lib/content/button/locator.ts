@@ -15,7 +15,8 @@ export interface ButtonHints {
 /** Finds the model button: the user's pick, or else the site's selector, or else a guess. */
 export class ButtonLocator {
   button: Element | undefined;
-  #isGuess = false;
+  /** Neither a pick nor the selector found it. */
+  isGuess = false;
   #unfollow: (() => void) | undefined;
 
   constructor(private readonly onMove: () => void) {}
@@ -24,21 +25,17 @@ export class ButtonLocator {
   locate(nearby: Element[], { picked, selector, model }: ButtonHints, isAsking: boolean): Element | undefined {
     this.unfollow();
     const kept = this.button && isShown(this.button) ? this.button : undefined;
-    if (kept && !this.#isGuess) return kept;
+    if (kept && !this.isGuess) return kept;
     const known = (picked && findPicked(nearby, picked)) || (selector ? shownIn(nearby, selector)[0] : undefined);
-    this.#isGuess = !known;
+    this.isGuess = !known;
     this.button = known ?? kept ?? (isAsking ? undefined : guessButton(nearby, model));
     return this.button;
   }
 
   /** The site's selector now finds a button, where before it found none. */
   isOutdated({ selector }: ButtonHints): boolean {
-    const named = selector && this.#isGuess && document.querySelector(selector);
+    const named = selector && this.isGuess && document.querySelector(selector);
     return !!named && isShown(named);
-  }
-
-  forget(): void {
-    this.button = undefined;
   }
 
   /** Calls `onMove` when the button leaves the place where it now is. */

@@ -45,9 +45,14 @@ export function isShown(element: Element, options?: CheckVisibilityOptions): boo
   return width > 2 && height > 2;
 }
 
+/** The element that it is drawn inside. */
+export function parentOf(element: Element): Element | undefined {
+  return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+}
+
 /** An element and all that it is drawn inside, innermost first. */
 export function ancestorsOf(element: Element): Element[] {
-  const parent = element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+  const parent = parentOf(element);
   return [element, ...(parent ? ancestorsOf(parent) : [])];
 }
 

@@ -1,20 +1,22 @@
 // The parts of a page that the overlay is placed and styled by.
 import { visibilityOf } from '../button/visibility';
 import { ancestorsOf, isShown, shownIn } from './dom';
-import { boxOf, composerOf, promptBox, windowSize } from './measure';
-import type { Box, Size } from './place';
+import { boxOf, composerOf, promptBox, windowSize, type Measured } from './measure';
+import type { Size } from './place';
 import { themeOf, type Theme } from './theme';
 
 export interface Landmarks {
   window: Size;
   theme: Theme;
   /** The model button, if it is in view. `isCovered` by a menu, for example. */
-  button?: { element: Element; box: Box; theme: Theme; zIndex: number; isCovered: boolean };
-  composer?: { element: Element; box: Box };
+  button?: Measured & { theme: Theme; zIndex: number; isCovered: boolean };
+  composer?: Measured;
+  /** An observer of the document does not see into these. */
+  shadowRoots: ShadowRoot[];
   /** Changes when any of these moves or changes colour. */
   fingerprint: string;
-  /** Whether these still describe the page. It is far cheaper than measuring them again. */
-  areCurrent(): boolean;
+  /** Whether these still describe the page. Finding out if the button has been covered is the costly half. */
+  areCurrent(mayBeCovered: boolean): boolean;
 }
 
 export function measureLandmarks(nearby: Element[], found: Element | undefined): Landmarks {
@@ -42,8 +44,10 @@ export function measureLandmarks(nearby: Element[], found: Element | undefined):
       isCovered: visibility === 'covered',
     },
     composer: composer && { element: composer, box: boxOf(composer) },
+    shadowRoots: nearby.flatMap(({ shadowRoot }) => shadowRoot ?? []),
     fingerprint: measured,
-    areCurrent: () => fingerprint(found && visibilityOf(found)) === measured,
+    areCurrent: (mayBeCovered) =>
+      fingerprint(found && (mayBeCovered || visibility !== 'clear') ? visibilityOf(found) : visibility) === measured,
   };
 }
 

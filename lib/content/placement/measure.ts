@@ -4,6 +4,11 @@ import type { Box, Size } from './place';
 
 const TEXT_BOXES = 'textarea, [contenteditable]:not([contenteditable=false]), input[type=text], input:not([type])';
 
+export interface Measured {
+  element: Element;
+  box: Box;
+}
+
 export function boxOf(element: Element): Box {
   const { x, y, width, height } = element.getBoundingClientRect();
   return { x, y, width, height };

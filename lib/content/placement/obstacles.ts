@@ -1,26 +1,22 @@
 // Finds what the overlay must not cover: the page's text, pictures, controls, menus and panels.
+import { createClips } from './clips';
 import { CONTROLS, isList, isShown, topAt } from './dom';
-import { boxOf, windowSize } from './measure';
+import { boxOf, type Measured } from './measure';
 import { grown, intersection, overlaps, subtract, type Box } from './place';
 
 export interface Surroundings {
+  window: Box;
   /** The elements that the overlay is drawn within, such as the model button's ancestors. Only their contents count. */
-  containers: Element[];
+  containers: Set<Element>;
   /** The message box with its toolbar. A conversation may scroll out of sight beneath it. */
-  composer?: Element;
+  composer?: Measured;
   /** An approval or a question is open, and even the blank parts of it must stay uncovered. */
   isAsking: boolean;
 }
 
-/** What the ancestors' `overflow` leaves visible, of content in the flow and of absolutely positioned content. */
-interface Clips {
-  flow: Box;
-  absolute: Box;
-}
-
 const MODALS = ':modal, [aria-modal=true]';
 const POPUPS = '[role=menu], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], :popover-open';
-const SOLID = `${CONTROLS}, img, svg, canvas, video, progress, meter`;
+const SOLID = `${CONTROLS}, ${POPUPS}, img, svg, canvas, video, progress, meter`;
 /** These may hold text that cannot be measured. */
 const OPAQUE = 'iframe, textarea';
 
@@ -32,93 +28,105 @@ const TALLEST_ASKING_GROUP = 0.5;
 const TEXT_MARGIN = 2;
 
 /**
- * The obstacles in the whole window, or in one `region` of it. The search of a region is far cheaper, because it skips
- * each element that lies elsewhere. It can therefore miss a child that is positioned far outside its parent.
+ * The obstacles in the whole window, or in one `region` of it, among the descendants of `root`. The search of a region is
+ * far cheaper, because it skips each element that lies elsewhere. It can therefore miss a child that is positioned far
+ * outside its parent.
  */
-export function findObstacles({ containers, composer, isAsking }: Surroundings, region?: Box): Box[] {
-  const window = { x: 0, y: 0, ...windowSize() };
-  const popups = [...document.querySelectorAll(`${MODALS}, ${POPUPS}`)].filter(
-    (popup) => !containers.includes(popup) && isShown(popup) && overlaps(boxOf(popup), window),
-  );
+export function findObstacles(surroundings: Surroundings, region?: Box, root: Element = document.body): Box[] {
+  const { window, containers, composer, isAsking } = surroundings;
+  const popups = region ? [] : openPopups(surroundings);
   if (popups.some((popup) => popup.matches(MODALS) && isShown(popup, { opacityProperty: true }))) return [window];
 
-  const area = region ?? window;
-  const composerBox = composer && boxOf(composer);
-  const range = document.createRange();
+  const area = grown(region ?? window, TEXT_MARGIN);
   const isSmall = ({ width, height }: Box): boolean =>
     width * height < LARGEST_SOLID_AREA * window.width * window.height;
   const found = popups.map(boxOf).filter(isSmall);
+  const clips = createClips(window);
+  const range = document.createRange();
   let controls = 0;
-  let isInComposer = false;
+  let isInComposer = root === composer?.element;
 
-  function add(box: Box, clip: Box, margin = 0): void {
-    const visible = intersection(box, clip);
-    if (visible.width <= 2 || visible.height <= 2 || !overlaps(grown(visible, margin), area)) return;
-    const parts = isBeneathComposer(visible) ? subtract(visible, composerBox!) : [visible];
+  function add(visible: Box, margin = 0): void {
+    if (visible.width <= 2 || visible.height <= 2 || !overlaps(visible, area)) return;
+    const parts =
+      composer && !isInComposer && isBeneath(composer, visible) ? subtract(visible, composer.box) : [visible];
     found.push(...parts.map((part) => grown(part, margin)));
   }
 
-  function isBeneathComposer(box: Box): boolean {
-    if (isInComposer || !composerBox || !overlaps(box, composerBox)) return false;
-    const { x, y, width, height } = intersection(box, composerBox);
-    return composer!.contains(topAt(x + width / 2, y + height / 2, composer) ?? null);
-  }
-
-  function visitChildren(parent: ParentNode, clips: Clips, isVisible: boolean): void {
+  function visitChildren(parent: ParentNode, owner: Element): void {
     const maySkip = region !== undefined || isList(parent);
     for (let child = parent.firstChild; child; child = child.nextSibling) {
-      if (child.nodeType === Node.ELEMENT_NODE) visit(child as Element, clips, maySkip);
-      else if (isVisible && child.nodeType === Node.TEXT_NODE && /\S/.test(child.nodeValue!)) {
+      const { nodeType } = child;
+      if (nodeType === Node.ELEMENT_NODE) visit(child as Element, maySkip);
+      else if (nodeType === Node.TEXT_NODE && /\S/.test(child.nodeValue!)) {
         range.selectNode(child);
-        for (const line of range.getClientRects()) add(line, clips.flow, TEXT_MARGIN);
+        const lines = [...range.getClientRects()].filter((line) => overlaps(line, area));
+        if (lines.length === 0 || getComputedStyle(owner).visibility !== 'visible') continue;
+        for (const line of lines) add(intersection(line, clips.inside(owner)), TEXT_MARGIN);
       }
     }
   }
 
-  function visit(element: Element, clips: Clips, maySkip: boolean): void {
-    const box = boxOf(element);
-    if (maySkip && isElsewhere(element, box, grown(area, TEXT_MARGIN))) return;
-    const style = getComputedStyle(element);
-    const { display, position } = style;
-    if (display === 'none') return;
-    const clip = position === 'fixed' ? window : position === 'absolute' ? clips.absolute : clips.flow;
-    const isVisible = style.visibility === 'visible';
-    const canBeWhole = isVisible && box.width > 0 && box.height > 0 && !containers.includes(element);
-    const tallness = intersection(box, clip).height / window.height;
+  function visit(element: Element, maySkip: boolean): void {
+    const box = element.getBoundingClientRect();
+    const hasArea = box.width > 0 && box.height > 0;
+    if (hasArea ? maySkip && isElsewhere(element, box, area) : isEmpty(element)) return;
+    const canBeWhole = hasArea && !containers.has(element);
+    const visible = (): Box => intersection(box, clips.around(element));
+    const addWhole = (): void => void (element.checkVisibility({ visibilityProperty: true }) && add(visible()));
+    const tallness = (isAsking ? visible() : box).height / window.height;
 
     if (canBeWhole && element.matches(SOLID)) {
       if (isAsking && element.matches(CONTROLS)) controls++;
-      if (isSmall(intersection(box, clip)) || element.matches(OPAQUE)) return add(box, clip);
+      if (isSmall(box) || element.matches(OPAQUE)) return addWhole();
     }
-    if (canBeWhole && tallness < (isAsking ? TALLEST_ASKING_PANEL : TALLEST_PANEL) && hasFrame(style)) {
-      add(box, clip);
+    if (canBeWhole && tallness < (isAsking ? TALLEST_ASKING_PANEL : TALLEST_PANEL) && hasFrame(element)) {
+      addWhole();
       if (!isAsking) return;
     }
 
-    const isClipping = style.overflow !== 'visible' && display !== 'contents' && display !== 'inline';
-    const flow = isClipping ? intersection(box, clip) : clip;
-    const inner = { flow, absolute: position === 'static' ? clips.absolute : flow };
     const controlsBefore = controls;
-    if (element === composer) isInComposer = true;
-    if (element.shadowRoot) visitChildren(element.shadowRoot, inner, isVisible);
-    visitChildren(element, inner, isVisible);
-    if (element === composer) isInComposer = false;
+    if (element === composer?.element) isInComposer = true;
+    if (element.shadowRoot) visitChildren(element.shadowRoot, element);
+    visitChildren(element, element);
+    if (element === composer?.element) isInComposer = false;
     // A question need have no frame. Any small group with a control in it may be one.
-    if (canBeWhole && controls > controlsBefore && tallness < TALLEST_ASKING_GROUP) add(box, clip);
+    if (canBeWhole && controls > controlsBefore && tallness < TALLEST_ASKING_GROUP) addWhole();
   }
 
-  visitChildren(document.body, { flow: window, absolute: window }, true);
+  visitChildren(root, root);
   return found;
 }
 
-/** An element with no size says nothing of where its children are, and a short one may overflow downwards. */
+/** A menu may hang far outside the control that holds it. */
+function openPopups({ window, containers }: Surroundings): Element[] {
+  return [...document.querySelectorAll(`${MODALS}, ${POPUPS}`)].filter(
+    (popup) => !containers.has(popup) && isShown(popup) && overlaps(boxOf(popup), window),
+  );
+}
+
+function isBeneath({ element, box: cover }: Measured, box: Box): boolean {
+  if (!overlaps(box, cover)) return false;
+  const { x, y, width, height } = intersection(box, cover);
+  return element.contains(topAt(x + width / 2, y + height / 2, element) ?? null);
+}
+
+/** An element with no area may still have children that can be seen. An `svg` with none is a store of icons. */
+function isEmpty(element: Element): boolean {
+  const hasContent = element.firstChild !== null || element.shadowRoot !== null;
+  return !hasContent || element.localName === 'svg' || getComputedStyle(element).display === 'none';
+}
+
+/** An element above the area may overflow down into it. */
 function isElsewhere(element: Element, box: Box, area: Box): boolean {
-  if (box.width === 0 || box.height === 0 || overlaps(box, area)) return false;
-  return box.y > area.y || !overlaps({ ...box, height: element.scrollHeight }, area);
+  if (overlaps(box, area)) return false;
+  const { x, y, width } = box;
+  return y > area.y || !overlaps({ x, y, width, height: element.scrollHeight }, area);
 }
 
 /** It is drawn as a panel or a bubble. */
-function hasFrame(style: CSSStyleDeclaration): boolean {
+function hasFrame(element: Element): boolean {
+  const style = getComputedStyle(element);
   if (style.borderTopWidth !== '0px' && style.borderLeftWidth !== '0px') return true;
   return (
     style.borderTopLeftRadius !== '0px' && (style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.boxShadow !== 'none')

@@ -57,14 +57,15 @@ export function subtract(box: Box, hole: Box): Box[] {
   ].filter(({ width, height }) => width > 0 && height > 0);
 }
 
-/** All the places that a box can take along a candidate. */
-export function sweptBy({ x, y, slide, reach = Infinity }: Candidate, size: Size, window: Size): Box {
-  const box = within(window, { x, y, ...size });
-  const far = Math.min(reach, Math.max(window.width, window.height));
-  if (slide === 'left' || slide === 'right') {
-    return { ...box, x: slide === 'left' ? box.x - far : box.x, width: box.width + far };
-  }
-  return slide ? { ...box, y: slide === 'up' ? box.y - far : box.y, height: box.height + far } : box;
+/** The smallest box that holds both. */
+export function union(a: Box, b: Box): Box {
+  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+  return {
+    x,
+    y,
+    width: Math.max(a.x + a.width, b.x + b.width) - x,
+    height: Math.max(a.y + a.height, b.y + b.height) - y,
+  };
 }
 
 /** The nearest place that is wholly in the window. */
