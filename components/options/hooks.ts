@@ -15,7 +15,7 @@ export function usePermission(ask: () => Promise<boolean>, inputs: unknown[] = [
   return isAllowed;
 }
 
-/** A reading too wide to repeat at each signal. It is renewed after a deletion, and when the user comes back. */
+/** Reads all of history. That is too slow to repeat during a run, so it repeats after a deletion or on window focus. */
 export function useSurvey<T>(read: () => Promise<T>): Reading<T> {
   const [visits, setVisits] = useState(0);
   useEffect(() => {

@@ -15,7 +15,7 @@ const SCRIPTS = [
 /** Session storage is emptied by an install, an update, a restart and by disabling the extension. */
 const isInjected = storage.defineItem<boolean>('session:injected');
 
-/** The overlay is drawn only while the browser keeps this rule, which goes with the extension. See `overlay.css`. */
+/** The overlay is hidden without this rule, and the browser removes it when the extension is disabled or updated. */
 const OVERLAY_SWITCH = 'waitlight-overlay { --waitlight-display: contents }';
 
 export function keepScriptsInStep(): void {
@@ -69,7 +69,7 @@ async function injectInto(tabId: number, settings: Settings): Promise<void> {
     injectImmediately: true,
     func: () => (globalThis.waitlight?.isConnected() ? undefined : location.origin),
   });
-  // Opening the popup lends us the whole tab, so being able to inject does not mean that the user asked for it.
+  // Opening the popup grants `activeTab`, so being able to inject does not mean that the user turned the site on.
   const wanted = frames.filter(({ result }) => typeof result === 'string' && isSiteOn(settings, result));
   if (wanted.length === 0) return;
   const target = { tabId, frameIds: wanted.map(({ frameId }) => frameId) };

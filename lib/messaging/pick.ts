@@ -5,7 +5,7 @@ export async function pickButton(tabId: number): Promise<void> {
   await browser.scripting.executeScript({ target: { tabId, allFrames: true }, files: ['/pick.js'] });
 }
 
-/** A passing key in storage is the one thing that every frame can both send and hear. */
+/** Frames cannot message each other, but all of them hear a key being set in storage. */
 const ENDED = 'pickEnded';
 
 export async function announcePickEnded(): Promise<void> {

@@ -9,7 +9,7 @@ export function faultOf(error: unknown): SavingFault {
   return name === 'QuotaExceededError' ? 'full' : name === 'VersionError' ? 'newer' : 'unavailable';
 }
 
-/** Work that saves a tab's signals, or any other. */
+/** `save` writes a tab's signals. `upkeep` is any other work on history. */
 type Kind = 'save' | 'upkeep';
 
 const stored = storage.defineItem<{ fault: SavingFault; kind: Kind }>('session:savingFault');

@@ -1,7 +1,7 @@
 import 'fake-indexeddb/auto';
 import * as fc from 'fast-check';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { forgetTitles } from '../../lib/background/alerts/titles.ts';
+import { forgetTitles } from '../../lib/background/live/titles.ts';
 import { exportFile } from '../../lib/reports/export/file.ts';
 import { database, STORES, write } from '../../lib/storage/history/database.ts';
 import { deleteEverything, deleteSession, labelSession } from '../../lib/storage/history/edit.ts';

@@ -1,4 +1,4 @@
-// What the user can do to history. Pages ask the background for these, since it is the only writer.
+// What the user can do to history. Pages ask the background for these, so that it can clear alerts too.
 import { LIMITS } from '../../model/limits';
 import { compact } from '../../model/spans';
 import { announceChange } from './changes';

@@ -1,4 +1,4 @@
-// What history holds, in outline.
+// Summaries of history for the options page.
 import type { SessionRecord } from './database';
 import { listSessions, readRuns } from './read';
 

@@ -1,5 +1,6 @@
 // Each origin has its own allowance of history, so that none can crowd out another. A page can make up origins by the
-// thousand, from ports and subdomains, but it cannot make the user click in them: those share one allowance.
+// thousand, from ports and subdomains, but it cannot make the user click in them. So origins that were
+// never clicked in share one allowance, the pool.
 import { LIMITS } from '../../model/limits';
 import { database, write, type UsageRecord, type Writing } from './database';
 
@@ -17,14 +18,14 @@ export interface Allowance {
 
 export const bytesOf = (value: object | undefined): number => (value ? JSON.stringify(value).length : 0);
 
-/** Each charge reads a count and writes it back, so those of one transaction must not overlap. */
+/** The latest update of the counts in each transaction. An update reads and then writes, so two must not overlap. */
 const charging = new WeakMap<Writing, Promise<void>>();
-/** The charges that a transaction has put off. */
-const owed = new WeakMap<Writing, [origin: string, sessions: number, bytes: number][]>();
+/** Updates of the counts that must wait until their transaction's deletions have made room. */
+const deferred = new WeakMap<Writing, [origin: string, sessions: number, bytes: number][]>();
 
 /** Counts what an origin has gained, or lost. One with nothing left is forgotten. */
 export function charge(tx: Writing, origin: string, sessions: number, bytes: number): Promise<void> {
-  if (owed.get(tx)?.push([origin, sessions, bytes])) return Promise.resolve();
+  if (deferred.get(tx)?.push([origin, sessions, bytes])) return Promise.resolve();
   const turn = Promise.resolve(charging.get(tx)).then(() => add(tx, origin, sessions, bytes));
   charging.set(tx, turn);
   return turn;
@@ -46,7 +47,7 @@ export async function erase(change: (tx: Writing) => Promise<unknown>): Promise<
   } catch (error) {
     if ((error as Error).name !== 'QuotaExceededError') throw error;
     const charges: [string, number, number][] = [];
-    await write((tx) => (owed.set(tx, charges), change(tx)), { onlyDeletes: true });
+    await write((tx) => (deferred.set(tx, charges), change(tx)), { onlyDeletes: true });
     // If there is still no room, the site is counted as larger than it is, until all of it is deleted.
     await write((tx) => Promise.all(charges.map((each) => charge(tx, ...each)))).catch(() => {});
   }
