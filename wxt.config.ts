@@ -6,6 +6,7 @@ import { iconFiles, LOOK_NAMES } from './lib/background/alerts/looks';
 import { LOCAL_HOSTS } from './lib/model/hosts';
 import { licences } from './scripts/licences';
 import { precompute } from './scripts/precompute';
+import { slimRelay } from './scripts/slim-relay';
 import { viewer } from './scripts/viewer';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
@@ -53,6 +54,9 @@ export default defineConfig({
   hooks: {
     // Any other value in the user's shell would put debugging code, and this machine's paths, into the packages.
     'config:resolved': ({ config }) => void (process.env.NODE_ENV = config.mode),
+    'vite:build:extendConfig'([entrypoint], config) {
+      if (entrypoint?.name === 'relay') config.plugins?.push(slimRelay());
+    },
     'build:publicAssets'(_, files) {
       files.push({ relativeDest: 'licences.txt', contents: licences() });
       for (const file of [undefined, ...LOOK_NAMES].flatMap((look) => Object.values(iconFiles(look)))) {

@@ -5,6 +5,8 @@ import browser from 'webextension-polyfill';
 export type Scripts = 'overlay' | 'inference';
 
 /** Asks the background to inject more of our scripts into this frame. */
-export function loadScripts(load: Scripts): Promise<void> {
-  return browser.runtime.sendMessage({ load });
+export async function loadScripts(load: Scripts): Promise<void> {
+  // The relay is built without the polyfill, so an error that the background's polyfill sends arrives as an answer.
+  const failure: unknown = await browser.runtime.sendMessage({ load });
+  if (failure) throw new Error('The scripts could not be loaded.', { cause: failure });
 }

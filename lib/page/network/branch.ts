@@ -2,55 +2,78 @@ import { Frame } from '../framing/frame';
 import type { Closing } from '../protocols/protocol';
 import { chunkOf, closingFor, type Connection } from './connection';
 
-interface Body {
+/** The most bytes held for a page that is behind: over half an hour of a model's tokens. */
+const MOST_AHEAD = 32_000_000;
+/** Enough for a decoder to tell whether a stream is its own. */
+const MOST_AHEAD_UNCLAIMED = 64_000;
+
+/** A fetch whose response someone listens to. */
+export interface WatchedRequest {
   connection: Connection;
+  signal?: AbortSignal | null;
+  /** Whether the page's traffic has matched an agent's patterns. Until it has, nothing is read ahead. */
+  hasMatch(): boolean;
+}
+
+interface Progress {
   /** How many bytes, or characters, have been passed on. */
   passed: number;
   isText?: boolean;
   branches: number;
 }
 
-/** One way that the page can read a response body. `clone` and `tee` make more; each chunk is passed on once. */
+/** One copy of a response's body. `clone` makes more, and each chunk is passed on once, from whichever is read first. */
 export class Branch {
-  #body: Body;
   #read = 0;
-  #isCancelled = false;
+  #isGone = false;
 
-  constructor(from: Connection | Branch) {
-    this.#body = from instanceof Branch ? from.#body : { connection: from, passed: 0, branches: 0 };
-    if (from instanceof Branch) this.#read = from.#read;
-    this.#body.branches++;
+  constructor(
+    readonly request: WatchedRequest,
+    private readonly shared: Progress = { passed: 0, branches: 0 },
+  ) {
+    shared.branches++;
   }
 
   get isWanted(): boolean {
-    return this.#body.connection.isWanted;
+    return this.request.connection.isWanted;
+  }
+
+  /** How many bytes may be read before the page asks for them. */
+  get room(): number {
+    const { connection, hasMatch } = this.request;
+    if (!connection.isWanted || !hasMatch()) return 0;
+    return connection.isClaimed ? MOST_AHEAD : MOST_AHEAD_UNCLAIMED;
+  }
+
+  clone(): Branch {
+    return new Branch(this.request, this.shared);
   }
 
   chunk(data: unknown): void {
-    const body = this.#body;
+    const { shared } = this;
     const chunk = chunkOf(data);
-    if (chunk === undefined || (body.isText ??= typeof chunk === 'string') !== (typeof chunk === 'string')) return;
-    const seen = body.passed - this.#read;
+    if (chunk === undefined || (shared.isText ??= typeof chunk === 'string') !== (typeof chunk === 'string')) return;
+    const seen = shared.passed - this.#read;
     this.#read += chunk.length;
     if (seen >= chunk.length) return;
-    body.passed = this.#read;
-    body.connection.chunk(seen > 0 ? chunk.slice(seen) : chunk);
+    shared.passed = this.#read;
+    this.request.connection.chunk(seen > 0 ? chunk.slice(seen) : chunk);
   }
 
   /** The page parsed the whole body as JSON. */
   value(value: unknown): void {
-    if (this.#body.passed === 0) this.#body.connection.received(Frame.ofValue(value));
+    if (this.shared.passed === 0) this.request.connection.received(Frame.ofValue(value));
     this.close('ended');
   }
 
   close(how: Closing): void {
-    const body = this.#body;
-    if (how === 'aborted') {
-      if (!this.#isCancelled) body.branches--;
-      this.#isCancelled = true;
-      if (body.branches > 0) return;
+    // The connection outlives a copy that is given up while the page has another.
+    if (how === 'aborted' || how === 'unfollowed') {
+      if (!this.#isGone) this.shared.branches--;
+      this.#isGone = true;
+      if (this.shared.branches > 0) return;
     }
-    body.connection.close(how);
+    this.request.connection.close(how);
   }
 
   /** Fetch reports a network failure as a TypeError. Any other reason is the page's own doing. */

@@ -11,6 +11,8 @@ const MOST_POSTS = 8;
 
 export interface DeferredRouter {
   route: Router;
+  /** Whether any traffic has matched an agent's patterns. */
+  hasMatch(): boolean;
   /** Takes the decoders, the first time that they come. */
   attach(createRouter: (host: Host) => Router): void;
   /** Repeats a request for the decoders that has had no answer. */
@@ -51,6 +53,7 @@ export function createDeferredRouter(host: Host): DeferredRouter {
       if (connections.size > 2 * MOST_REQUESTS) keepLatest(MOST_REQUESTS, (other) => other.isRequest);
       return connection;
     },
+    hasMatch: () => buffer.hasMatch || router !== undefined,
     attach(createRouter) {
       if (router) return;
       let past: number | undefined;

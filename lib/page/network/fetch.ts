@@ -1,34 +1,34 @@
 import { Frame } from '../framing/frame';
-import { Branch } from './branch';
-import { closingFor, frameOf, type Connection, type Router } from './connection';
-import { branches, handOn, wantedBranch } from './streams';
-import { afterCall, aroundCall, observed, quietly } from './wrap';
+import { Branch, type WatchedRequest } from './branch';
+import { closingFor, frameOf, isStreamType, type Connection, type Router } from './connection';
+import { tapResponses, watchResponse } from './responses';
+import { aroundCall, observed, quietly } from './wrap';
 
-interface Watched {
-  connection: Connection;
+interface Fetch extends WatchedRequest {
+  method: string;
   /** Pending while a `Request` object's body is being read. */
   sending?: Promise<void>;
 }
 
-export function tapFetch(route: Router): void {
+export function tapFetch(route: Router, hasMatch: () => boolean): void {
+  tapResponses();
   aroundCall(globalThis, 'fetch', (call: () => Promise<Response>, _, [input, init]) => {
     // Our work is done while the request is on its way, unless sending it could use up a `Request` object's body.
     const sent = typeof input === 'string' ? call() : undefined;
-    const watched = quietly(() => open(route, input as RequestInfo | URL, (init ?? {}) as RequestInit));
+    const watched = quietly(() => open(route, hasMatch, input as RequestInfo | URL, (init ?? {}) as RequestInit));
     const answer = sent ?? call();
     if (!watched) return answer;
     const { connection, sending } = watched;
     // Decoders are promised a request's body before its answer. It is in memory, so this holds nothing up.
     return observed(
       sending ? answer.finally(() => sending) : answer,
-      (response) => onResponse(connection, response),
+      (response) => onResponse(watched, response),
       () => connection.close('failed'),
     );
   });
-  tapResponses();
 }
 
-function open(route: Router, input: RequestInfo | URL, init: RequestInit): Watched | undefined {
+function open(route: Router, hasMatch: () => boolean, input: RequestInfo | URL, init: RequestInit): Fetch | undefined {
   const request = input instanceof Request ? input : undefined;
   const url = new URL(request?.url ?? String(input), document.baseURI);
   const method = (init.method ?? request?.method ?? 'GET').toUpperCase();
@@ -40,20 +40,18 @@ function open(route: Router, input: RequestInfo | URL, init: RequestInit): Watch
   if (signal?.aborted) return void connection.close(closingFor(signal.reason));
   if (signal) closeOnAbort(signal, connection);
 
-  if (method === 'GET' || !connection.wantsSent) return { connection };
+  const watched: Fetch = { connection, signal, hasMatch, method };
+  if (method === 'GET' || !connection.wantsSent) return watched;
   if (request && init.body === undefined && /json|text\/plain/i.test(header('content-type') ?? '')) {
     const sent = (text: string): void => connection.sent(new Frame(text));
-    return {
-      connection,
-      sending: request
-        .clone()
-        .text()
-        .then(sent, () => {}),
-    };
+    watched.sending = request
+      .clone()
+      .text()
+      .then(sent, () => {});
   }
   const body = frameOf(init.body);
   if (body) connection.sent(body);
-  return { connection };
+  return watched;
 }
 
 function headerIn(headers: HeadersInit | undefined, name: string): string | undefined {
@@ -74,32 +72,16 @@ function closeOnAbort(signal: AbortSignal, connection: Connection): void {
   });
 }
 
-function onResponse(connection: Connection, response: Response): void {
-  const header = (name: string): string | undefined => response.headers.get(name) ?? undefined;
-  connection.head({ status: response.status, type: header('content-type')?.toLowerCase() ?? '', header });
-  if (response.status === 204) connection.close('ended');
-  if (connection.isWanted) branches.set(response, new Branch(connection));
-}
-
-function tapResponses(): void {
-  const response = Response.prototype;
-  afterCall(response, 'body', handOn);
-  afterCall(response, 'clone', (self, _, clone: Response) => {
-    const branch = wantedBranch(self);
-    if (branch) branches.set(clone, new Branch(branch));
-  });
-  for (const name of ['json', 'text', 'arrayBuffer', 'bytes']) {
-    afterCall(response, name, (self, _, whole: Promise<unknown>) => {
-      const branch = wantedBranch(self);
-      if (!branch) return undefined;
-      const read = (value: unknown): void => {
-        if (name === 'json') return branch.value(value);
-        branch.chunk(value);
-        branch.close('ended');
-      };
-      return observed(whole, read, (reason) =>
-        reason instanceof SyntaxError ? branch.close('ended') : branch.fail(reason),
-      );
-    });
-  }
+function onResponse(watched: Fetch, response: Response): void {
+  const { connection, method, hasMatch } = watched;
+  const { status, headers } = response;
+  const header = (name: string): string | undefined => headers.get(name) ?? undefined;
+  const type = header('content-type')?.toLowerCase() ?? '';
+  connection.head({ status, type, header });
+  if (status === 204) connection.close('ended');
+  if (!connection.isWanted) return;
+  // What may be an agent's stream is heard from now on, however long the page takes to begin reading it.
+  const mayStream =
+    isStreamType(type) || (!type.startsWith('application/json') && (method === 'POST' || connection.isClaimed));
+  watchResponse(response, new Branch(watched), mayStream && hasMatch());
 }

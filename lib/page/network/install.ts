@@ -5,7 +5,6 @@ import type { Connection, Router } from './connection';
 import { tapFetch } from './fetch';
 import { createDeferredRouter } from './deferred-router';
 import { tapSockets } from './sockets';
-import { tapStreams } from './streams';
 import { quietly } from './wrap';
 import { tapXhr } from './xhr';
 
@@ -31,7 +30,8 @@ export function installTap(): void {
 
   const hinted = withHints(router.route);
   const route: Router = (opening) => (isOn ? hinted(opening) : undefined);
-  for (const tap of [tapStreams, tapFetch, tapXhr, tapSockets, tapAnnouncements]) quietly(() => tap(route));
+  quietly(() => tapFetch(route, router.hasMatch));
+  for (const tap of [tapXhr, tapSockets, tapAnnouncements]) quietly(() => tap(route));
 }
 
 function tapAnnouncements(route: Router): void {

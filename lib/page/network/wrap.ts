@@ -12,55 +12,52 @@ export function quietly<T>(action: () => T): T | undefined {
   }
 }
 
-/** Lets `after` see each successful call of a method or getter. What it returns, if anything, replaces the result. */
+/** Lets `after` see each successful call of a method or getter. */
 export function afterCall<Self extends object, Result = unknown>(
   owner: Self,
   name: PropertyKey,
-  after: (self: Self, args: unknown[], result: Result) => Result | undefined | void,
+  after: (self: Self, args: unknown[], result: Result) => void,
 ): void {
   aroundCall<Self, Result>(owner, name, (call, self, args) => {
     const result = call();
-    return quietly(() => after(self, args, result) as Result | undefined) ?? result;
+    quietly(() => after(self, args, result));
+    return result;
   });
 }
 
-/** Puts `around` in the place of a method or getter, where the browser has it. `around` must guard its own faults. */
+/**
+ * Puts `around` in the place of a method or getter, where the browser has it. `call` runs the native, by default as the
+ * page called it. `around` must guard its own faults.
+ */
 export function aroundCall<Self extends object, Result = unknown>(
   owner: Self,
   name: PropertyKey,
-  around: (call: () => Result, self: Self, args: unknown[]) => Result,
+  around: (call: (self?: Self, args?: unknown[]) => Result, self: Self, args: unknown[]) => Result,
 ): void {
   const descriptor = Object.getOwnPropertyDescriptor(owner, name);
   if (!descriptor) return;
   const slot = descriptor.get ? 'get' : 'value';
   const proxy = new Proxy(descriptor[slot] as Native, {
-    apply: (native, self: Self, args: unknown[]) => around(() => apply(native, self, args) as Result, self, args),
+    apply: (native, self: Self, args: unknown[]) =>
+      around((own = self, given = args) => apply(native, own, given) as Result, self, args),
   });
   Object.defineProperty(owner, name, { ...descriptor, [slot]: proxy });
 }
 
-/** Lets `around` build each instance of a global class. Subclasses and `instanceof` work as before. */
-export function aroundConstruct<Instance extends object>(
-  name: string,
-  around: (build: (args: unknown[]) => Instance, args: unknown[]) => Instance,
-): void {
+/** Lets `after` see each new instance of a global class. Subclasses and `instanceof` work as before. */
+export function afterConstruct<Instance extends object>(name: string, after: (instance: Instance) => void): void {
   const scope = globalThis as unknown as Record<string, (new () => Instance) | undefined>;
   const native = scope[name];
   if (!native) return;
   const proxy: new () => Instance = new Proxy(native, {
-    construct: (_, args, target) =>
-      around((final) => construct(native, final, target === proxy ? native : target), args),
+    construct(_, args, target) {
+      const instance = construct(native, args, target === proxy ? native : target) as Instance;
+      quietly(() => after(instance));
+      return instance;
+    },
   });
   scope[name] = native.prototype.constructor = proxy;
   if (scope[`webkit${name}`] === native) scope[`webkit${name}`] = proxy;
-}
-
-export function afterConstruct<Instance extends object>(name: string, after: (instance: Instance) => void): void {
-  aroundConstruct<Instance>(name, (build, args) => {
-    const instance = build(args);
-    quietly(() => after(instance));
-    return instance;
-  });
 }
 
 /**

@@ -65,5 +65,10 @@ function follow(xhr: XMLHttpRequest, exchange: Exchange, connection: Connection,
     exchange.passed = text.length;
   } else if (isDone && xhr.responseType === 'json') connection.received(Frame.ofValue(xhr.response));
   else if (isDone && xhr.responseType === 'arraybuffer') connection.chunk(new Uint8Array(xhr.response as ArrayBuffer));
-  if (isDone) connection.close('ended');
+  if (!isDone) return;
+  if (xhr.responseType !== 'blob') return connection.close(xhr.responseType === 'document' ? 'unfollowed' : 'ended');
+  (xhr.response as Blob).arrayBuffer().then(
+    (bytes) => (connection.chunk(new Uint8Array(bytes)), connection.close('ended')),
+    () => connection.close('unfollowed'),
+  );
 }

@@ -8,6 +8,15 @@ async function readAll(read: () => Promise<ReadableStreamReadResult<any>>) {
 
 const passOn = () => new TransformStream({ transform: (chunk, stream) => stream.enqueue(chunk) });
 
+const pipeInto = async ({ body }: Response, { writable, readable }: ReadableWritablePair) =>
+  (await Promise.all([drain(readable), body!.pipeTo(writable)]))[0];
+
+const fieldsOf = ({ url, type, redirected, status, statusText, ok, headers }: Response) =>
+  each(
+    () => [url, type, redirected, status, statusText, ok, headers.get('content-type')],
+    () => headers.set('x-mine', '1'),
+  );
+
 /** Every way to read a response to its end. Waitlight should see the run in each. */
 export const READS: Record<string, (response: Response) => Promise<unknown>> = {
   'a reader'({ body }) {
@@ -34,6 +43,36 @@ export const READS: Record<string, (response: Response) => Promise<unknown>> = {
   'a transform': ({ body }) => drain(body!.pipeThrough(passOn())),
   'an identity transform': ({ body }) => drain(body!.pipeThrough(new TransformStream())),
   'a rebuilt response': (response) => drain(new Response(response.body, response).body!),
+  blob: async (response) => (await response.blob()).text(),
+  // Firefox has no `textStream`.
+  textStream: (response: any) => drain(response.textStream?.() ?? response.body),
+  "a new response's text": ({ body }) => new Response(body).text(),
+  'a pipe into a text decoder': (response) => pipeInto(response, new TextDecoderStream()),
+  'a pipe into an identity transform': (response) => pipeInto(response, new TransformStream()),
+  'a transfer': ({ body }) => drain(structuredClone(body!, { transfer: [body!] })),
+  async 'a worker'({ body }) {
+    const worker = new Worker('/worker.js');
+    worker.postMessage(body, [body!]);
+    return new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data))).finally(() => worker.terminate());
+  },
+  async 'the cache'(response) {
+    const cache = await caches.open('probes');
+    await cache.put('/kept', response);
+    const kept = (await cache.match('/kept'))!;
+    return [kept.status, kept.headers.get('content-type'), await kept.text(), response.bodyUsed];
+  },
+  'a late reader': ({ body }) => pause(200).then(() => drain(body!)),
+  async 'a slow BYOB reader'({ body }) {
+    const reader = body!.getReader({ mode: 'byob' });
+    return readAll(() => pause(10).then(() => reader.read(new Uint8Array(50))));
+  },
+  async 'several reads at once'({ body }) {
+    const reader = body!.getReader();
+    const reads = await Promise.all(Array.from({ length: 9 }, () => reader.read()));
+    await reader.closed;
+    return textOf(reads.flatMap(({ value }) => value ?? []));
+  },
+  'nothing but its status': async ({ status }) => status,
   async pipeTo({ body }) {
     const chunks: any[] = [];
     await body!.pipeTo(new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
@@ -64,8 +103,39 @@ export const BODY_PROBES: Record<string, () => unknown> = {
     return [before, refused, await readAll(() => reader.read()), response.bodyUsed];
   },
   async "a redirected response's fields"() {
-    const { url, type, redirected, status } = await ask('/redirect');
-    return [url, type, redirected, status];
+    const response = await ask('/redirect');
+    return Promise.all([response, response.clone(), response.clone().clone()].map(fieldsOf));
+  },
+  async 'a status that no script can give a response'() {
+    const response = await ask('/odd-status');
+    return [response.status, await drain(response.body!)];
+  },
+  async 'JSON that is cloned, cached or streamed'() {
+    const [response, cache] = [await ask('/json'), await caches.open('probes')];
+    await cache.put('/kept', response.clone());
+    return [(await cache.match('/kept'))!.url, await drain(response.clone().body!), await response.json()];
+  },
+  async "a polyfill in the place of the browser's streams"() {
+    const native = ReadableStream;
+    globalThis.ReadableStream = class {} as any;
+    return (await ask().finally(() => (globalThis.ReadableStream = native))).text();
+  },
+  async 'releasing a reader in mid-read'() {
+    const { body } = await ask();
+    const reader = body!.getReader();
+    const first = await reader.read();
+    const second = reader.read().catch(() => ({ value: undefined }));
+    reader.releaseLock();
+    const rest = [(await second).value ?? [], await Array.fromAsync(body!)];
+    return textOf([first.value!, ...rest.flat()]);
+  },
+  async 'a long stream that is read slowly'() {
+    const reader = (await ask('/long')).body!.getReader();
+    const text = await readAll(() => pause(20).then(() => reader.read()));
+    return [
+      text.length,
+      [...new Uint8Array(await crypto.subtle.digest('SHA-1', new TextEncoder().encode(text)))].join(),
+    ];
   },
   async 'a Request object'() {
     const request = new Request('/echo', PROMPT);
@@ -86,6 +156,59 @@ export const BODY_PROBES: Record<string, () => unknown> = {
     }),
   'cancelling both halves of a tee': () => closing(({ body }) => Promise.all(body!.tee().map((half) => half.cancel()))),
   'cancelling after a transform': () => closing(({ body }) => body!.pipeThrough(passOn()).cancel()),
+  'cancelling after a text decoder': () => closing(({ body }) => body!.pipeThrough(new TextDecoderStream()).cancel()),
+  'cancelling a rebuilt response': () => closing(({ body }) => new Response(body).body!.cancel()),
+  'cancelling a response and its clone': () =>
+    closing((response) => Promise.all([response.clone(), response].map(({ body }) => body!.cancel()))),
+  'cancelling while behind': () => closing(({ body }) => pause(100).then(() => body!.cancel())),
+  ...Object.fromEntries(
+    (['text', 'json', 'blob', 'arrayBuffer'] as const).map((name) => [
+      `aborting ${name}`,
+      () =>
+        Promise.all(
+          [undefined, new RangeError('enough')].map((reason) =>
+            closing((response, control) => {
+              setTimeout(() => control.abort(reason), 50);
+              return response[name]().catch((error) => [error.name, error === reason]);
+            }),
+          ),
+        ),
+    ]),
+  ),
+  async 'aborting after all has arrived'() {
+    const read = async (how: (response: Response) => Promise<unknown>) => {
+      const control = new AbortController();
+      const response = await ask('/whole', { signal: control.signal });
+      await pause(200);
+      control.abort();
+      return how(response).catch(({ name }) => name);
+    };
+    return Promise.all([read(({ body }) => drain(body!)), read((response) => response.text())]);
+  },
+  'a time limit': async () =>
+    (await ask('/held?limit', { signal: AbortSignal.timeout(1500) })).text().catch(({ name }) => name),
+  'a connection that breaks while the page is behind': () =>
+    closing(async ({ body }, _, id) => {
+      await fetch(`/break?${id}`);
+      await pause(300);
+      const reader = body!.getReader();
+      return each(
+        async () => (await reader.read()).done,
+        () => reader.read(),
+      );
+    }),
+  'a connection that breaks during a whole read': () =>
+    closing(
+      async (response, _, id) =>
+        (await Promise.all([response.text().catch(({ name }) => name), fetch(`/break?${id}`)]))[0],
+    ),
+  "a reader's closing": () =>
+    closing(async ({ body }, control) => {
+      const reader = body!.getReader();
+      await reader.read();
+      setTimeout(() => control.abort(), 20);
+      await reader.closed;
+    }),
   'aborting a read': () =>
     closing(async ({ body }, control) => {
       const reading = drain(body!);

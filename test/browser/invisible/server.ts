@@ -50,6 +50,16 @@ export async function startServer() {
       await sleep(20);
       response.end(ENDING);
     },
+    async '/long'(_, response) {
+      response.writeHead(200, STREAM).write(BEGINNING);
+      for (let count = 0; count < 2000; count++) {
+        response.write(event({ type: 'text-delta', delta: `${count} 推理`.repeat(count % 90) }));
+        if (count % 10 === 0) await sleep(1);
+      }
+      response.end(ENDING);
+    },
+    '/odd-status': (_, response) => response.writeHead(999, STREAM).end(BEGINNING),
+    '/worker.js': 'onmessage = async ({ data }) => postMessage(await new Response(data).text());',
     '/held': ({ url }, response) => void hold(url!, response),
     '/flood'({ url }, response) {
       const stream = hold(url!, response);
