@@ -7,6 +7,7 @@ import { MARKER } from '../rig/scripts.ts';
 import type { Agreement } from './agreement.ts';
 import { startBench, type Bench, type Traits } from './bench.ts';
 import { spansOf } from './durations.ts';
+import { checkHidden } from './hidden.ts';
 import { SCENARIOS, type Scenario } from './scenarios.ts';
 import { approvalUncovered, questionUncovered, textUncovered } from './uncovered.ts';
 
@@ -109,4 +110,6 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
       expect(await bench.sessions()).toEqual(before);
     });
   });
+
+  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'));
 }

@@ -44,7 +44,8 @@ async function* playStep(
   log: (what: Truth['what'], more?: Partial<Truth>) => void,
 ) {
   async function* tokens(ms: number, delta: object) {
-    for (const end = Date.now() + ms; Date.now() < end; await sleep(Math.min(TOKEN_MS, end - Date.now()))) yield delta;
+    for (const end = Date.now() + ms; Date.now() < end; await sleep(Math.min(step.token ?? TOKEN_MS, end - Date.now())))
+      yield delta;
   }
   await sleep(step.silence ?? 0);
   if (step.reasoning) log('reasoning');

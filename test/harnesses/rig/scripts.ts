@@ -14,6 +14,8 @@ export interface Step {
   silence?: number;
   reasoning?: number;
   text?: number;
+  /** The time from one token to the next. */
+  token?: number;
   calls?: Call[];
   /** How long each call's arguments take to write. */
   writing?: number;
@@ -21,6 +23,7 @@ export interface Step {
 
 const work = (ms: number, more = {}): Call => ({ kind: 'work', ms, ...more });
 const ANSWER: Step = { silence: 600, text: 600 };
+const LONG: Step = { silence: 600, reasoning: 130_000, token: 25, text: 100 };
 const REFUSAL: Step = { refusals: Array(20).fill(400) };
 
 export const SCRIPTS = {
@@ -51,6 +54,9 @@ export const SCRIPTS = {
   crowded: [{ text: 1500, calls: [work(200, { fails: true })] }, { text: 1500, calls: [work(Infinity)] }, ANSWER],
   /** Long enough to reach full heat. */
   slow: [{ silence: 4000, reasoning: 20_000, calls: [work(Infinity)] }, ANSWER],
+  /** Minutes at 40 tokens a second, for a hidden tab to fall behind in. */
+  long: [LONG],
+  longThenApproval: [{ ...LONG, calls: [work(300, { needsApproval: true })] }, ANSWER],
 } satisfies Record<string, Step[]>;
 
 export type ScriptName = keyof typeof SCRIPTS;

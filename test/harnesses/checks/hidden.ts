@@ -1,0 +1,76 @@
+// An agent's tab is mostly hidden. Timers there are slow, and after a busy spell a page may never catch up with its stream.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page } from 'puppeteer-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { LOOKS } from '../../../lib/background/alerts/looks.ts';
+import { hide, launch, type BrowserName } from '../../support/browser.ts';
+import { BROWSERS } from '../../support/each-browser.ts';
+import { inside, storedSessions } from '../../support/inside.ts';
+import type { Driver } from '../rig/driver.ts';
+import { LOOPBACK_ONLY, startHarness } from '../rig/harness.ts';
+
+const BUSY_MS = 30_000;
+const ALERT_MS = 2000;
+/** The model's clock is the truth, and the harness takes a moment to pass its words on. */
+const TOLERANCE_MS = 1000;
+
+/** As when a build takes the machine. Firefox cannot be slowed by a driver, so its page is given work. */
+async function keepBusy(page: Page, name: BrowserName): Promise<void> {
+  if (name === 'chromium') {
+    await page.emulateCPUThrottling(20);
+    await sleep(BUSY_MS);
+    return page.emulateCPUThrottling(null);
+  }
+  for (const end = Date.now() + BUSY_MS; Date.now() < end; await sleep(100))
+    await page.evaluate('for (const end = Date.now() + 1900; Date.now() < end; );');
+}
+
+/** Minutes of reasoning in a hidden tab, and then an approval or, if the harness has none, the end of the run. */
+export function checkHidden(driver: Driver, hasApprovals: boolean): void {
+  const title = `${driver.name} ${driver.version} is heard on time in a hidden tab of %s`;
+  test.for(BROWSERS)(title, { timeout: 900_000 }, async (name) => {
+    const harness = await startHarness(driver);
+    onTestFinished(harness.close);
+    const loopback = name === 'firefox' ? { prefs: { 'network.dns.disabled': true } } : { args: LOOPBACK_ONLY };
+    const running = await launch({ name, throttled: true, ...loopback });
+    onTestFinished(running.close);
+    const home = await inside(running);
+    const badge = () => home.evaluate('chrome.action.getBadgeText({})');
+    const runs = async () =>
+      (await storedSessions(running, harness.place.origin))
+        .flatMap((session) => session.runs)
+        .sort((a, b) => a.startedAt - b.startedAt);
+
+    const page = await running.browser.newPage();
+    await page.setViewport({ width: 1100, height: 720 });
+    await harness.open(page);
+    const play = await harness.play(page, hasApprovals ? 'longThenApproval' : 'long');
+    const reasoning = await play.reached('reasoning');
+    const show = await hide(page);
+    await sleep(10_000);
+    await keepBusy(page, name);
+
+    const badges = new Set();
+    const lastWord = async () => (await play.truth()).find(({ what }) => what.endsWith('step-end'));
+    for (let now = await badge(); !(await lastWord()); now = await badge()) await sleep(100, badges.add(now));
+    expect(badges).toEqual(new Set([LOOKS.working.sign]));
+    const { at } = (await lastWord())!;
+    await expect.poll(badge).toBe(LOOKS[hasApprovals ? 'needsYou' : 'finished'].sign);
+    const alertMs = Date.now() - at;
+
+    await show();
+    if (hasApprovals) await play.approve();
+    await expect.poll(runs).toMatchObject([{ outcome: 'completed' }]);
+    const { startedAt, spans } = (await runs())[0]!;
+    const longest = spans.toSorted((a, b) => b.durationMs - a.durationMs)[0]!;
+    const errorMs = startedAt + longest.startMs! + longest.durationMs - at;
+    console.log(
+      `${driver.name} in ${name}: the badge took ${alertMs} ms; ${at - reasoning.at} ms of reasoning was stored as ` +
+        `${longest.durationMs} ms of ${longest.kind}, whose end is ${errorMs} ms off`,
+    );
+    expect(alertMs).toBeLessThan(ALERT_MS);
+    expect(Math.abs(errorMs)).toBeLessThan(TOLERANCE_MS);
+    if (longest.kind === 'reasoning')
+      expect(Math.abs(longest.durationMs - (at - reasoning.at))).toBeLessThan(TOLERANCE_MS);
+  });
+}
