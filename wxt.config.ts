@@ -6,7 +6,7 @@ import { iconFiles, LOOK_NAMES } from './lib/background/alerts/looks';
 import { LOCAL_HOSTS } from './lib/model/hosts';
 import { licences } from './scripts/licences';
 import { precompute } from './scripts/precompute';
-import { slimRelay } from './scripts/slim-relay';
+import { slimContent } from './scripts/slim-content';
 import { viewer } from './scripts/viewer';
 
 /** The extension's pages can load only what is packaged with them, and can connect nowhere. */
@@ -55,7 +55,7 @@ export default defineConfig({
     // Any other value in the user's shell would put debugging code, and this machine's paths, into the packages.
     'config:resolved': ({ config }) => void (process.env.NODE_ENV = config.mode),
     'vite:build:extendConfig'([entrypoint], config) {
-      if (entrypoint?.name === 'relay') config.plugins?.push(slimRelay());
+      if (entrypoint?.type === 'content-script') config.plugins?.push(slimContent());
     },
     'build:publicAssets'(_, files) {
       files.push({ relativeDest: 'licences.txt', contents: licences() });

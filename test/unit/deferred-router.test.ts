@@ -47,6 +47,15 @@ test('what came before the decoders reaches them in order, saying how late it is
   ]);
 });
 
+test('deltas that come one by one still show that the run is alive', () => {
+  const page = startPage();
+  const chat = page.request('POST', '/talk', 'text/event-stream', PROMPT);
+  page.attach();
+  for (let token = 0; token < 400; token++, page.now += 25)
+    chat.chunk(new TextEncoder().encode('data: {"type":"reasoning-delta","delta":"a"}\n\n'));
+  expect(page.signals.filter(({ type }) => type === 'beat')).toHaveLength(4);
+});
+
 test('a match is found across two chunks', () => {
   const page = startPage();
   const events = page.request('GET', '/global/event', 'text/event-stream');

@@ -55,6 +55,7 @@ test('a burst of deltas is cut to its first, and nothing else is ever left out',
   const burst = ['start', 'say 1', 'say 2', 'think 3', 'think 4', 'tool', 'say 5', 'say 6', 'end'];
   const bytesOf = (events: string[]) => new TextEncoder().encode(events.map((each) => `${each}\n\n`).join(''));
   expect(thinned([bytesOf(burst.map((data) => `data: ${data}`))]).join()).toBe('start,say 1,think 3,tool,say 5,end');
+  expect(thinned(burst.map((data) => bytesOf([`data: ${data}`]))).join()).toBe('start,say 1,think 3,tool,say 5,end');
 
   const events = [
     'data: say 推理',

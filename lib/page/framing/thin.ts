@@ -2,7 +2,7 @@ export const LF = 10;
 
 /**
  * Passes on a chunk of SSE, less each one-line event whose data begins with the same one of `deltas` as the event before
- * it. A burst of tokens then costs one search for line ends, and is never decoded.
+ * it. A token then costs one search for its line's end, and is never decoded. `isNeeded` can ask for one all the same.
  */
 export function createThinner(
   deltas: string[],
@@ -10,21 +10,24 @@ export function createThinner(
   isNeeded?: () => boolean,
 ): (chunk: Uint8Array) => void {
   const prefixes = deltas.map((delta) => new TextEncoder().encode(`data: ${delta}`));
+  /** The prefix of the event just before, which may have ended the last chunk. */
+  let previous: Uint8Array | undefined;
+  let isBetweenEvents = false;
   return (chunk) => {
     let from = 0;
-    let previous: Uint8Array | undefined;
     for (let start = 0, end; (end = chunk.indexOf(LF, start)) >= 0;) {
-      const isEvent = start >= 2 && chunk[start - 2] === LF && chunk[end + 1] === LF;
+      const isEvent = (start === 0 ? isBetweenEvents : chunk[start - 2] === LF) && chunk[end + 1] === LF;
       const prefix = isEvent ? prefixAt(chunk, start, prefixes) : undefined;
       if (prefix && prefix === previous) {
-        const isFirst = start > from;
-        if (isFirst) pass(chunk.subarray(from, start));
+        const isFirst = start > from || start === 0;
+        if (start > from) pass(chunk.subarray(from, start));
         from = isFirst && isNeeded?.() ? start : end + 2;
       }
       previous = prefix;
       start = isEvent ? end + 2 : end + 1;
     }
-    pass(from > 0 ? chunk.subarray(from) : chunk);
+    isBetweenEvents = chunk[chunk.length - 1] === LF && chunk[chunk.length - 2] === LF;
+    if (from < chunk.length) pass(from > 0 ? chunk.subarray(from) : chunk);
   };
 }
 

@@ -7,6 +7,9 @@ import { countDoubts } from './doubts';
 import { DecoderLink, type Hooks } from './link';
 import { Sessions } from './transport';
 
+/** While deltas are being left out, one still gets through this often, to show that the run is alive. */
+const SAMPLE_MS = 250;
+
 export interface Decoders extends Router {
   /** Says again what is open in each run, for a listener that may have missed some of it. */
   restate(): void;
@@ -43,6 +46,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
     let isNoticed = false;
     let frames = 0;
     let size = 0;
+    let frameAt = 0;
 
     const hooks: Hooks = {
       claim(link) {
@@ -68,6 +72,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
     }
 
     function received(frame: Frame): void {
+      frameAt = chunkAt ?? frameAt;
       tell(({ listener }) => listener?.received?.(frame));
       if (!owner && via !== 'datachannel' && via !== 'event' && ++frames > TRIAL.frames) candidates = [];
     }
@@ -121,7 +126,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
         const sink = {
           frame: received,
           keepalive: () => owner?.link.keepalive(),
-          needsDeltas: () => owner?.listener?.needsDeltas?.() ?? false,
+          needsDeltas: () => Math.abs(now() - frameAt) >= SAMPLE_MS || !!owner?.listener?.needsDeltas?.(),
           oversize: () => host.notice({ notice: 'oversize' }),
         };
         // Most responses are parsed whole by the page, and never need one.

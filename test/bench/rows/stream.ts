@@ -94,7 +94,7 @@ async function compare({ plain, extended, own }: Sides, { name, count, isPaced, 
   const frame = `each of ${figure(count)} ${name} frames${isPaced ? ', sent one by one to a hidden tab,' : ''}`;
   const measure = `Time added to ${frame} ÷ that added by cloning and parsing`;
   return [
-    { measure, samples: samples('ours'), atMost: isPaced ? undefined : 0.5, note: note('ours') },
+    { measure, samples: samples('ours'), atMost: 0.5, note: note('ours') },
     ...Object.entries(peers ?? {}).map(([peer, { unread }]) => ({
       measure: `The same for ${peer}`,
       samples: samples(peer),

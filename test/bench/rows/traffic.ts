@@ -46,7 +46,7 @@ export async function traffic({ plain, extended, own }: Sides): Promise<Line[]> 
   const timers = { withIt: await timerOf(withIt), without: await timerOf(without) };
 
   /** A sample is the sum of `slices` turns of each side. Short turns keep the machine's drift out of the ratio. */
-  async function compare(measure: string, code: string, samples: number, slices = 1): Promise<Line> {
+  async function compare(measure: string, code: string, atMost: number, samples: number, slices = 1): Promise<Line> {
     const turns = await interleave(
       { rounds: samples * slices, warmUps: slices },
       { withIt: () => timers.withIt(code), without: () => timers.without(code) },
@@ -58,12 +58,12 @@ export async function traffic({ plain, extended, own }: Sides): Promise<Line[]> 
     const [over, under] = [summed('withIt', 'ms'), summed('without', 'ms')];
     const cpu = median(ratios(summed('withIt', 'cpuMs'), summed('without', 'cpuMs')));
     const note = `${sidesOf(over, under, 'ms')}; main thread alone ${figure(cpu)}`;
-    return { measure, samples: ratios(over, under), atMost: 1.05, note };
+    return { measure, samples: ratios(over, under), atMost, note };
   }
 
   const lines = [
-    await compare('A 200 MB download, with ÷ without', download(origin), 21),
-    await compare('1,000 ordinary fetches, with ÷ without', fetches(origin, 50), 7, 20),
+    await compare('A 200 MB download, with ÷ without', download(origin), 1.05, 21),
+    await compare('1,000 ordinary fetches, with ÷ without', fetches(origin, 50), 1.02, 7, 20),
   ];
   assert.notEqual(await withIt.evaluate('String(fetch)'), await without.evaluate('String(fetch)'), 'The tap is on');
   assert.equal(await overlayNow(withIt), 'none');
@@ -74,7 +74,7 @@ export async function traffic({ plain, extended, own }: Sides): Promise<Line[]> 
     run.finish();
   }
   await shows(withIt, 'idle');
-  return [...lines, await compare('The same on a page that has loaded the decoders', fetches(origin, 50), 7, 20)];
+  return [...lines, await compare('The same on a page that has loaded the decoders', fetches(origin, 50), 1.05, 7, 20)];
 }
 
 async function timerOf(page: Page) {

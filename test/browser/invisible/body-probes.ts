@@ -115,6 +115,7 @@ export const BODY_PROBES: Record<string, () => unknown> = {
     await cache.put('/kept', response.clone());
     return [(await cache.match('/kept'))!.url, await drain(response.clone().body!), await response.json()];
   },
+  'caching JSON unread': async () => (await caches.open('probes')).put('/kept', await ask('/json')),
   async "a polyfill in the place of the browser's streams"() {
     const native = ReadableStream;
     globalThis.ReadableStream = class {} as any;

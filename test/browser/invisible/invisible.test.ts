@@ -13,6 +13,11 @@ import { PROMPT } from './probe-kit.ts';
 import { startServer } from './server.ts';
 
 const PROBES = Object.keys({ ...BODY_PROBES, ...OBJECT_PROBES });
+const ENDINGS = {
+  'a time limit': 'failed',
+  'cancelling after a text decoder': 'stopped',
+  'caching JSON unread': 'unknown',
+};
 const beginRun = (page: Page) =>
   page.evaluate(
     `void fetch('/held?run', ${JSON.stringify(PROMPT)}).then(({ body }) => Array.fromAsync(body)).catch(() => {})`,
@@ -55,7 +60,15 @@ inEachBrowser((installed) => {
         .toEqual([['completed', 'tool bash ok']]);
     });
 
-    test.for(PROBES.filter((name) => !name.startsWith('read by')))(
+    test.for(Object.entries(ENDINGS))('a run that meets %s ends as %s', async ([name, outcome]) => {
+      const from = Date.now();
+      await expectSame(both.pages, `probe("${name}")`);
+      await expect
+        .poll(async () => (await runs()).filter(({ startedAt }) => startedAt >= from))
+        .toMatchObject([{ outcome }]);
+    });
+
+    test.for(PROBES.filter((name) => !name.startsWith('read by') && !(name in ENDINGS)))(
       'the page sees no difference in %s',
       async (name) => {
         await expectSame(both.pages, `probe(${JSON.stringify(name)})`);
