@@ -27,8 +27,7 @@ async function keepBusy(page: Page, name: BrowserName): Promise<void> {
 
 /** Minutes of reasoning in a hidden tab, and then an approval or, if the harness has none, the end of the run. */
 export function checkHidden(driver: Driver, hasApprovals: boolean): void {
-  const title = `${driver.name} ${driver.version} is heard on time in a hidden tab of %s`;
-  test.for(BROWSERS)(title, { timeout: 900_000 }, async (name) => {
+  test.for(BROWSERS)(`${driver.name} is heard on time in a hidden tab of %s`, { timeout: 900_000 }, async (name) => {
     const harness = await startHarness(driver);
     onTestFinished(harness.close);
     const loopback = name === 'firefox' ? { prefs: { 'network.dns.disabled': true } } : { args: LOOPBACK_ONLY };
@@ -70,7 +69,8 @@ export function checkHidden(driver: Driver, hasApprovals: boolean): void {
     );
     expect(alertMs).toBeLessThan(ALERT_MS);
     expect(Math.abs(errorMs)).toBeLessThan(TOLERANCE_MS);
-    if (longest.kind === 'reasoning')
-      expect(Math.abs(longest.durationMs - (at - reasoning.at))).toBeLessThan(TOLERANCE_MS);
+    // On a wire that does not show reasoning, it is part of the wait for the model.
+    const from = longest.kind === 'reasoning' ? reasoning.at : startedAt;
+    expect(Math.abs(longest.durationMs - (at - from))).toBeLessThan(TOLERANCE_MS);
   });
 }
