@@ -7,7 +7,7 @@ import type { Inference } from './inference/submissions';
 import { LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
 import type { Addressed } from '../model/signal';
-import { isSiteOn, watchSettings } from '../storage/settings';
+import { isSiteOn, watchSome } from '../storage/settings';
 import { EVENTS } from '../model/page-events';
 import { createClock, type Clock } from './clock';
 import { loadScripts } from '../messaging/load';
@@ -80,11 +80,15 @@ export function runRelay(onStart?: (relay: Relay) => void): void {
   addEventListener(EVENTS.takeover, () => browser.runtime?.id ?? script.abort(), { signal: script.signal });
   addEventListener(EVENTS.isOn, (event) => site.signal.aborted || event.preventDefault(), { signal: script.signal });
 
-  watchSettings((settings) => {
-    if (!isSiteOn(settings, location.origin)) site.abort();
-    else if (site.signal.aborted && globalThis.waitlight?.lifetime.aborted) start();
-    dispatchEvent(new Event(EVENTS.power));
-  }, script.signal);
+  watchSome(
+    { sites: {} },
+    (settings) => {
+      if (!isSiteOn(settings, location.origin)) site.abort();
+      else if (site.signal.aborted && globalThis.waitlight?.lifetime.aborted) start();
+      dispatchEvent(new Event(EVENTS.power));
+    },
+    script.signal,
+  );
 }
 
 function createRelay(lifetime: AbortSignal, script: AbortController): Relay {

@@ -35,6 +35,8 @@ export const EVENTS = {
 export interface Hint {
   kind: 'request' | 'reasoning' | 'text' | 'call' | 'result' | 'data' | 'mixed';
   tool?: string;
+  /** The frame itself said so. Otherwise the kind is carried on from an earlier one. */
+  isMarked?: boolean;
 }
 
 // Saved before the page can replace them.

@@ -97,9 +97,18 @@ function changeEntry(list: 'sites' | 'tools', name: string, changes?: object): P
 
 /** Calls `listener` with the settings now, and after each change until `until` aborts. */
 export function watchSettings(listener: (settings: Settings) => void, until?: AbortSignal): void {
+  watchSome(DEFAULTS, listener, until);
+}
+
+/** As `watchSettings`, for only the settings in `defaults`. The relay, which every page loads, needs just one. */
+export function watchSome<Some extends Partial<Settings>>(
+  defaults: Some,
+  listener: (settings: Some) => void,
+  until?: AbortSignal,
+): void {
   const refresh = (): void => {
-    readSettings().then(
-      (settings) => until?.aborted || listener(settings),
+    browser.storage.local.get({ ...defaults }).then(
+      (settings) => until?.aborted || listener(settings as Some),
       // Only a script that an update has cut off cannot read them, and it is about to stop.
       () => {},
     );
@@ -118,6 +127,6 @@ export function toolSettings({ tools }: Settings, tool: string): ToolSettings {
 }
 
 /** Match patterns cannot name a port in Firefox, so the exact origin is checked here. */
-export function isSiteOn({ sites }: Settings, origin: string): boolean {
+export function isSiteOn({ sites }: Pick<Settings, 'sites'>, origin: string): boolean {
   return sites[origin]?.on ?? isLocal(origin);
 }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { INFERRED } from '../../lib/model/signal.ts';
+import { isLit } from '../support/drawn.ts';
 import { everythingStored } from '../support/inside.ts';
 import { statesOf } from '../support/overlay.ts';
 import { startBench, type Bench } from './checks/bench.ts';
@@ -11,9 +12,11 @@ import { adk } from './drivers/adk.ts';
 import { chainlit } from './drivers/chainlit.ts';
 import { dsh } from './drivers/dsh.ts';
 import { gradio } from './drivers/gradio.ts';
+import { kimi } from './drivers/kimi.ts';
 import { mastra } from './drivers/mastra.ts';
 import { openclaw } from './drivers/openclaw.ts';
 import { opencode } from './drivers/opencode.ts';
+import { opencode2 } from './drivers/opencode2.ts';
 import { qwen } from './drivers/qwen.ts';
 import { streamlit } from './drivers/streamlit.ts';
 import type { Driver } from './rig/driver.ts';
@@ -36,6 +39,8 @@ const PAGES: Expected[] = [
   { driver: streamlit, least: 0.98, isUndecoded: true },
   { driver: dsh, asks: true },
   { driver: opencode, asks: true },
+  { driver: opencode2, asks: true },
+  { driver: kimi, asks: true },
   { driver: openclaw, asks: true },
   { driver: qwen, asks: true },
   { driver: mastra, asks: true },
@@ -60,14 +65,14 @@ describe.each(PAGES)(
     });
     afterAll(() => bench?.close());
 
-    // The first prompt often rebuilds the page. The harness loads its code then too, so that run is not timed.
-    test.each(['first', 'second'])('the %s prompt is one run, with each of its states', async (which) => {
+    async function playEachState() {
       if (reopens) await bench.harness.open(bench.page);
       const since = bench.shown.length;
       const play = await bench.play('unhurried');
       await play.reached('tool-start');
       await sleep(1500);
       await bench.shoot('inferred');
+      const isButtonLit = !driver.buttons.model || (await isLit(bench.page, driver.buttons.model));
       await play.reached('last-step-end');
       const run = await bench.ended(play);
       const states = statesOf(bench.shown.slice(since));
@@ -76,13 +81,24 @@ describe.each(PAGES)(
       note(
         `${states.join(', ')}; ${run.outcome}; true for ${(100 * share).toFixed(1)}%; a 3 s tool: ${tools}\n${misses}`,
       );
+      return { run, states, tools, share, isButtonLit };
+    }
+    const INFERRED_RUN = { inferred: true, outcome: 'completed', session: { protocol: INFERRED } };
 
-      expect(run).toMatchObject({ inferred: true, outcome: 'completed', session: { protocol: INFERRED } });
-      expect(tools).toHaveLength(1);
-      expect(states).toEqual(
-        expect.arrayContaining(['waiting', 'reasoning', 'output', expect.stringMatching(/^tool (?!tool$)/)]),
-      );
-      expect(share).toBeGreaterThanOrEqual(which === 'first' ? 0.5 : least);
+    // It often rebuilds the page. The harness loads its code then too, so this run is not held to a figure.
+    test('the first prompt is one run', async () => {
+      expect((await playEachState()).run).toMatchObject(INFERRED_RUN);
+    });
+
+    test('the second prompt shows each state, on the model button', async () => {
+      const { run, states, tools, share, isButtonLit } = await playEachState();
+      expect(run).toMatchObject(INFERRED_RUN);
+      expect
+        .soft(states)
+        .toEqual(expect.arrayContaining(['waiting', 'reasoning', 'output', expect.stringMatching(/^tool (?!tool$)/)]));
+      expect.soft(tools).toHaveLength(1);
+      expect.soft(isButtonLit).toBe(true);
+      expect(share).toBeGreaterThanOrEqual(least);
     });
 
     test.runIf(asks)('a request for approval needs the user, and does not end the run', async () => {

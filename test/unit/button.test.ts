@@ -25,6 +25,7 @@ test.each<[Partial<Cues>, boolean]>([
   [{ text: 'Claude vs GPT notes', place: 'byPrompt' }, false],
   [{ name: 'Model selection ideas', text: 'Model selection ideas', opens: 'menu', place: 'navigation' }, false],
   [{ text: 'House blend', place: 'navigation' }, false],
+  [{ name: 'Choose model variant', text: 'Default', opens: 'menu', place: 'byPrompt' }, false],
   [{ text: 'Plan mode', opens: 'menu', place: 'bySend' }, false],
   [{ text: 'Search', place: 'bySend' }, false],
   [{ text: 'Models', place: 'byPrompt' }, false],

@@ -22,6 +22,8 @@ const MARKUP = ['id', 'name', 'class', 'data-testid', 'data-test-id', 'data-acti
 
 const SAYS_MODEL = /(?<![a-z])(model|llm)(?![a-z])|模型/i;
 const SAYS_CHOOSE = /select|choose|switch|change|pick|选择|切换/i;
+/** "Model variant" and the like stand beside the model's own button. */
+const OF_THE_MODEL = /model.(variant|effort|setting|param|option|config)/i;
 const CHOOSER = /^((select|choose|switch|change) (a )?model|model( selector| picker)?)([,:].*)?$/i;
 const FAMILIES = `(chat)?gpt o[134] claude sonnet opus haiku gemini gemma deepseek qwen qwq llama mi[sx]tral codestral
   devstral grok kimi glm minimax phi nemotron doubao`.split(/\s+/);
@@ -57,7 +59,7 @@ export function score({ name, markup, text, opens, place }: Cues, model?: string
   const isNear = place === 'byPrompt' || place === 'bySend';
   const isModel = model !== undefined && text !== '' && bareName(text) === bareName(model);
   return (
-    (SAYS_MODEL.test(words) ? 2 + (SAYS_CHOOSE.test(words) ? 2 : 0) : 0) +
+    (SAYS_MODEL.test(words) && !OF_THE_MODEL.test(words) ? 2 + (SAYS_CHOOSE.test(words) ? 2 : 0) : 0) +
     (isModel ? 4 : MODEL_NAME.test(text) ? 3 : isNear && VERSIONED.test(text) ? 2 : 0) +
     (opens ? 2 : 0) +
     (isNear ? 1 : 0) +

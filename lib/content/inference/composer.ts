@@ -4,10 +4,7 @@ import { isButton, isUsable, isVisible, labelOf, markupOf, within, wordsIn } fro
 
 const FIELD = 'textarea, input:not([type]), input[type=text], [contenteditable]:not([contenteditable=false])';
 const SEARCH = / (search|filter|find|搜索) /;
-const STOP = / (stop|abort|interrupt) |停止|中止/;
-const CANCEL = /^ +(cancel|取消) +$/;
-const NOT_AN_AGENT = / (record|voice|dictat|audio|video|play|speak|listen|shar|upload|download|timer)/;
-const CHAT = / (messages?|chat|ask|agent|assistant|ai|composer) |消息|提问|问题|对话/;
+const CHAT = / (messages?|chat|ask|question|help|agent|assistant|ai|composer) |消息|提问|问题|对话/;
 const COMMAND = / (command|cmd|terminal|shell|console|query) /;
 /** How far out from the field its buttons may be, in levels and in elements. */
 const NEAR = { levels: 9, elements: 400 };
@@ -19,14 +16,21 @@ export function isComposer(target: unknown): target is Element {
   return !SEARCH.test(wordsIn(`${purpose}`)) && !target.closest('search, [role=search], form:has([type=password])');
 }
 
-/** Whether a field is made for talking to someone, as a timer's description or a command line is not. */
-export function isChatComposer(field: Element): boolean {
+/**
+ * Whether a field is made for talking to someone, as a timer's description or a command line is not. Chats are also
+ * where a field of several lines is sent `byEnter`.
+ */
+export function isChatComposer(field: Element, byEnter?: boolean): boolean {
   const around = surroundingsOf(field).slice(0, 4);
   const labels = ['name', 'placeholder', 'data-placeholder', 'aria-label'].map((name) => field.getAttribute(name));
   const words = wordsIn(`${labels}`) + around.map(markupOf).join('');
   if (CHAT.test(words)) return true;
-  const sends = (each: Element): boolean => isButton(each) && / send |发送/.test(labelOf(each) + markupOf(each));
-  return !COMMAND.test(words) && (/ prompt /.test(words) || within(around.at(-1)!).take(NEAR.elements).some(sends));
+  return (
+    !COMMAND.test(words) &&
+    ((byEnter && field.localName !== 'input') ||
+      / prompt /.test(words) ||
+      / send |发送/.test(`${buttonsNear(field).slice(0, 3).map(wordsOf)}`))
+  );
 }
 
 /** What has been typed. An editor may keep its placeholder inside itself. */
@@ -39,25 +43,16 @@ export function surroundingsOf(field: Element): Element[] {
   return ancestorsOf(field).slice(0, NEAR.levels);
 }
 
-/** A button that only says "Cancel" is weaker evidence of a run: it may as well be an upload's. */
-export function stopKind(element: Element): 'stop' | 'cancel' | undefined {
-  if (!isButton(element)) return undefined;
-  const label = labelOf(element);
-  const words = [element, ...element.children].map(markupOf).join('') + label;
-  const kind = STOP.test(words) ? 'stop' : CANCEL.test(label) ? 'cancel' : undefined;
-  return kind && !NOT_AN_AGENT.test(words) && isUsable(element) ? kind : undefined;
+/** What a button is called, by its markup and then, after a bar, by its label. */
+export function wordsOf(button: Element): string {
+  return `${[button, ...button.children].map(markupOf).join('')}|${labelOf(button)}`;
 }
 
-/** The buttons near a field that would stop something, the nearest first. */
-export function* stopsNear(field: Element): Generator<Element> {
+/** The buttons near a field that can be pressed, the nearest first. */
+export function buttonsNear(field: Element): Element[] {
   const line = surroundingsOf(field);
-  let left = NEAR.elements;
-  for (const [level, around] of line.entries()) {
-    for (const element of within(around, line[level - 1] ?? field)) {
-      if (left-- === 0) return;
-      if (stopKind(element)) yield element;
-    }
-  }
+  const near = line.values().flatMap((around, level) => within(around, line[level - 1] ?? field));
+  return [...near.take(NEAR.elements)].filter((element) => isButton(element) && isUsable(element));
 }
 
 /** Searches from the end of the page, where a chat has its composer. */

@@ -19,12 +19,15 @@ export const hasDoubt = ({ unknown, errors }: Notices): boolean => Boolean(unkno
 export interface DecodedRun {
   protocol: string;
   session: string;
+  /** The decoder's own id for it. */
+  local?: string;
   at: number;
   /** Something has come from the server live. A prompt is only the page's own request. */
   isHeard?: boolean;
   /** Its latest step, if the decoder has understood one. */
   step?: { signal: Signal; at: number };
-  isOver?: boolean;
+  /** Who ended it. A run that is `withdrawn` may come again under another session's id. */
+  over?: 'decoder' | 'inference' | 'withdrawn';
 }
 
 export class Decoded {
@@ -34,21 +37,21 @@ export class Decoded {
 
   /** The open run, if there is one. */
   get run(): DecodedRun | undefined {
-    return this.#latest?.isOver ? undefined : this.#latest;
+    return this.#latest?.over ? undefined : this.#latest;
   }
 
   hear(signal: Addressed, at: number): void {
-    const { type, protocol, session, replayed } = signal;
+    const { type, protocol, session, local, replayed } = signal;
+    // A decoder that missed a run's end takes the next run for more of the same.
+    if (local && local === this.#latest?.local && this.#latest.over === 'inference') return;
     const topic = replayed ? undefined : topicOf(signal);
     if (topic) this.topics.add(topic);
-    if (type === 'prompt' ? session !== this.run?.session : type === 'start' && !this.run) {
-      this.#latest = { protocol, session, at };
-    }
+    if (type === 'prompt' || (type === 'start' && !this.run)) this.#latest = { protocol, session, local, at };
     const { run } = this;
     if (run?.session !== session) return;
     run.isHeard ||= !replayed && !['prompt', 'view', 'info'].includes(type);
     if (topic) run.step = { signal, at };
-    // A decoder that pauses a run knows how it ends.
-    run.isOver = type === 'end' || type === 'withdraw' || (type === 'pause' && signal.outcome !== undefined);
+    if (type === 'withdraw') run.over = 'withdrawn';
+    if (type === 'end' || (type === 'pause' && signal.outcome)) run.over = 'decoder';
   }
 }

@@ -1,8 +1,8 @@
 // Decides whether a submission began an agent's run. Timers, command runners and chats between people also have
 // fields, spinners and Stop buttons, so no one sign is enough.
 import { ancestorsOf } from '../placement/dom';
-import { stopKind } from './composer';
 import { labelOf } from './markup';
+import { stopKind } from './stop';
 
 /** What the page has shown since the submission. */
 export interface Evidence {
@@ -14,6 +14,8 @@ export interface Evidence {
   isEchoUsers: boolean;
   /** The user asked for the last answer again, so there is no prompt to repeat. */
   isRepeat: boolean;
+  /** The page took typed text out of the field. */
+  isTaken: boolean;
   composer?: Element;
   /** A stop button that the submission brought up. */
   stop?: Element;
@@ -24,9 +26,9 @@ export interface Evidence {
 }
 
 export function isAgentRun(evidence: Evidence): boolean {
-  const { isChat, echo, isRepeat, stop, isAwaited, streamed } = evidence;
+  const { isChat, echo, isRepeat, isTaken, stop, isAwaited, streamed } = evidence;
   // A command's output may grow within a line too, as a row of test results does.
-  if (streamed && (isChat || ((echo ?? stop) && !isCode(streamed)))) return true;
+  if (streamed && (isTaken || isRepeat || (echo ?? stop)) && (isChat || !isCode(streamed))) return true;
   if (stop && (isChat || echo) && /generat|respon|answer|生成|回答/.test(labelOf(stop))) return true;
   return isChat && (isRepeat || echo !== undefined) && (isAwaited || isChatsStop(evidence));
 }

@@ -41,7 +41,7 @@ export class Fallback {
   /** The decoders have this run in hand, so the page need not be watched. */
   get isNeedless(): boolean {
     const isDecoded = this.decoded.topics.size > 0 && !hasDoubt(this.page.notices);
-    return (isDecoded && this.#opened.size === 0) || Boolean(this.#run?.isOver);
+    return (isDecoded && this.#opened.size === 0) || this.#run?.over === 'decoder';
   }
 
   get #run(): DecodedRun | undefined {
@@ -72,6 +72,7 @@ export class Fallback {
   /** Moves to a run that a decoder has begun since, unless one is being filled in already. */
   update(now: number): void {
     const { run } = this.decoded;
+    if (this.#run?.over === 'withdrawn') [this.#target, this.#done, this.#isFilling] = [undefined, 0, false];
     if (!run || run === this.#run || this.#isFilling || this.#isClosed) return;
     if (this.#target === 'own') this.#write({ type: 'withdraw' }, now);
     [this.#target, this.#done] = [run, 0];
@@ -94,7 +95,7 @@ export class Fallback {
   giveUp(isRequestOpen: boolean): void {
     const run = this.#run;
     const isBlind = hasDoubt(this.page.notices) || (this.page.isLate && !run?.isHeard);
-    const isLost = run && !run.isOver && isBlind && this.decoded.topics.size === 0 && !isRequestOpen;
+    const isLost = run && !run.over && isBlind && this.decoded.topics.size === 0 && !isRequestOpen;
     if (this.#withheld) this.#release(this.#withheld);
     else if (isLost) this.#suspend(run.at);
     this.close();
@@ -115,7 +116,7 @@ export class Fallback {
   #flush(now = this.page.now()): void {
     const { notices } = this.page;
     const [first] = this.#log;
-    if (this.#isClosed || this.#run?.isOver || !first) return;
+    if (this.#isClosed || this.#run?.over || !first) return;
     const patience = notices.protocol && !notices.isInferred ? PATIENCE_MS.step : 0;
     const dueAt = (this.#run ? this.#replyAt : first.at) + patience;
     if (now >= dueAt && dueAt < Infinity) {
@@ -156,7 +157,7 @@ export class Fallback {
     const known = outcome === 'unknown' && wasSeen && isAnswered ? 'completed' : outcome;
     if (known !== 'unknown' && !(known === 'completed' && isWorking)) {
       this.#write({ type: 'end', outcome: known }, at);
-      run.isOver = true;
+      run.over = 'inference';
     } else if (this.#withheld) {
       this.#release(this.#withheld);
     } else if (step ? wasSeen && !isWorking : this.#isFilling || this.page.isLate || hasDoubt(this.page.notices)) {
@@ -166,13 +167,13 @@ export class Fallback {
 
   #release({ signal, at }: { signal: Addressed; at: number }): void {
     this.page.take(signal, at);
-    this.#run!.isOver = true;
+    this.#run!.over = 'decoder';
   }
 
   /** The run shows as idle, with its end not seen, and goes on if the decoder has more to say of it. */
   #suspend(at: number): void {
     this.#write({ type: 'pause', forMs: 0 }, at);
-    this.#run!.isOver = true;
+    this.#run!.over = 'inference';
   }
 
   #write(signal: Signal, at: number): void {
@@ -181,7 +182,6 @@ export class Fallback {
     this.#isFilling = this.page.notices.isInferred = true;
     // The decoder has its own ids for the calls that it reports.
     const own = signal.type === 'ask' && !this.#opened.has(signal.call) ? { ...signal, call: undefined } : signal;
-    const address = { protocol: run.protocol, session: run.session, inferred: true };
-    this.page.take({ ...own, ...address }, at);
+    this.page.take({ ...own, protocol: run.protocol, session: run.session, inferred: true }, at);
   }
 }

@@ -86,8 +86,8 @@ export class Follower {
     const isClicked = this.#clickedAt !== undefined && Math.abs(shownAt - this.#clickedAt) < CLICK_MS;
     const { reply } = this.#network;
     const isReplied = reply !== undefined && Math.abs(at - reply.endedAt) < GRACE_MS.stall;
-    const isShown = this.#sign !== 'text' && !isClicked && !this.#mayBeCovered;
-    const wasSeen = isReplied || (isShown && address === location.href);
+    const isShown = this.#sign !== 'text' && !this.#mayBeCovered && address === location.href;
+    const wasSeen = !isClicked && (isReplied || isShown);
     this.#end(this.#isStopped ? 'stopped' : wasSeen ? this.#reporter?.ending : 'unknown', at, wasSeen);
   }
 
@@ -171,7 +171,7 @@ export class Follower {
     // What a page draws as it catches up happened when the network last had anything for it.
     const heardAt = isCatchingUp && (network.quietSince ?? 0) > staleSince ? network.quietSince : undefined;
     const at = Math.max(heardAt ?? now, this.submission.at);
-    const snapshot = isCatchingUp ? drawn : this.#combiner.combine(drawn, now);
+    const snapshot = this.#combiner.combine(drawn, now);
     if (snapshot.grew || snapshot.isAsking || snapshot.tools.length > 0) this.fallback.noteReply(now);
 
     const isWorking = drawn.isBusy || drawn.isThinking || drawn.tools.length > 0;

@@ -25,7 +25,7 @@ export class Staleness {
     const hasDrawn = grew !== undefined || hasNewAnswer || shape !== this.#before;
     this.#before = shape;
     const isLive = this.#wasHidden && hasDrawn && now >= (this.#since ?? 0) + SETTLE_MS.hidden;
-    const hasCaughtUp = !hasDrawn && now >= this.#shownAt + SETTLE_MS.shown;
+    const hasCaughtUp = now >= this.#shownAt + SETTLE_MS.shown;
     if (isLive || hasCaughtUp) this.#since = undefined;
     return this.#since;
   }

@@ -25,7 +25,7 @@ export function createInference(relay: Relay): Inference {
     followed.add(run);
     const recorder = new Recorder(relay.lifetime);
     recorder.watch(document);
-    submit({ kind: 'decoded', field: findComposer(), text: '', at: relay.now(), oldStops: [], recorder });
+    submit({ kind: 'decoded', field: findComposer(), text: '', at: relay.now(), oldButtons: new Map(), recorder });
   }
 
   return {

@@ -2,6 +2,7 @@
 import { parseJson } from '../../model/json';
 import type { Hint } from '../../model/page-events';
 import type { Recorder } from './recorder';
+import { PAUSE_MS } from './reporter';
 
 /** Hints that come closer together than this are one flow of tokens. */
 const FLOW_MS = 500;
@@ -26,6 +27,8 @@ export class Network {
   call: { name?: string; at: number } | undefined;
   hasReasoned = false;
   hasStreamed = false;
+  /** The latest frame that itself said that it was thoughts. */
+  reasonedAt = 0;
   /** The latest hint, and how many like it came in one flow. */
   latest: { kind?: Hint['kind']; at: number; count: number } = { at: 0, count: 0 };
   /** The latest data that was part of a flow, which a heartbeat is not. */
@@ -52,7 +55,8 @@ export class Network {
   update(now: number): void {
     const origin = now - performance.now();
     for (const { detail, timeStamp } of this.recorder.hints.splice(0)) {
-      const { kind, tool } = (typeof detail === 'string' && parseJson<Hint>(detail)) || {};
+      const { kind, tool, isMarked } = (typeof detail === 'string' && parseJson<Hint>(detail)) || {};
+      if (kind === 'reasoning' && isMarked) this.reasonedAt = origin + timeStamp;
       if (kind === 'request') this.open++;
       else this.#hear(kind, tool, Math.round(origin + timeStamp));
     }
@@ -62,13 +66,14 @@ export class Network {
   #hear(kind: Hint['kind'] | undefined, name: string | undefined, at: number): void {
     const flows = at - this.latest.at < FLOW_MS;
     const count = flows && kind === this.latest.kind ? this.latest.count + 1 : 1;
+    if (at - this.latest.at >= PAUSE_MS) this.phase = undefined;
     this.latest = { kind, at, count };
     if (flows) this.#flowedAt = at;
     if (kind === 'call') [this.call, this.phase] = [this.call ?? { name, at }, undefined];
     if (kind === 'result' || kind === 'mixed') this.call = this.phase = undefined;
     if (kind === 'mixed') this.hasStreamed = false;
     // Prompts, titles and results are text too, so text has to flow for longer to count as an answer.
-    const isFlowing = count >= (kind === 'text' && !this.phase ? 4 : 2);
+    const isFlowing = count >= (kind === 'text' && !this.phase ? 6 : 2);
     if (!isFlowing || (kind !== 'reasoning' && kind !== 'text')) return;
     [this.phase, this.call, this.hasStreamed] = [kind === 'text' ? 'output' : kind, undefined, true];
     this.hasReasoned ||= kind === 'reasoning';

@@ -14,8 +14,8 @@ const REACH = 8;
 
 const RUNNING_STATE = /^(running|pending|in.progress|executing|input-available)$/;
 /** Cheap to test, and rules most elements out before their markup is split into words. */
-const MAY_BE_RUNNING = /running|pending|spin|loading|active/i;
-const RUNNING_WORD = / (running|pending|spinner|animate spin|loading|text active) /;
+const MAY_BE_RUNNING = /running|pending|spin|loading|typing|active/i;
+const RUNNING_WORD = / (running|pending|spinner|animate spin|loading|typing|text active) /;
 
 /** Whole titles that say only which tool it is: "🛠️ Used tool search", "Running web_search…". */
 const TOOL_TITLES = [

@@ -1,13 +1,14 @@
 // Reads what a page has done since a submission. It looks only at what changed, and never asks for a layout.
 import { ancestorsOf } from '../placement/dom';
 import { takeChanges } from './changes';
-import { draftIn, findComposer, isChatComposer, stopKind, stopsNear } from './composer';
+import { draftIn, findComposer } from './composer';
 import { isAgentRun, isInRow } from './evidence';
 import { createGrowthMeter, lettersOf } from './growth';
 import { trackIndicators } from './indicators';
 import { isUsable, isVisible, within } from './markup';
 import { awaitsAnswer, isAssistants, isFatal, isMarkedBusy, isProse, isThinking, isUsers } from './parts';
 import { partOf, toolAt, type Tool } from './parts';
+import { newStop, stopKind } from './stop';
 import type { Submission } from './submissions';
 
 /** What the page shows at one scan. Nothing in it is content. */
@@ -37,7 +38,8 @@ const STREAK = 3;
 const PLACEHOLDER = /^\s*[^\n]{0,30}(…|\.\.\.)\s*$/;
 
 /** The result takes whether the user has clicked since, which would explain a new stop button. */
-export function createReader({ kind, field, text, oldStops, recorder }: Submission): (hasClicked: boolean) => Snapshot {
+export function createReader(submission: Submission): (hasClicked: boolean) => Snapshot {
+  const { kind, field, text, oldButtons, recorder } = submission;
   const measure = createGrowthMeter();
   const readIndicators = trackIndicators();
   const prompt = lettersOf(text);
@@ -47,7 +49,7 @@ export function createReader({ kind, field, text, oldStops, recorder }: Submissi
   let composer = field;
   let stop: Element | undefined;
   let echo: Element | undefined;
-  let isChat = field !== undefined && isChatComposer(field);
+  let isChat = submission.isChat ?? false;
   let hasAssistant = false;
   let isEchoUsers = false;
   let isSent = kind !== 'typed';
@@ -75,6 +77,8 @@ export function createReader({ kind, field, text, oldStops, recorder }: Submissi
       if (change === 'none' || prompt.includes(letters) || draft.includes(letters)) continue;
       const part = partOf(passage);
       if (change === 'new' ? !isProse(passage) : part === 'aside') continue;
+      // A status line may gain a word once.
+      if (part === 'unmarked' && streak === 1 && !isProse(passage)) continue;
       if (change === 'new' && PLACEHOLDER.test(passage.textContent)) continue;
       if (change === 'new') read.hasNewAnswer = true;
       else read.grew = part === 'thoughts' || part === 'tool' ? part : 'answer';
@@ -112,7 +116,7 @@ export function createReader({ kind, field, text, oldStops, recorder }: Submissi
     if (!isAgent) readMessages(nodes, added);
     const { written, streamed, ...read } = readText(passages);
     const { running, approvals, errors, placeholders } = readIndicators(elements, written);
-    if (!stop || !stopKind(stop)) stop = (composer && newStop(composer, oldStops)) ?? farStop(added);
+    if (!stop || !stopKind(stop)) stop = (composer && newStop(composer, oldButtons)) ?? farStop(added);
 
     const inMessages = running.filter((each) => !each.contains(composer ?? null));
     const isPageBusy = running.some(
@@ -127,9 +131,10 @@ export function createReader({ kind, field, text, oldStops, recorder }: Submissi
       echo: isSent ? echo : undefined,
       isEchoUsers,
       isRepeat: kind === 'repeat',
+      isTaken: kind === 'typed' && isSent,
       composer,
       stop: hasClicked ? undefined : stop,
-      isAwaited: isAwaited || tools.length > 0 || (hasAssistant && isPageBusy),
+      isAwaited: isAwaited || tools.length > 0 || (hasAssistant && (isPageBusy || state === 'locked')),
       streamed,
     });
     return {
@@ -154,13 +159,6 @@ function innermost(element: Element, holds: (text: string) => boolean): Element 
     (each) => !each.matches('textarea, nav, aside') && holds(each.textContent),
   );
   return child ? innermost(child, holds) : element;
-}
-
-/** A page may rebuild an old button, so one is new only if there are more than there were. */
-function newStop(composer: Element, oldStops: Element[]): Element | undefined {
-  const rebuilt = oldStops.filter(({ isConnected }) => !isConnected).length;
-  const others = [...stopsNear(composer)].filter((button) => !oldStops.includes(button));
-  return others.length > rebuilt ? others[0] : undefined;
 }
 
 /** One call may carry several indicators, one inside another. */

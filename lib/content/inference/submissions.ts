@@ -3,9 +3,9 @@ import { loadScripts } from '../../messaging/load';
 import type { Addressed } from '../../model/signal';
 import { ancestorsOf } from '../placement/dom';
 import type { Relay } from '../relay';
-import { draftIn, findComposer, isChatComposer, isComposer, stopsNear, surroundingsOf } from './composer';
+import { buttonsNear, draftIn, findComposer, isChatComposer, isComposer, surroundingsOf, wordsOf } from './composer';
 import { hasDoubt } from './decoded';
-import { isButton, labelOf, markupOf } from './markup';
+import { isButton, labelOf } from './markup';
 import { Recorder } from './recorder';
 
 /** What may have been a prompt. */
@@ -15,9 +15,11 @@ export interface Submission {
   field?: Element;
   /** Kept only to tell the page's copy of the prompt from a reply. */
   text: string;
+  /** The field is a chat's. Its send button says so, and may be gone a moment later. */
+  isChat?: boolean;
   at: number;
-  /** Stop buttons that were there before, and so belong to something else. */
-  oldStops: Element[];
+  /** The buttons near the field, and what they were called. One that said Stop already belongs to something else. */
+  oldButtons: Map<Element, string>;
   /** Whoever takes the submission must stop it. */
   recorder: Recorder;
 }
@@ -53,11 +55,13 @@ export function watchSubmissions(relay: Relay): void {
 
   const isDecoded = (): boolean => Boolean(notices.isDecoded) && !hasDoubt(notices);
 
-  function submit(kind: Submission['kind'], from: Element, text: string): void {
-    if (isDecoded() || !relay.isConnected()) return;
+  function submit(kind: Submission['kind'], from: Element, text: string, byEnter?: boolean): void {
+    const isChat = isChatComposer(from, byEnter);
+    if ((kind !== 'typed' && !isChat) || isDecoded() || !relay.isConnected()) return;
     const recorder = new Recorder(lifetime);
     for (const element of ancestorsOf(from)) recorder.watch(element.getRootNode());
-    const submission = { kind, field: from, text, at: relay.now(), oldStops: [...stopsNear(from)], recorder };
+    const oldButtons = new Map(buttonsNear(from).map((button) => [button, wordsOf(button)]));
+    const submission = { kind, field: from, text, isChat, at: relay.now(), oldButtons, recorder };
     whenLoaded((inference) => (inference ? inference.submit(submission) : recorder.stop()));
   }
 
@@ -67,7 +71,7 @@ export function watchSubmissions(relay: Relay): void {
     field = target as Element;
     const { key, shiftKey, isComposing, repeat } = event as KeyboardEvent;
     const text = key === 'Enter' && !shiftKey && !isComposing && !repeat ? draftIn(field) : '';
-    if (text.trim()) submit('typed', field, text);
+    if (text.trim()) submit('typed', field, text, true);
   }
 
   function onClick(event: Event): void {
@@ -78,10 +82,9 @@ export function watchSubmissions(relay: Relay): void {
     }
     const pressed = path.find(isButton) ?? path.slice(0, 1).find((each) => getComputedStyle(each).cursor === 'pointer');
     if (!pressed || isDecoded() || pressed.closest('nav, aside, a[href]')) return;
-    const [isRepeat, text] = [REPEAT.test(labelOf(pressed) + markupOf(pressed)), pressed.textContent];
+    const [isRepeat, text] = [REPEAT.test(wordsOf(pressed)), pressed.textContent];
     const composer = (isRepeat || PHRASE.test(text)) && findComposer();
-    if (composer && isChatComposer(composer))
-      submit(isRepeat ? 'repeat' : 'suggestion', composer, isRepeat ? '' : text);
+    if (composer) submit(isRepeat ? 'repeat' : 'suggestion', composer, isRepeat ? '' : text);
   }
 
   relay.intercept = (signal, at) => {
@@ -102,7 +105,5 @@ export function watchSubmissions(relay: Relay): void {
 
 /** A button whose label says that it sends, or a bare icon. */
 function isSendButton(element: Element): boolean {
-  if (!isButton(element)) return false;
-  const label = labelOf(element);
-  return !label.trim() || SEND.test(label + markupOf(element));
+  return isButton(element) && (!labelOf(element).trim() || SEND.test(wordsOf(element)));
 }

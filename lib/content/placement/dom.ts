@@ -2,12 +2,10 @@
 
 export const OURS = 'waitlight-overlay, waitlight-picker';
 
-const ROLES = 'button link combobox textbox searchbox checkbox radio switch slider tab menuitem option'.split(' ');
-export const CONTROLS = [
-  'a[href], button, input, select, textarea, summary, iframe, [controls], [aria-haspopup], [onclick]',
-  '[contenteditable]:not([contenteditable=false])',
-  ...ROLES.map((role) => `[role=${role}]`),
-].join();
+export const CONTROLS = `a[href], button, input, select, textarea, summary, iframe, [controls], [aria-haspopup], [onclick],
+  [contenteditable]:not([contenteditable=false]), [role=button], [role=link], [role=combobox], [role=textbox],
+  [role=searchbox], [role=checkbox], [role=radio], [role=switch], [role=slider], [role=tab], [role=menuitem],
+  [role=option]`;
 
 /** More children than this make a list, such as a chat's messages. */
 const LONG_LIST = 8;

@@ -7,12 +7,18 @@ import { hintIn } from './classify';
 const REPEAT_MS = 150;
 /** A conversation that has had this many frames is streaming, and was not just mentioned in a list. */
 const STREAMING = 5;
+/** After this many frames in a row that say they are thoughts, as many that say nothing are the answer. */
+const IN_A_ROW = 3;
 const utf8 = new TextDecoder();
 
 export class HintReader {
   #last: { kind: Hint['kind']; at: number } = { kind: 'data', at: 0 };
   /** How many frames each conversation has had. */
   readonly #frames = new Map<string, number>();
+
+  /** The ids of calls that have had their result. */
+  readonly #ended = new Set<string>();
+  #inARow = { thoughts: 0, unmarked: 0 };
 
   constructor(
     private readonly post: (hint: Hint) => void,
@@ -29,13 +35,27 @@ export class HintReader {
   }
 
   #readLine(line: string): void {
-    const { kind: found, tool, session } = hintIn(line);
-    if (found && session) this.#frames.set(session, (this.#frames.get(session) ?? 0) + 1);
+    const frame = hintIn(line);
+    const { kind: found, tool, session } = frame;
+    if ((found ?? frame.hasText) && session) this.#frames.set(session, (this.#frames.get(session) ?? 0) + 1);
     const isMixed = [...this.#frames.values()].filter((count) => count >= STREAMING).length > 1;
-    const [kind, at] = [isMixed ? 'mixed' : (found ?? this.#last.kind), this.now()];
+    const [kind, at] = [isMixed ? 'mixed' : this.#kindOf(frame), this.now()];
     if (kind === this.#last.kind && at - this.#last.at < REPEAT_MS) return;
     this.#last = { kind, at };
-    this.post({ kind, tool });
+    this.post({ kind, tool, isMarked: kind === found });
+  }
+
+  /** Many formats name a part once, and then send its pieces unmarked. */
+  #kindOf({ kind: found, id, hasText }: ReturnType<typeof hintIn>): Hint['kind'] {
+    const { thoughts, unmarked } = this.#inARow;
+    this.#inARow = found
+      ? { thoughts: found === 'reasoning' ? thoughts + 1 : 0, unmarked: 0 }
+      : { thoughts, unmarked: unmarked + 1 };
+    const isAnswer = this.#last.kind === 'reasoning' ? Math.min(thoughts, unmarked + 1) >= IN_A_ROW : hasText;
+    if (!found) return isAnswer ? 'text' : this.#last.kind;
+    if (id && found === 'result') this.#ended.add(id);
+    // A summary may repeat a call that is over.
+    return id && found === 'call' && this.#ended.has(id) ? this.#last.kind : found;
   }
 }
 

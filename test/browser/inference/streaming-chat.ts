@@ -11,7 +11,7 @@ const PAGE = `<!doctype html><html lang="en"><title>Chat</title><body style="fon
 <nav style="width: 200px"><button aria-haspopup="menu">Claude vs GPT notes</button></nav>
 <main style="flex: 1"><div id="log" style="height: 400px"></div>
 <p><span id="chip" style="cursor: pointer">Plan a trip</span> <button id="again" title="Regenerate">↻</button></p>
-<form><textarea placeholder="Ask anything" style="width: 95%"></textarea>
+<form><textarea style="width: 95%"></textarea>
 <p style="text-align: right; width: 95%; margin: 0"><button type="button" id="which">acme-large-2</button>
 <button id="send">Send</button><button id="halt" type="button" hidden>Stop</button></p></form></main><script>
 const query = new URLSearchParams(location.search);

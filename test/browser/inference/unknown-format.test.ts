@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
 import { hide } from '../../support/browser.ts';
+import { isLit } from '../../support/drawn.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { everythingStored, inside } from '../../support/inside.ts';
 import { toolSpansOf } from '../../support/spans.ts';
@@ -30,9 +31,10 @@ inEachBrowser(
     }
 
     test('thoughts and tools that the page does not draw are read from the words in its stream', async () => {
-      const { chat, prompt, answer, shows, ended } = await openChat();
+      const { page, chat, prompt, answer, shows, ended } = await openChat();
       await prompt();
       await shows('waiting');
+      await expect.poll(() => isLit(page, '#which')).toBe(true);
       chat.stream('thinking.piece');
       await shows('reasoning');
       chat.send({ kind: 'tool.begun', args: { name: MARKER } });

@@ -29,7 +29,7 @@ export const streamlit: Driver = {
 
   tools: { work: (command) => ({ name: 'bash', input: { command } }) },
 
-  buttons: { model: '[data-testid="stSelectbox"]', stop: '[data-testid="stStatusWidget"] button' },
+  buttons: { model: '[data-testid="stSelectbox"] [role="combobox"]', stop: '[data-testid="stStatusWidget"] button' },
   async open(page, { origin }) {
     await page.goto(origin);
     await page.waitForSelector(COMPOSER);

@@ -23,6 +23,10 @@ const REFUSAL = /^(cancel|decline|deny|no|reject)$/i;
 /** Chainlit has no type for reasoning: apps stream it into a step that they name so. */
 const THOUGHT = /think|thought|reason|思考|推理/i;
 
+/** Apps may send events of their own, so only those that sound like a run's count as unknown. */
+const OF_RUNS = /message|stream|step|ask/;
+const IGNORED = /^(delete_message|window_message|clear_ask)$/;
+
 export const chainlit: Protocol = {
   id: 'chainlit',
   name: 'Chainlit',
@@ -138,6 +142,9 @@ export const chainlit: Protocol = {
         case 'task_end':
           if (isInTask && name === 'task_end' && writer().isPrompted) writer().end(undefined);
           isInTask = name === 'task_start';
+          return;
+        default:
+          if (name && OF_RUNS.test(name) && !IGNORED.test(name)) link.unknown(name);
       }
     }
 

@@ -168,6 +168,7 @@ function readEvent(run: RunWriter, sessions: Sessions, type: string, event: Loos
     sessions.delete(run.id);
     if (session.isBusy || session.step) run.end(session.error ?? session.step?.finish ?? 'stop');
   } else if (type === 'session.status') {
+    if (status?.type !== 'busy' && status?.type !== 'retry') return false;
     if (status?.type === 'retry') run.retry(status.attempt);
     else if (session.isRetrying) run.phase('waiting');
     Object.assign(session, { isBusy: true, isRetrying: status?.type === 'retry' });

@@ -1,0 +1,165 @@
+// Real traces with their events renamed, as a new release would, beside a page that still shows the run.
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import type { Fallback } from '../../lib/content/inference/fallback.ts';
+import { createInference } from '../../lib/content/inference/inference.ts';
+import type { Relay } from '../../lib/content/relay.ts';
+import { expirePauses, timersOn } from '../../lib/content/sessions/pauses.ts';
+import { Tracker } from '../../lib/content/sessions/tracker.ts';
+import { validSignal } from '../../lib/content/sessions/validate.ts';
+import type { Notices } from '../../lib/model/presence.ts';
+import type { Stamped } from '../../lib/model/signal.ts';
+import { statusOf } from '../../lib/model/status.ts';
+import { PROTOCOLS } from '../../lib/page/protocols/index.ts';
+import { createRouter } from '../../lib/page/run-writer/router.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
+import { createPlayer } from '../../lib/replay/network.ts';
+import { play } from '../../lib/replay/replay.ts';
+import type { Trace } from '../../lib/replay/trace.ts';
+import { readTrace } from '../support/traces.ts';
+
+/** The follower that is watching the page. The test shows it the run, in place of a DOM. */
+const watching = vi.hoisted(() => ({}) as { fallback?: Fallback });
+vi.mock('../../lib/content/inference/composer.ts', () => ({ findComposer() {} }));
+vi.mock('../../lib/content/inference/recorder.ts', () => ({
+  Recorder: class {
+    watch() {}
+    stop() {}
+  },
+}));
+vi.mock('../../lib/content/inference/follow.ts', () => ({
+  Follower: class {
+    fallback: Fallback;
+    constructor(...all: unknown[]) {
+      watching.fallback = this.fallback = all[3] as Fallback;
+      this.fallback.emit({ type: 'prompt' }, Date.now());
+    }
+    get isOver() {
+      return watching.fallback !== this.fallback;
+    }
+    absorbs = () => !this.isOver;
+    finish() {}
+    cancel = () => (watching.fallback = undefined);
+  },
+}));
+
+beforeEach(() => {
+  vi.useFakeTimers();
+  vi.stubGlobal('document', { body: {} });
+});
+afterEach(() => void vi.useRealTimers());
+
+const ORIGIN = 'http://localhost';
+/** How long after a frame the page has drawn it. */
+const DRAW_MS = 50;
+
+/** Plays `heard` to the decoders, while the page shows what the decoders make of `real`. */
+function playBeside(real: Trace, heard: Trace, isLate = false) {
+  const shown = play(real).signals.filter(({ replayed }) => !replayed);
+  const signals: Stamped[] = [];
+  const notices: Notices = {};
+  vi.setSystemTime(real.startedAt);
+  const tracker = new Tracker('page', (signal) => signals.push(signal));
+  tracker.resume([]);
+  expirePauses(tracker, timersOn(Date.now));
+  const take = (signal: unknown, at: number) => tracker.take(validSignal(signal)!, at);
+  const lifetime = new AbortController().signal;
+  const relay = { source: 'page', isLate, notices, lifetime, now: Date.now, take };
+  const inference = createInference(relay as unknown as Relay);
+  const route = createRouter(PROTOCOLS, {
+    pageSession: 'page',
+    now: Date.now,
+    signal: (signal) => inference.hear(signal, Date.now()) || take(signal, Date.now()),
+    notice(notice) {
+      if (notice.notice === 'recognised') notices.protocol = notice.protocol;
+      if (notice.notice !== 'unknown') return;
+      notices.unknown = { ...notices.unknown, [notice.type]: notice.count };
+      inference.hear(undefined, Date.now());
+    },
+  });
+
+  const when = (at: number, action: () => void) => setTimeout(action, at - real.startedAt);
+  when(shown[0]!.at - 1, () => inference.submit({ kind: 'typed', recorder: { stop() {} } } as never));
+  const playLine = createPlayer(heard, ORIGIN, route);
+  for (const line of heard.lines) when(real.startedAt + line.t, () => playLine(line));
+  function draw({ run: _run, local: _local, reportedAt: _time, key: _key, offset: _offset, ...signal }: Stamped) {
+    const { fallback } = watching;
+    if (signal.type === 'end' || (signal.type === 'pause' && signal.outcome)) {
+      fallback?.end({ outcome: signal.outcome!, at: Date.now(), wasSeen: true });
+      watching.fallback = undefined;
+    } else if (['phase', 'tool', 'result', 'ask', 'answer'].includes(signal.type)) {
+      if (signal.type !== 'phase' || signal.phase !== 'waiting') fallback?.noteReply(Date.now());
+      fallback?.emit(signal, Date.now());
+    }
+  }
+  for (const signal of shown) when(signal.at + DRAW_MS, () => draw(signal));
+  vi.runAllTimers();
+  return {
+    notices,
+    runs: sessionsOf(ORIGIN, signals).flatMap(({ runs }) => runs),
+    states: [...tracker.sessions.values()].map((session) => statusOf(session).state),
+  };
+}
+
+/** The trace with a prefix on each match of `names` that is received after the prompt. */
+function renamed(trace: Trace, names: RegExp): Trace {
+  const promptedAt = play(trace).signals[0]!.at - trace.startedAt;
+  const lines = trace.lines.map((line) =>
+    line.event === 'data' && line.t >= promptedAt ? { ...line, text: line.text.replace(names, 'new_$&') } : line,
+  );
+  expect(lines).not.toEqual(trace.lines);
+  return { ...trace, lines };
+}
+
+const kindsOf = ({ spans }: { spans: { kind: string }[] }) => new Set(spans.map(({ kind }) => kind));
+const typesBut = (envelopes: string) =>
+  new RegExp(`(?<="(?:type|stream|sessionUpdate|state)":")(?!(?:${envelopes})")[^"]+`, 'g');
+
+/** For each harness: a run with an approval, its events' names, and the names of only those that end a run. */
+const HARNESSES: [trace: string, all: RegExp, ends?: RegExp][] = [
+  ['dsh/approve', typesBut('server-request'), /turn\/end/g],
+  ['opencode/approve', typesBut('server.connected'), /idle(?=")/g],
+  ['openclaw/approve', typesBut('event|res')],
+  ['qwen/approve', typesBut('session_update'), /turn_complete/g],
+  ['mastra/approve', typesBut(''), /(?<="type":")finish/g],
+  ['adk/streamed', /(?<=")(partial|function\w+|finishReason)"/g],
+  ['chainlit/tool', /(?<=^42\d*\[")\w+/g, /update_message/g],
+];
+
+describe.each(HARNESSES)('%s', (name, all, ends) => {
+  const trace = readTrace(name);
+
+  test('as recorded is left to its decoder', () => {
+    const { runs, notices } = playBeside(trace, trace);
+    expect(runs).toEqual(sessionsOf(ORIGIN, play(trace).signals).flatMap((session) => session.runs));
+    expect(notices.isInferred).toBeUndefined();
+  });
+
+  test.each(ends ? [all, ends] : [all])('with %s renamed is one inferred run, with every kind of step', (names) => {
+    const [real] = playBeside(trace, trace).runs;
+    const { runs, notices, states } = playBeside(trace, renamed(trace, names));
+    expect(runs).toMatchObject([{ inferred: true, outcome: 'completed' }]);
+    expect(
+      kindsOf(real!)
+        .difference(kindsOf(runs[0]!))
+        .difference(new Set(['call'])),
+    ).toEqual(new Set());
+    expect(Math.abs(runs[0]!.durationMs - real!.durationMs)).toBeLessThan(500);
+    expect(notices.isInferred).toBe(true);
+    expect(new Set(states)).toEqual(new Set(['idle']));
+  });
+});
+
+test('an approval whose event alone was renamed still needs the user', () => {
+  const trace = readTrace('dsh/approve');
+  const { runs } = playBeside(trace, renamed(trace, /approval\/\w+/g));
+  expect(runs).toMatchObject([{ inferred: true, outcome: 'completed' }]);
+  expect(runs[0]!.spans.filter(({ kind }) => kind === 'approval')).toHaveLength(1);
+  expect(runs[0]!.spans.filter(({ kind }) => kind === 'tool')).toHaveLength(1);
+});
+
+test('a page whose sockets opened before the tap has its run inferred', () => {
+  const trace = readTrace('dsh/approve');
+  const sockets = trace.lines.flatMap((line) => (line.event === 'open' && line.via === 'websocket' ? [line.conn] : []));
+  const lines = trace.lines.filter((line) => !('conn' in line && sockets.includes(line.conn)));
+  expect(playBeside(trace, { ...trace, lines }, true).runs).toMatchObject([{ inferred: true, outcome: 'completed' }]);
+});
