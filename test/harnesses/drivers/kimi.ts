@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Driver } from '../rig/driver.ts';
 import { writeFiles } from '../rig/files.ts';
@@ -66,7 +66,7 @@ export const kimi: Driver = {
     deny: 'button::-p-text(Reject)',
   },
   async open(page, { home, origin, project }) {
-    const token = (await readFile(path.join(home, '.kimi-code/server.token'), 'utf8')).trim();
+    const token = readFileSync(path.join(home, '.kimi-code/server.token'), 'utf8').trim();
     await fetch(`${origin}/api/v1/workspaces`, {
       method: 'POST',
       headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
@@ -91,5 +91,19 @@ export const kimi: Driver = {
     await page.locator('[aria-label="Message input"]').click();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');
+  },
+
+  async executions({ home }, callIds) {
+    const logs = globSync(path.join(home, '.kimi-code/sessions/*/*/agents/*/wire.jsonl'));
+    const entries = logs
+      .flatMap((file) => readFileSync(file, 'utf8').trim().split('\n'))
+      .map((line) => JSON.parse(line));
+    const timeOf = (type: string, id?: string) =>
+      entries.find(({ event }) => event?.type === type && event.toolCallId === id)?.time ?? 0;
+    // Commands that were called together run one after another.
+    return callIds.map((id, index) => ({
+      start: Math.max(timeOf('tool.call', id), timeOf('tool.result', callIds[index - 1])),
+      end: timeOf('tool.result', id),
+    }));
   },
 };

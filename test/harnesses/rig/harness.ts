@@ -82,7 +82,12 @@ export async function startHarness(driver: Driver) {
     place,
     play,
     truthOf,
-    open: (page: Page) => driver.open(page, place),
+    async open(page: Page) {
+      // For looking at the screenshots in dark.
+      if (process.env.SCHEME)
+        await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: process.env.SCHEME }]);
+      await driver.open(page, place);
+    },
     kill: () => kill(),
     /** Starts the server again after `kill`, on the same port and with the same data. */
     revive: async () => void (kill = await startServer(driver, place)),
