@@ -1,4 +1,4 @@
-import { offScreen } from './checks/off-screen.ts';
+import { offScreen, visit } from './checks/off-screen.ts';
 import { checkHarness } from './checks/suite.ts';
 import { kimi } from './drivers/kimi.ts';
 
@@ -7,5 +7,5 @@ checkHarness(kimi, {
   model: 'scripted',
   tokens: ['input', 'output'],
   scenarios: 'all',
-  more: { offScreen },
+  more: { offScreen, visit },
 });

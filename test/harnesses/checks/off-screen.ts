@@ -1,6 +1,7 @@
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { inside } from '../../support/inside.ts';
 import { overlayNow } from '../../support/overlay.ts';
+import { MARKER } from '../rig/scripts.ts';
 import type { Bench } from './bench.ts';
 import { spansOf } from './durations.ts';
 
@@ -8,8 +9,8 @@ import { spansOf } from './durations.ts';
 export async function offScreen(bench: Bench): Promise<void> {
   const { page, running, harness } = bench;
   const other = await running.browser.newPage();
-  await harness.open(other);
-  await page.bringToFront();
+  onTestFinished(() => other.close());
+  await harness.open(other).finally(() => page.bringToFront());
   const play = await bench.play('lateApproval');
   await play.reached('request');
   await bench.shows('waiting');
@@ -21,11 +22,24 @@ export async function offScreen(bench: Bench): Promise<void> {
   await expect.poll(() => extension.evaluate('chrome.action.getBadgeText({})')).toBe('?');
   expect(await overlayNow(other)).toMatch(/^(none|idle)$/);
 
-  await page.goto(address);
+  await page.goto(address, { waitUntil: 'domcontentloaded' });
   await bench.shows('approval');
   await play.approve();
   await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'completed' }]);
   const run = await bench.ended(play);
   expect(spansOf(run, 'approval')).toMatchObject([{ tool: (await play.reached('call')).tool }]);
-  await other.close();
+}
+
+/** A session is known by its title, and going to it from the popup puts it on screen. */
+export async function visit(bench: Bench): Promise<void> {
+  const { page, driver, running } = bench;
+  const { session } = await bench.ended(await bench.play('hello'));
+  const extension = await inside(running);
+  await expect
+    .poll(() => extension.evaluate(`chrome.storage.session.get('titles').then(JSON.stringify)`))
+    .toContain(MARKER);
+  await driver.newSession!(page);
+  await extension.evaluate(`store.command('visit', '${session.origin} ${session.id}')`);
+  await page.waitForSelector('::-p-text(play hello as)');
+  await expect.poll(() => page.url()).toContain(session.id);
 }

@@ -51,7 +51,8 @@ export const opencode2: Driver = {
 
   buttons: { ...opencode.buttons, model: MODEL_BUTTON, stop: '[data-action="composer-submit"][aria-label="Stop"]' },
   async open(page, place) {
-    await page.goto(place.origin);
+    // Its page is heavy, and on a busy machine takes longer than the usual limit.
+    await page.goto(place.origin, { waitUntil: 'domcontentloaded', timeout: 90_000 });
     if (!signedIn.has(place)) await signIn(page);
     signedIn.add(place);
     await opencode2.newSession!(page);

@@ -59,6 +59,7 @@ export const kimi: Protocol = {
   patterns: { path: /\/api\/v1\/sessions\/session_/, text: /"ws_connection_id"/ },
   // Selectors from 2.1.0
   modelButton: 'button.model-pill',
+  sessionTitle: '.ch-ses',
   openBy: { address: 'push' },
   sessionIn: { pattern: /\/sessions\/(session_[\w-]+)/ },
   watch() {

@@ -15,6 +15,7 @@ export const opencode2: Protocol = {
   patterns: { path: /\/api\/session\/(ses_|active$)/, text: /"server\.connected"/ },
   // Selectors from 2.2.5
   modelButton: '[data-action="composer-model"]',
+  sessionTitle: 'h1[data-slot="session-title-child"]',
   openBy: { address: 'push' },
   sessionIn: { pattern: /\/session\/(ses_\w+)/ },
   watch() {
