@@ -104,7 +104,7 @@ test('a run that is still going is explained up to now', () => {
   expect([totalMs, tools, longest[0]!.span.tool]).toEqual([8000, [{ tool: 'bash', ms: 7600 }], 'bash']);
 });
 
-test('whatever the spans, the causes add up to the runs and each row has an id of its own', () => {
+test('whatever the spans, the causes add up to the runs and each row has an id of its own', async () => {
   const span = fc.record({
     kind: fc.constantFrom(...SPAN_KINDS),
     startMs: fc.option(fc.nat(20), { nil: undefined }),
@@ -118,7 +118,7 @@ test('whatever the spans, the causes add up to the runs and each row has an id o
     expect(sum(causesOf(built.runs, 0).kinds.map(({ ms }) => ms))).toBe(sum(runs.map((run) => run.durationMs)));
     expect(new Set(built.rows.map(({ id }) => id)).size).toBe(built.rows.length);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test('a live update keeps up with runs added at either end, in between, or removed', async () => {

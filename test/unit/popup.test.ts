@@ -93,7 +93,7 @@ describe('live sessions', () => {
     expect(liveSessions([tab(1, background)])).toMatchObject([{ id: 'root', urgency: 'working' }]);
   });
 
-  test('lose none and repeat none, whatever parents a page claims', () => {
+  test('lose none and repeat none, whatever parents a page claims', async () => {
     const ids = fc.constantFrom(...'abcdef');
     const reports = fc.uniqueArray(fc.tuple(ids, fc.option(ids, { nil: undefined })), { selector: ([id]) => id });
     const holds = fc.property(reports, (pairs) => {
@@ -106,7 +106,7 @@ describe('live sessions', () => {
       const listed = list.flatMap((session) => [session, ...session.subagents]).map(({ id }) => id);
       expect(listed.sort()).toEqual(pairs.map(([id]) => id).sort());
     });
-    fc.assert(holds, { seed: 1 });
+    await fc.assert(holds, { seed: 1 });
   });
 
   test('go by their name, the title they had on screen, a remembered title, or what differs', () => {
@@ -141,7 +141,7 @@ describe('the sentence', () => {
     ],
   ])('%s', (sentence, each) => expect(timeSentence(each)).toBe(sentence));
 
-  test('has parts that add up to its whole', () => {
+  test('has parts that add up to its whole', async () => {
     const holds = fc.property(
       fc.array(fc.integer({ min: 3400, max: 14_000 }), { minLength: 3, maxLength: 4 }),
       (lengths) => {
@@ -151,12 +151,12 @@ describe('the sentence', () => {
         expect(parts.reduce((a, b) => a + b)).toBe(whole);
       },
     );
-    fc.assert(holds, { seed: 1 });
+    await fc.assert(holds, { seed: 1 });
   });
 });
 
 describe('the timeline', () => {
-  test('has from three to six round ticks at any length', () => {
+  test('has from three to six round ticks at any length', async () => {
     const holds = fc.property(fc.integer({ min: 2, max: 60 * 24 * 3600_000 }), fc.nat(9), (longest, digits) => {
       const totalMs = Math.max(2, Math.round(longest / 10 ** digits));
       const whole = { from: 0, to: totalMs };
@@ -165,7 +165,7 @@ describe('the timeline', () => {
       expect(ticks.length).toBeLessThanOrEqual(6);
       expect(ticks.at(-1)).toBeLessThanOrEqual(totalMs);
     });
-    fc.assert(holds, { seed: 1 });
+    await fc.assert(holds, { seed: 1 });
   });
 
   test('places a subagent by its own start, and a duration with no start nowhere', () => {

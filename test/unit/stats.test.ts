@@ -223,7 +223,7 @@ describe('filters', () => {
 describe('periods', () => {
   afterEach(() => vi.unstubAllEnvs());
 
-  test.each(['UTC', 'America/New_York', 'Asia/Kolkata'])('are few, and cover any range, in %s', (zone) => {
+  test.each(['UTC', 'America/New_York', 'Asia/Kolkata'])('are few, and cover any range, in %s', async (zone) => {
     vi.stubEnv('TZ', zone);
     const property = fc.property(fc.nat(365 * 24), fc.double({ min: 0, max: 11.5, noNaN: true }), (hours, power) => {
       const first = AT + hours * 3600_000 + 1234;
@@ -236,7 +236,7 @@ describe('periods', () => {
         .map((at) => at.getMinutes() + (unit === 'hour' ? 0 : at.getHours()));
       expect(new Set(offsets)).toEqual(new Set([0]));
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 });
 
