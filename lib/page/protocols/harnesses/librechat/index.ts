@@ -20,7 +20,6 @@ export const libreChat: Protocol = {
   patterns: { path: /\/agents\/chat\// },
   modelButton: '[data-testid="model-selector-button"]',
   sessionIn: { pattern: /\/c\/(?!new\b)([^/?#]+)/, namedLate: true },
-  openBy: { address: 'push' },
   watch: (pageSession) => (link) => {
     // A stream has its conversation's id.
     const [, stream, action] = ROUTE.exec(link.url.pathname) ?? [];

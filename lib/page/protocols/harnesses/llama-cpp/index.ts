@@ -26,7 +26,6 @@ export const llamaCpp: Protocol = {
   modelButton: 'form button[style*="100cqw"]',
   stopButton: 'form button:has(.lucide-square)',
   sessionIn: { pattern: CHAT_ID },
-  openBy: { address: 'push' },
   watch(_pageSession, state) {
     const page: Page = { ...state, queues: new Map() };
     return (link) => {

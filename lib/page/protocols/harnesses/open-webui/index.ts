@@ -41,7 +41,6 @@ export const openWebUi: Protocol = {
   patterns: { text: /"user-join"/ },
   modelButton: 'button[id^="model-selector-"][id$="-button"]',
   sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
-  openBy: { address: 'push' },
   watch(id) {
     const page: Page = { id, replies: new Map(), over: new Set(), questions: new Map() };
     return (link) => {

@@ -19,7 +19,8 @@ export interface Completion {
   output: Item[];
   /** Older releases send only the reply so far, with its reasoning as markup. */
   content: string;
-  choices: unknown[];
+  /** The provider's own chunks, of which current releases pass on only those with no text. */
+  choices: { delta: { content: string } }[];
   done: boolean;
   error: unknown;
   usage: Usage;
@@ -44,7 +45,7 @@ export function readCompletion(
     });
   if (output || item) readItems(run, output ?? [item!], Boolean(output) && !done);
   else if (/(reasoning|text).*\.delta$/.test(type)) run.phase(type.includes('reasoning') ? 'reasoning' : 'output');
-  else if (done || !(content || choices?.length)) run.beat();
+  else if (done || !(content || choices?.[0]?.delta?.content)) run.beat();
   else run.phase(content?.includes('<details type="reasoning" done="false"') ? 'reasoning' : 'output');
 }
 
