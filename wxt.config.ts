@@ -9,8 +9,9 @@ import { precompute } from './scripts/precompute';
 import { slimContent } from './scripts/slim-content';
 import { viewer } from './scripts/viewer';
 
-/** The extension's pages can load only what is packaged with them, and can connect nowhere. */
-const CSP = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:";
+/** The extension's pages can load only what is packaged with them, and can connect only to the extension itself. */
+const CSP =
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; connect-src 'self'";
 
 export default defineConfig({
   manifestVersion: 3,
@@ -26,7 +27,16 @@ export default defineConfig({
     default_locale: 'en',
     icons: iconFiles(),
     action: { default_icon: iconFiles() },
-    permissions: ['storage', 'unlimitedStorage', 'scripting', 'activeTab', 'alarms'],
+    // Firefox gives a tab's icon with no permission.
+    permissions: [
+      'storage',
+      'unlimitedStorage',
+      'scripting',
+      'activeTab',
+      'alarms',
+      ...(browser === 'firefox' ? [] : ['favicon']),
+    ],
+    commands: { next: { suggested_key: { default: 'Alt+Shift+J' }, description: '__MSG_shortcut_next__' } },
     optional_permissions: ['notifications'],
     host_permissions: LOCAL_HOSTS,
     optional_host_permissions: ['*://*/*'],

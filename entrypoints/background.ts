@@ -1,5 +1,6 @@
 import browser from 'webextension-polyfill';
 import { defineBackground } from 'wxt/utils/define-background';
+import { goToNext } from '../lib/background/alerts/shortcut';
 import { startAlerts } from '../lib/background/alerts/watch';
 import { dropDeadFrames, dropTab, moveTab } from '../lib/background/frames';
 import { keepScriptsInStep } from '../lib/background/scripts';
@@ -22,6 +23,7 @@ export default defineBackground(() => {
     if (reason === 'install') void browser.tabs.create({ url: '/welcome.html' });
   });
   startAlerts();
+  browser.commands.onCommand.addListener(goToNext);
   startRetention();
   undoAbandonedImport().catch(() => {});
 });

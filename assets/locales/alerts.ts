@@ -21,4 +21,6 @@ export const alerts = {
   source_stepStream: { en: 'Step stream', zh_CN: '步骤流' },
   source_polledTrace: { en: 'Polling agent', zh_CN: '轮询式智能体' },
   source_statusBoard: { en: 'Status board', zh_CN: '状态看板' },
+
+  shortcut_next: { en: 'Go to the agent that has waited longest for you', zh_CN: '前往等你最久的智能体' },
 } satisfies Catalogue;

@@ -56,6 +56,7 @@ export const options = {
   legend_finished: { en: 'Finished, unseen', zh_CN: '已完成，未查看' },
   legend_working: { en: 'Working', zh_CN: '工作中' },
   options_notify: { en: 'Notify me when…', zh_CN: '在以下情况通知我' },
+  options_markTabs: { en: 'Mark the icons of hidden tabs', zh_CN: '在后台标签页的图标上加标记' },
   options_notifyHint: {
     en: 'Only while you are not looking at that session. A click takes you to it.',
     zh_CN: '仅在你没有查看该会话时通知。点击通知即可前往该会话。',

@@ -44,6 +44,11 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
     <>
       <div class="card">
         <ToolbarLegend />
+        <Switch
+          label={t('options_markTabs')}
+          isOn={settings.markTabs}
+          onChange={(markTabs) => writeSettings({ markTabs })}
+        />
       </div>
       <h3>{t('options_notify')}</h3>
       <p class="muted">{t('options_notifyHint')}</p>

@@ -42,4 +42,6 @@ export interface OpenBy {
    * follows `popstate`. `load` reloads the page, so it is only for a harness whose runs outlive that.
    */
   address?: 'push' | 'load';
+  /** A session's address, with `{id}` in it, for when the page has no other to go by. */
+  path?: string;
 }

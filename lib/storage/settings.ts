@@ -12,6 +12,8 @@ export interface Settings {
   speak: boolean;
   fullHeatSeconds: number;
   ramp: 'heat' | 'colour-blind';
+  /** Put a mark on the icon of a hidden tab that has an agent. */
+  markTabs: boolean;
   notifyNeedsYou: boolean;
   notifyFinished: boolean;
   /** A run that finishes is worth a notification if it took this long. */
@@ -52,6 +54,7 @@ export const DEFAULTS: Settings = {
   speak: false,
   fullHeatSeconds: 20,
   ramp: 'heat',
+  markTabs: true,
   notifyNeedsYou: false,
   notifyFinished: false,
   longRunSeconds: 30,

@@ -3,7 +3,15 @@ import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';
-import { expectNotices, expectTexts, openPopup, openToolbarPopup, press, textsOf } from '../support/popup.ts';
+import {
+  expectNote,
+  expectNotices,
+  expectTexts,
+  openPopup,
+  openToolbarPopup,
+  press,
+  textsOf,
+} from '../support/popup.ts';
 import { startPuppet } from '../support/puppet.ts';
 import { call, run, sampleSessions } from '../support/sample-sessions.ts';
 import { serve } from '../support/server.ts';
@@ -256,6 +264,7 @@ inEachBrowser((running) => {
     onTestFinished(() => board.close());
     await expectTexts(board, '.tile h3').toEqual(names);
     await board.click('.tile:last-child button');
+    await expectNote(page).toContain('Fix the build');
   });
 
   test('no store keeps a deleted session’s id once its tab has closed', async () => {

@@ -13,6 +13,7 @@ import { createQueue, inTurn } from '../queue';
 import { decide } from './decide';
 import { readMemory, writeMemory } from './memory';
 import { notify, withdraw } from './notify';
+import { markNewIcon, markTabs } from './tab-icons';
 import { showOnToolbar } from './toolbar';
 
 const PULSE = 'pulse';
@@ -102,6 +103,7 @@ async function review(): Promise<void> {
   for (const key of withdrawn) void inOrder(() => withdraw(key));
   for (const notice of notices) void inOrder(() => notify(notice, settings.quietSeconds));
   await showOnToolbar(alerts.map(({ alert }) => alert!));
+  listen(browser.tabs.onUpdated, markNewIcon, await markTabs(settings.markTabs ? alerts : [], presences));
 }
 
 /** Events of tabs and windows come all day, and each would wake the background, so we listen only while they matter. */

@@ -34,7 +34,7 @@ export async function openSession(
 }
 
 /** Runs in the page, so it can use nothing from outside itself. `pattern` finds a session's id in an address. */
-async function openInPage(id: string, pattern: string, { entry, reveal, address }: OpenBy): Promise<boolean> {
+async function openInPage(id: string, pattern: string, { entry, reveal, address, path }: OpenBy): Promise<boolean> {
   const MOST_REVEALS = 8;
   const all = (selector?: string): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(selector ?? ':not(*)')];
 
@@ -66,8 +66,10 @@ async function openInPage(id: string, pattern: string, { entry, reveal, address 
   control?.click();
 
   const model = link ?? [location, ...links].find(idIn);
-  if (control || !address || !model) return control !== undefined;
-  const url = model.href.replace(idIn(model)!, () => encodeURIComponent(id));
+  const url = model
+    ? model.href.replace(idIn(model)!, encodeURIComponent(id))
+    : path?.replace('{id}', encodeURIComponent(id));
+  if (control || !address || !url) return control !== undefined;
   if (address === 'load') location.assign(url);
   else {
     history.pushState(null, '', url);

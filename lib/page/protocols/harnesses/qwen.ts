@@ -48,6 +48,7 @@ export const qwen: Protocol = {
   patterns: { path: /\/session\/[^/]+\/(prompt|events|load|context)$/ },
   // Selectors from 0.24.4
   modelButton: '[data-web-shell-model-button]',
+  openBy: { address: 'load', path: '/session/{id}' },
   sessionIn: { pattern: /\/session\/([^/?#]+)/ },
   watch() {
     const turns = new Turns(true);

@@ -1,0 +1,62 @@
+// Puts a small mark on the icon of each hidden tab that has an alert.
+import browser, { type Tabs } from 'webextension-polyfill';
+import { storage } from 'wxt/utils/storage';
+import type { Presence } from '../../model/presence';
+import { drawIcon, GLOBE, MARKED_ICON } from './draw-icon';
+import { lookOf, type Look } from './looks';
+import { showIcon, type MarkedIcon } from './page-icon';
+import type { Ranked } from './rank';
+
+interface Mark {
+  look: Look;
+  /** The tab's page loads. A new page has to be marked afresh. */
+  sources: string;
+}
+
+/** By tab id. */
+const marked = storage.defineItem<Record<string, Mark>>('session:marks', { fallback: {} });
+
+/** `alerts` come most urgent first. Call it in a turn. Returns whether any tab is marked. */
+export async function markTabs(alerts: Ranked[], presences: Presence[]): Promise<boolean> {
+  const [before, active] = await Promise.all([marked.getValue(), browser.tabs.query({ active: true })]);
+  const marks: Record<string, Mark> = {};
+  for (const { alert, frames } of alerts) {
+    // Every tab of a harness may hear of a session. Those that show it are marked, or else the one that we would go to.
+    for (const { tabId } of frames.filter(({ isOnScreen }, index) => isOnScreen || index === 0)) {
+      const sources = presences.flatMap((each) => (each.tabId === tabId ? each.source : [])).join();
+      if (!active.some(({ id }) => id === tabId)) marks[tabId] ??= { look: lookOf(alert!), sources };
+    }
+  }
+  const changed = Object.keys({ ...before, ...marks }).filter(
+    (id) => before[id]?.look !== marks[id]?.look || before[id]?.sources !== marks[id]?.sources,
+  );
+  if (changed.length > 0) await marked.setValue(marks);
+  for (const id of changed) update(Number(id));
+  return Object.keys(marks).length > 0;
+}
+
+/** A site that changes its icon gets the mark on the new one, once the browser has loaded that. */
+export function markNewIcon(tabId: number, { favIconUrl }: Tabs.OnUpdatedChangeInfoType): void {
+  if (!favIconUrl || favIconUrl.endsWith(MARKED_ICON)) return;
+  void marked.getValue().then((marks) => marks[tabId] && update(tabId));
+}
+
+/** Nothing waits for this: a frozen tab answers only when it thaws, and one that is gone refuses. */
+function update(tabId: number): void {
+  const updating = navigator.locks.request(`icon ${tabId}`, async () => {
+    const look = (await marked.getValue())[tabId]?.look;
+    await browser.scripting.executeScript({
+      target: { tabId },
+      injectImmediately: true,
+      func: showIcon,
+      args: look ? [await markedIcon(tabId, look)] : [],
+    });
+  });
+  updating.catch(() => {});
+}
+
+async function markedIcon(tabId: number, look: Look): Promise<MarkedIcon> {
+  const tab = await browser.tabs.get(tabId);
+  const shown = tab.favIconUrl || GLOBE;
+  return { look, href: await drawIcon(tab, look), ...(!shown.endsWith(MARKED_ICON) && { unmarked: shown }) };
+}
