@@ -35,3 +35,11 @@ test('commands that were called together are timed one after another, as Kimi ru
     'tool Bash ok 1428, tool Bash ok 467, tool Bash ok 1109, tool Bash ok 719',
   );
 });
+
+test.for(['max_tokens', 'filtered'])('a turn whose last reply ends with %s has failed', (word) => {
+  const trace = readTrace('kimi/retry');
+  const lines = trace.lines.map((line) =>
+    line.event === 'data' ? { ...line, text: line.text.replace('end_turn', word) } : line,
+  );
+  expect(replay({ ...trace, lines }).sessions).toMatchObject([{ runs: [{ outcome: 'failed' }] }]);
+});

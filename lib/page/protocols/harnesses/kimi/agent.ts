@@ -3,11 +3,10 @@ import type { Loose } from '../../../../model/json';
 import type { Result } from '../../../run-writer/steps';
 import type { RunWriter } from '../../protocol';
 
-export interface Usage {
-  inputOther: number;
-  output: number;
-  inputCacheRead: number;
-  inputCacheCreation: number;
+/** What the end of a step tells of the model's reply. */
+export interface Reply {
+  finishReason: string;
+  usage: { inputOther: number; output: number; inputCacheRead: number; inputCacheCreation: number };
 }
 
 /** What is remembered of a session's main agent, or of a subagent. */
@@ -20,6 +19,8 @@ export interface Agent {
   frames: Map<string | undefined, 'reasoning' | 'output'>;
   /** The calls that were handed to its scheduler and have not ended, with their tools. */
   calls: Map<string, string>;
+  /** Its latest reply ran out of tokens or was filtered. The turn is still `completed` to Kimi. */
+  isCutShort?: boolean;
   /** The id of the run that is only a compaction. */
   compaction?: string;
 }
@@ -61,12 +62,22 @@ export function answer(run: RunWriter, id: string, word = ''): void {
 }
 
 export function beginStep(run: RunWriter, agent: Agent): void {
+  agent.isCutShort = false;
   agent.frames.clear();
   agent.calls.clear();
   run.phase('waiting');
 }
 
-export function spend(run: RunWriter, step: number | undefined, usage: Loose<Usage> | undefined): void {
+export const endingOf = ({ isCutShort }: Agent, word: string | undefined): string | undefined =>
+  word === 'completed' && isCutShort ? 'incomplete' : word;
+
+export function endStep(
+  run: RunWriter,
+  agent: Agent,
+  step: number | undefined,
+  { usage, finishReason }: Loose<Reply>,
+): void {
+  agent.isCutShort = finishReason === 'max_tokens' || finishReason === 'filtered';
   if (!usage) return;
   const { inputOther = 0, inputCacheRead: cached = 0, inputCacheCreation = 0, output } = usage;
   run.usage({ id: step?.toString(), input: inputOther + cached + inputCacheCreation, output, cached });

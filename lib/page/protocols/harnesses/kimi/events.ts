@@ -1,16 +1,15 @@
 // The plain events of an agent whose transcript the page has not subscribed to, which is usually a subagent.
 import type { Loose } from '../../../../model/json';
 import type { RunWriter } from '../../protocol';
-import { answer, beginStep, compact, finish, schedule, spend, type Agent, type Usage } from './agent';
+import { answer, beginStep, compact, endingOf, endStep, finish, schedule, type Agent, type Reply } from './agent';
 
-export interface Event {
+export interface Event extends Reply {
   time: number;
   agentId: string;
   promptId: string;
   reason: string;
   model: string;
   step: number;
-  usage: Usage;
   failedAttempt: number;
   toolCallId: string;
   name: string;
@@ -40,8 +39,8 @@ const WORK: Record<string, Reader | undefined> = {
 
 const OTHERS: Record<string, Reader | undefined> = {
   'turn.started': (run, { promptId }) => run.with({ run: promptId }).start(),
-  'turn.ended': (run, { reason }) => run.end(reason),
-  'turn.step.completed': (run, { step, usage }) => spend(run, step, usage),
+  'turn.ended': (run, { reason }, agent) => run.end(endingOf(agent, reason)),
+  'turn.step.completed': (run, event, agent) => endStep(run, agent, event.step, event),
   'agent.status.updated': (run, { model }) => run.model(model),
   'tool.progress': (run) => run.beat(),
   'tool.result': (run, { toolCallId = '', isError }, agent) =>

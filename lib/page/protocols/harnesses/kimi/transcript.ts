@@ -1,7 +1,18 @@
 // An agent's transcript is turns, made of steps, made of frames. The page fetches it whole, and is then sent changes.
 import type { Loose } from '../../../../model/json';
 import type { RunWriter } from '../../protocol';
-import { answer, beginStep, compact, finish, schedule, spend, timeOf, type Agent, type Usage } from './agent';
+import {
+  answer,
+  beginStep,
+  compact,
+  endingOf,
+  endStep,
+  finish,
+  schedule,
+  timeOf,
+  type Agent,
+  type Reply,
+} from './agent';
 
 interface TranscriptFrame {
   kind: string;
@@ -15,12 +26,11 @@ interface TranscriptFrame {
   approvalId: string;
 }
 
-interface Step {
+interface Step extends Reply {
   ordinal: number;
   state: string;
   startedAt: string;
   endedAt: string;
-  usage: Usage;
   retry: { failedAttempt: number };
   llmTiming: { llmFirstTokenLatencyMs: number; llmStreamDurationMs: number };
   frames: TranscriptFrame[];
@@ -124,12 +134,13 @@ function readTurn(
   const run = triggerPromptId ?? id;
   // The end of a turn is repeated, even after the next has begun.
   if (isKnown || !isOver || !agent.turn) agent.turn = { id, isOver };
-  if (isOver) writer.with({ run, reportedAt: timeOf(endedAt) }).end(state);
+  if (isOver) writer.with({ run, reportedAt: timeOf(endedAt) }).end(endingOf(agent, state));
   else writer.with({ run, reportedAt: timeOf(startedAt) }).start();
 }
 
-function readStep(run: RunWriter, agent: Agent, { ordinal, state, startedAt, retry, usage }: Loose<Step>): void {
-  if (state !== 'running') spend(run, ordinal, usage);
+function readStep(run: RunWriter, agent: Agent, step: Loose<Step>): void {
+  const { ordinal, state, startedAt, retry } = step;
+  if (state !== 'running') endStep(run, agent, ordinal, step);
   else if (retry) run.retry(retry.failedAttempt);
   else beginStep(run.with({ reportedAt: timeOf(startedAt) }), agent);
 }
@@ -172,5 +183,5 @@ function replayStep(run: RunWriter, agent: Agent, step: Loose<Step>): void {
     if (!approvalId) at(startedAt + silence + stream).running(toolCallId, name);
   for (const { toolCallId = '', name: tool, state } of calls)
     at(endedAt).result(toolCallId, { tool, failed: state === 'error', batched: true });
-  spend(at(endedAt), step.ordinal, step.usage);
+  endStep(at(endedAt), agent, step.ordinal, step);
 }
