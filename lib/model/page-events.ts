@@ -14,10 +14,10 @@ export const EVENTS = {
   /** Page to extension: cancelled by a relay whose site is on. */
   isOn: 'waitlight:is-on',
   /** Extension to page: inference begins, or ceases, to need hints. Each start has one stop. */
-  startHints: 'waitlight:start-hints',
-  stopHints: 'waitlight:stop-hints',
+  startHints: 'waitlight:hints-on',
+  stopHints: 'waitlight:hints-off',
   /** Within the page's world: `hints.js` hands the tap its reader. */
-  hintReader: 'waitlight:hint-reader',
+  hintReader: 'waitlight:hints',
   /** Page to extension: one hint. */
   hint: 'waitlight:hint',
   /** Cancelled by a tap that is already installed. */

@@ -7,13 +7,18 @@ const SEARCH = / (search|filter|find|搜索) /;
 const CHAT = / (messages?|chat|ask|question|help|agent|assistant|ai|composer) |消息|提问|问题|对话/;
 const COMMAND = / (command|cmd|terminal|shell|console|query) /;
 /** How far out from the field its buttons may be, in levels and in elements. */
-const NEAR = { levels: 9, elements: 400 };
+const NEAR_LEVELS = 9;
+const NEAR_ELEMENTS = 400;
+
+const purposeOf = (field: Element): string =>
+  wordsIn(
+    `${['name', 'role', 'placeholder', 'data-placeholder', 'aria-label'].map((name) => field.getAttribute(name))}`,
+  );
 
 export function isComposer(target: unknown): target is Element {
   if (!(target instanceof Element) || !target.matches(FIELD)) return false;
   if (target.localName !== 'input') return true;
-  const purpose = ['name', 'role', 'placeholder', 'aria-label'].map((name) => target.getAttribute(name));
-  return !SEARCH.test(wordsIn(`${purpose}`)) && !target.closest('search, [role=search], form:has([type=password])');
+  return !SEARCH.test(purposeOf(target)) && !target.closest('search, [role=search], form:has([type=password])');
 }
 
 /**
@@ -21,9 +26,7 @@ export function isComposer(target: unknown): target is Element {
  * where a field of several lines is sent `byEnter`.
  */
 export function isChatComposer(field: Element, byEnter?: boolean): boolean {
-  const around = surroundingsOf(field).slice(0, 4);
-  const labels = ['name', 'placeholder', 'data-placeholder', 'aria-label'].map((name) => field.getAttribute(name));
-  const words = wordsIn(`${labels}`) + around.map(markupOf).join('');
+  const words = purposeOf(field) + ancestorsOf(field).slice(0, 4).map(markupOf);
   if (CHAT.test(words)) return true;
   return (
     !COMMAND.test(words) &&
@@ -40,7 +43,7 @@ export function draftIn(field: Element): string {
 }
 
 export function surroundingsOf(field: Element): Element[] {
-  return ancestorsOf(field).slice(0, NEAR.levels);
+  return ancestorsOf(field).slice(0, NEAR_LEVELS);
 }
 
 /** What a button is called, by its markup and then, after a bar, by its label. */
@@ -52,7 +55,7 @@ export function wordsOf(button: Element): string {
 export function buttonsNear(field: Element): Element[] {
   const line = surroundingsOf(field);
   const near = line.values().flatMap((around, level) => within(around, line[level - 1] ?? field));
-  return [...near.take(NEAR.elements)].filter((element) => isButton(element) && isUsable(element));
+  return [...near.take(NEAR_ELEMENTS)].filter((element) => isButton(element) && isUsable(element));
 }
 
 /** Searches from the end of the page, where a chat has its composer. */

@@ -4,7 +4,7 @@ import { INFERRED, type Addressed, type RunEnding, type Signal } from '../../mod
 import type { Relay } from '../relay';
 import { hasDoubt, topicOf, type Decoded, type DecodedRun } from './decoded';
 
-export type Page = Pick<Relay, 'source' | 'isLate' | 'notices' | 'now' | 'take'>;
+type Page = Pick<Relay, 'source' | 'isLate' | 'notices' | 'now' | 'take'>;
 
 /** How long a decoder is given to report what the page already shows: a step, and the end. */
 const PATIENCE_MS = { step: 1000, end: 3000 };
@@ -65,8 +65,12 @@ export class Fallback {
     const run = this.#run;
     const isBlindEnd = signal.type === 'end' && signal.outcome === 'unknown' && signal.session === run?.session;
     if (!isBlindEnd || run.step || this.#isClosed) return false;
-    if (this.#log.length > 0 || at - run.at < PATIENCE_MS.step) this.#withheld = { signal, at };
-    return this.#withheld !== undefined;
+    const isShown = this.#log.length > 0;
+    if (!isShown && at - run.at >= PATIENCE_MS.step) return false;
+    this.#withheld = { signal, at };
+    // The page has had no time to show a run yet. The first inferred signal clears this timer.
+    if (!isShown) this.#timer = setTimeout(() => this.#release(), PATIENCE_MS.step);
+    return true;
   }
 
   /** Moves to a run that a decoder has begun since, unless one is being filled in already. */
@@ -75,6 +79,7 @@ export class Fallback {
     if (this.#run?.over === 'withdrawn') [this.#target, this.#done, this.#isFilling] = [undefined, 0, false];
     if (!run || run === this.#run || this.#isFilling || this.#isClosed) return;
     if (this.#target === 'own') this.#write({ type: 'withdraw' }, now);
+    this.#withheld = undefined;
     [this.#target, this.#done] = [run, 0];
     // By then the signal that began the run has reached the tracker.
     this.#flushAt(now);
@@ -96,14 +101,14 @@ export class Fallback {
     const run = this.#run;
     const isBlind = hasDoubt(this.page.notices) || (this.page.isLate && !run?.isHeard);
     const isLost = run && !run.over && isBlind && this.decoded.topics.size === 0 && !isRequestOpen;
-    if (this.#withheld) this.#release(this.#withheld);
-    else if (isLost) this.#suspend(run.at);
+    if (isLost && !this.#withheld) this.#suspend(run.at);
     this.close();
   }
 
   /** The next run is about to begin, so an end that is still waiting its turn is written now. */
   close(): void {
     if (this.#ending && !this.#isClosed) this.#flush(Infinity);
+    this.#release();
     this.#isClosed = true;
     clearTimeout(this.#timer);
   }
@@ -117,6 +122,7 @@ export class Fallback {
     const { notices } = this.page;
     const [first] = this.#log;
     if (this.#isClosed || this.#run?.over || !first) return;
+    clearTimeout(this.#timer);
     const patience = notices.protocol && !notices.isInferred ? PATIENCE_MS.step : 0;
     const dueAt = (this.#run ? this.#replyAt : first.at) + patience;
     if (now >= dueAt && dueAt < Infinity) {
@@ -159,15 +165,18 @@ export class Fallback {
       this.#write({ type: 'end', outcome: known }, at);
       run.over = 'inference';
     } else if (this.#withheld) {
-      this.#release(this.#withheld);
+      this.#release();
     } else if (step ? wasSeen && !isWorking : this.#isFilling || this.page.isLate || hasDoubt(this.page.notices)) {
       this.#suspend(at);
     }
   }
 
-  #release({ signal, at }: { signal: Addressed; at: number }): void {
-    this.page.take(signal, at);
-    this.#run!.over = 'decoder';
+  /** Lets the decoder's own end through, unless the run has had a better one. */
+  #release(): void {
+    const run = this.#run;
+    if (!this.#withheld || !run || run.over) return;
+    this.page.take(this.#withheld.signal, this.#withheld.at);
+    run.over = 'decoder';
   }
 
   /** The run shows as idle, with its end not seen, and goes on if the decoder has more to say of it. */

@@ -2,7 +2,7 @@
 import type { RunEnding } from '../../model/signal';
 import type { Relay } from '../relay';
 import { Combiner } from './combine';
-import type { Decoded } from './decoded';
+import { hasDoubt, type Decoded } from './decoded';
 import type { Fallback } from './fallback';
 import { Staleness } from './hidden';
 import { Network, type Reply } from './network';
@@ -167,12 +167,16 @@ export class Follower {
   /** Reports a snapshot, and returns when the run will be over unless something changes. */
   #follow(reporter: Reporter, drawn: Snapshot, staleSince: number | undefined, now: number): number {
     const network = this.#network;
-    const isCatchingUp = staleSince !== undefined && !document.hidden && now - staleSince > GRACE_MS.reply;
+    const isStale = staleSince !== undefined && now - staleSince > GRACE_MS.reply;
+    const isLateEnd = this.#stop !== undefined && !drawn.stop && now - network.latest.at > GRACE_MS.blink;
+    const isCatchingUp = isStale && (!document.hidden || isLateEnd);
     // What a page draws as it catches up happened when the network last had anything for it.
     const heardAt = isCatchingUp && (network.quietSince ?? 0) > staleSince ? network.quietSince : undefined;
     const at = Math.max(heardAt ?? now, this.submission.at);
     const snapshot = this.#combiner.combine(drawn, now);
-    if (snapshot.grew || snapshot.isAsking || snapshot.tools.length > 0) this.fallback.noteReply(now);
+    // Hints alone are too weak to overrule a decoder that has met nothing strange.
+    const { grew, isAsking, tools } = hasDoubt(this.relay.notices) ? snapshot : drawn;
+    if (grew || isAsking || tools.length > 0) this.fallback.noteReply(now);
 
     const isWorking = drawn.isBusy || drawn.isThinking || drawn.tools.length > 0;
     if (drawn.stop) this.#sign = 'stop';
@@ -185,7 +189,7 @@ export class Follower {
     this.#stop = drawn.stop;
     this.#isHeld = drawn.stop !== undefined || (isGoingOn && !this.#isStopped);
 
-    if (isCatchingUp && !heardAt && wasHeld && !this.#isHeld && !this.#isStopped) {
+    if (isCatchingUp && !document.hidden && !heardAt && wasHeld && !this.#isHeld && !this.#isStopped) {
       // It ended while the page was not drawing, and nothing says when.
       this.#end('unknown', staleSince, false);
       return now;

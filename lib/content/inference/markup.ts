@@ -1,7 +1,7 @@
 // Reads the names that a page's author gave to elements: tags, classes, attributes and the labels of buttons.
 
 const NAMING =
-  /^(class|id|title|data-(testid|test-id|state|status|slot|component|icon|variant|role|from|.*type|.*author.*))$/;
+  /^(class|id|title|data-(test-?id|state|status|slot|component|icon|variant|role|from|.*type|.*author.*))$/;
 
 /** `_stopIcon_g4m` gives ` stop icon g4m `, so that a pattern can ask for whole words. */
 export function wordsIn(text: string): string {

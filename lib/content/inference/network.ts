@@ -58,12 +58,12 @@ export class Network {
       const { kind, tool, isMarked } = (typeof detail === 'string' && parseJson<Hint>(detail)) || {};
       if (kind === 'reasoning' && isMarked) this.reasonedAt = origin + timeStamp;
       if (kind === 'request') this.open++;
-      else this.#hear(kind, tool, Math.round(origin + timeStamp));
+      else this.#hear({ kind, tool, isMarked }, Math.round(origin + timeStamp));
     }
     for (const entry of this.recorder.responses.splice(0)) this.#finish(entry as PerformanceResourceTiming, origin);
   }
 
-  #hear(kind: Hint['kind'] | undefined, name: string | undefined, at: number): void {
+  #hear({ kind, tool: name, isMarked }: Partial<Hint>, at: number): void {
     const flows = at - this.latest.at < FLOW_MS;
     const count = flows && kind === this.latest.kind ? this.latest.count + 1 : 1;
     if (at - this.latest.at >= PAUSE_MS) this.phase = undefined;
@@ -73,7 +73,7 @@ export class Network {
     if (kind === 'result' || kind === 'mixed') this.call = this.phase = undefined;
     if (kind === 'mixed') this.hasStreamed = false;
     // Prompts, titles and results are text too, so text has to flow for longer to count as an answer.
-    const isFlowing = count >= (kind === 'text' && !this.phase ? 6 : 2);
+    const isFlowing = kind === 'text' && !this.phase ? isMarked && count >= 6 : count >= 2;
     if (!isFlowing || (kind !== 'reasoning' && kind !== 'text')) return;
     [this.phase, this.call, this.hasStreamed] = [kind === 'text' ? 'output' : kind, undefined, true];
     this.hasReasoned ||= kind === 'reasoning';

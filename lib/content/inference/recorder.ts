@@ -17,7 +17,6 @@ export class Recorder {
   readonly responses: PerformanceEntry[] = [];
   readonly startedAt = performance.now();
   readonly #stopped = new AbortController();
-  readonly #roots = new WeakSet<Node>();
   readonly #dom = new MutationObserver((records) => this.#keep(this.mutations, records));
 
   constructor(lifetime: AbortSignal) {
@@ -35,8 +34,7 @@ export class Recorder {
 
   /** An observer does not see into shadow roots, so each has to be named. */
   watch(root: Node): void {
-    if (!this.#roots.has(root)) this.#dom.observe(root, OPTIONS);
-    this.#roots.add(root);
+    this.#dom.observe(root, OPTIONS);
   }
 
   stop(): void {

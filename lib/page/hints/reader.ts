@@ -42,7 +42,7 @@ export class HintReader {
     const [kind, at] = [isMixed ? 'mixed' : this.#kindOf(frame), this.now()];
     if (kind === this.#last.kind && at - this.#last.at < REPEAT_MS) return;
     this.#last = { kind, at };
-    this.post({ kind, tool, isMarked: kind === found });
+    this.post({ kind, tool, isMarked: kind === found || (kind === 'text' && frame.hasText) });
   }
 
   /** Many formats name a part once, and then send its pieces unmarked. */
