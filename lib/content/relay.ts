@@ -130,7 +130,11 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
   function hear(name: string, listener: (message: Record<string, unknown>, at: number) => void): void {
     const onEvent = (event: Event): void => {
       const at = relay.now();
-      if (at - second.from >= 1000) second = { from: at, signals: 0 };
+      if (at - second.from >= 1000) {
+        // The second starts when this task ends, so one burst counts as one, however slow the machine.
+        second = { from: Infinity, signals: 0 };
+        queueMicrotask(() => (second.from = relay.now()));
+      }
       if (second.signals++ === LIMITS.signalsPerSecond) {
         notices.flooded = true;
         // This also asks for the decoders, in case the one request for them is among what is dropped.

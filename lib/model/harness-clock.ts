@@ -13,11 +13,13 @@ const USUAL_DELAY_MS = 5000;
 export class HarnessClock {
   #lower: number | undefined;
   #upper: number | undefined;
+  /** A page that was frozen or blocked cannot tell a wrong clock from its own delay. */
+  #hasHeardOnTime = false;
   #prompts = new Map<string, number>();
 
   /** Takes a signal's evidence, and returns the offset as now known. */
   observe(signal: Stamped): number | undefined {
-    const { type, local = '', at, reportedAt, replayed } = signal;
+    const { type, local = '', at, reportedAt, replayed, late } = signal;
     if (type === 'prompt') this.#prompts.set(local, at);
     if (reportedAt === undefined) return undefined;
 
@@ -29,13 +31,15 @@ export class HarnessClock {
       if (type === 'start' && !signal.joined) [this.#lower, this.#upper] = [promptedAt - reportedAt, delay];
     }
     if (!replayed || delay < 0) this.#upper = Math.min(this.#upper ?? Infinity, delay);
+    this.#hasHeardOnTime ||= !replayed && !late;
     return this.#offset();
   }
 
   #offset(): number | undefined {
     const [lower, upper] = [this.#lower, this.#upper];
     if (upper === undefined) return undefined;
-    const mayAgree = upper > -AGREED_MS && (lower === undefined ? upper <= USUAL_DELAY_MS : lower <= AGREED_MS);
+    const isUsual = upper <= USUAL_DELAY_MS || !this.#hasHeardOnTime;
+    const mayAgree = upper > -AGREED_MS && (lower === undefined ? isUsual : lower <= AGREED_MS);
     return mayAgree ? 0 : (lower ?? upper);
   }
 }

@@ -26,7 +26,7 @@ export function belongsTo(run: OpenRun, signal: Stamped): boolean {
     return isRecent || !run.lost || signal.joined === true || (local ?? id) === undefined;
   }
   if (local !== undefined) return false;
-  return id === undefined || (signal.reportedAt !== undefined && timeOf(signal) >= run.startedAt);
+  return signal.reportedAt === undefined ? id === undefined : timeOf(signal) >= run.startedAt;
 }
 
 export const resultKey = (call: string): string => `result ${call}`;

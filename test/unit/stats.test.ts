@@ -61,7 +61,10 @@ describe('tools', () => {
     const others = (['failed', 'denied', 'stopped', 'unknown'] as const).map((outcome) =>
       call('bash', 0, 1, { outcome }),
     );
-    const unchecked = ['bash', 'blind'].map((tool) => call(tool, 0, 1, { unchecked: true }));
+    const unchecked = [
+      call('bash', 0, 1, { unchecked: true }),
+      call('blind', 0, 1, { unchecked: true, outcome: 'failed' }),
+    ];
     expect(figures([runOf(AT, [call('bash', 0, 1), ...others, ...unchecked])]).tools).toMatchObject([
       { count: 6, checked: 2, failureRate: 0.5 },
       { count: 1, checked: 0, failureRate: undefined },

@@ -57,17 +57,20 @@ function events(sink: FrameSink, limit: number): Framer<string> {
       if (field === 'error') sink.frame(new Frame(value, field));
     },
   });
-  return {
-    feed(text) {
-      parser.feed(text);
-      if (!isFull) return;
-      isFull = false;
-      parser.reset();
-      sink.oversize();
-    },
-    // Hand-written clients accept a last event with no blank line after it.
-    flush: () => parser.feed('\n\n'),
-  };
+  // The parser drops an `error` line that a chunk ends within, so what may be one is held until its end.
+  let held = '';
+  function feed(chunk: string): void {
+    const text = held + chunk;
+    const last = text.slice(text.lastIndexOf('\n') + 1);
+    held = /^e[^\r]{0,4000}$/.test(last) ? last : '';
+    parser.feed(held ? text.slice(0, -held.length) : text);
+    if (!isFull) return;
+    isFull = false;
+    parser.reset();
+    sink.oversize();
+  }
+  // Hand-written clients accept a last event with no blank line after it.
+  return { feed, flush: () => feed('\n\n') };
 }
 
 function pieces(sink: FrameSink, limit: number, byLine: boolean): Framer<string> {

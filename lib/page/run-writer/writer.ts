@@ -147,8 +147,11 @@ export class RunWriter extends StepWriter {
   /** The request failed in a way that the page may retry within `forMs`. `attempt` is set if it is sure to. */
   backOff(forMs: number, attempt?: number): void {
     const run = this.find(false);
-    if (run) this.send(run, { type: 'pause', forMs, outcome: 'failed', attempt });
+    // This request no longer carries the run, so its status does not end it.
     this.transport.assign(this.session, undefined);
+    if (!run) return;
+    run.promptedOn = undefined;
+    this.send(run, { type: 'pause', forMs, outcome: 'failed', attempt });
   }
 
   /** The run seems to have ended as `word` says, unless it goes on within `forMs`. */

@@ -68,8 +68,9 @@ export function figuresOf(facts: RunFact[], filter: Filter): Figures {
     if (!tallies.has(name)) tallies.set(name, Array.from(periods.starts, emptyTally));
     const tally = tallies.get(name)![period]!;
     tally.count++;
-    if (outcome === 'failed' || outcome === 'denied') tally[outcome]++;
-    if (outcome === 'failed' || outcome === 'completed' || (outcome === 'ok' && !unchecked)) tally.checked++;
+    // Only some failures show on an unchecked wire, and to count those alone would make the rate 100%.
+    if (outcome === 'denied' || (outcome === 'failed' && !unchecked)) tally[outcome]++;
+    if (!unchecked && (outcome === 'ok' || outcome === 'completed' || outcome === 'failed')) tally.checked++;
     if (ms !== undefined) tally.times.push(ms);
   }
   for (const run of runs) {

@@ -72,7 +72,7 @@ export const WHOLE = 'completed, read ok, bash ok';
 export const forge = (page: Page, signals: object[]) =>
   page.evaluate((signals) => {
     for (const signal of signals) {
-      const detail = JSON.stringify({ protocol: 'announce', session: 'forged', ...signal });
+      const detail = JSON.stringify({ protocol: 'ai-sdk', session: 'forged', ...signal });
       dispatchEvent(new CustomEvent('waitlight:signal', { detail }));
     }
   }, signals);

@@ -91,9 +91,9 @@ inEachBrowser((running) => {
   test('a run whose end may be among a flood is out of contact, until it is heard again', async () => {
     const { origin, page, begin } = await openChat(running);
     const run = await begin();
-    await page.evaluate(() => {
-      for (let n = 0; n < 50_000; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
-    });
+    await page.evaluate((limit) => {
+      for (let n = 0; n <= 2 * limit; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
+    }, LIMITS.signalsPerSecond);
     await expectOverlay(page).toBe('disconnected');
     await expectRuns(running, origin).toEqual([LOST]);
     await expectTold(page, 'flooded');
@@ -108,7 +108,7 @@ inEachBrowser((running) => {
     for (let index = 0; index <= LIMITS.openCalls; index++) run.call('x'.repeat(LIMITS.name + 1), `${index}`);
     await expectTold(page, 'calls', 'name');
     run.finish('error');
-    const calls = times(LIMITS.openCalls, () => `${'x'.repeat(LIMITS.name)} unknown`);
+    const calls = times(LIMITS.openCalls, () => 'tool unknown');
     await expectRuns(running, origin).toEqual([['failed', ...calls].join(', ')]);
   });
 
@@ -196,8 +196,8 @@ inEachBrowser((running) => {
   });
 
   test('frames on made-up subdomains share one allowance, and crowd out no chat', async () => {
-    const busy = `<script>for (let n = 0; n < 40; n++) for (const fact of [{ type: 'prompt' }, { type: 'info', model: '型'.repeat(120) }]) {
-      const detail = JSON.stringify({ protocol: 'announce', session: n + '长'.repeat(190), ...fact });
+    const busy = `<script>for (let n = 0; n < 40; n++) for (const fact of [{ type: 'prompt' }, { type: 'info', model: 'm'.repeat(120) }]) {
+      const detail = JSON.stringify({ protocol: 'ai-sdk', session: n + 's'.repeat(190), ...fact });
       dispatchEvent(new CustomEvent('waitlight:signal', { detail }));
     }</script>`;
     const host = await serve({

@@ -68,7 +68,7 @@ inEachBrowser((running) => {
       await agent.update({ sessionUpdate: 'agent_message_chunk', ...words });
       await shows('output');
 
-      await agent.call('1', { name: 'grep', kind: 'search' });
+      await agent.call('1', { name: 'grep', kind: 'search', rawInput: {} });
       await shows('call grep');
       await agent.progress('1', 'in_progress');
       await shows('tool grep');

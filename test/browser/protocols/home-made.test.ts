@@ -1,6 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { DataPacket, DataStream_Chunk, UserPacket } from '@livekit/protocol';
 import { describe, expect, test } from 'vitest';
+import { keptSessionId } from '../../../lib/model/names.ts';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { everythingStored } from '../../support/inside.ts';
@@ -85,7 +86,7 @@ inEachBrowser((running) => {
     await show('output', null, 7);
     current = { state: 'idle', tool_name: null, since: null };
     const [run] = await ended('completed');
-    expect((await sessions())[0]).toMatchObject({ id: 's1', protocol: 'status-board' });
+    expect((await sessions())[0]).toMatchObject({ id: keptSessionId('status-board', 's1'), protocol: 'status-board' });
     expect(run!.startedAt).toBe(began * 1000);
     expect(run!.spans.slice(0, 3)).toMatchObject([
       { kind: 'reasoning', startMs: 0, durationMs: 4000 },
@@ -167,7 +168,7 @@ inEachBrowser((running) => {
         `{ const x = new XMLHttpRequest(); x.open('POST', '/chat'); x.send('{"session_id":"s2"}'); }`,
       );
       expect(callsOf((await ended('completed'))[0]!)).toEqual(['tool search ok', 'tool send_mail failed']);
-      expect((await sessions())[0]!.id).toBe('s2');
+      expect((await sessions())[0]!.id).toBe(keptSessionId('polled-trace', 's2'));
     });
   });
 

@@ -80,7 +80,7 @@ function listen(link: Link): Listener {
       }
     }
     // A whole event is a step that is over. Another agent may be next.
-    if (content) run.phase('waiting');
+    if (content?.parts?.length) run.phase('waiting');
 
     if (!event.errorCode && !event.error) return;
     // A call to an unknown tool gets an error and no response, and the run goes on.

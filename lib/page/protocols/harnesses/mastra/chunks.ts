@@ -14,6 +14,7 @@ export interface Chunk {
     result: unknown;
     preliminary: boolean;
     retry: boolean;
+    text: string;
     stepResult: { reason: string };
     /** A step's counts, or a chunk of a subagent's stream. */
     output: Chunk & { usage: { inputTokens: number; outputTokens: number; cachedInputTokens: number } };
@@ -31,7 +32,7 @@ export interface Shared {
 }
 
 const IGNORED =
-  /^(data-|background-|workflow-|routing-)|-(end|signature|metadata)$|^(raw|source|file|object|object-result|watch)$/;
+  /^(data-|background-|workflow-|routing-)|-(end|signature|metadata)$|^(text-start|raw|source|file|object|object-result|watch)$/;
 
 /** Ends a session's run, and those of the subagents that it leaves behind. */
 export function endRun(link: Link, shared: Shared, run: RunWriter, word: string | undefined): void {
@@ -66,9 +67,8 @@ export function chunkReader(link: Link, shared: Shared): (session: RunWriter, ch
       case 'reasoning-start':
       case 'reasoning-delta':
         return run.phase('reasoning');
-      case 'text-start':
       case 'text-delta':
-        return run.phase('output');
+        return run.text(payload.text);
       case 'tool-call-input-streaming-start':
         return run.call(call, tool);
       case 'tool-call-delta':

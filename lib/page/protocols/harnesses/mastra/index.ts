@@ -73,7 +73,7 @@ function listen(link: Link, route: string, page: Page): Listener {
       if (isSubscription && !run.isPrompted && link.age() - headAt! < REPLAY_MS) run.catchUp();
       headAt = undefined;
       const delta = DELTA.exec(frame.text)?.[1];
-      const chunk = delta ? { type: `${delta}-delta` } : frame.json<Chunk>();
+      const chunk = delta && !(delta === 'text' && run.needsText) ? { type: `${delta}-delta` } : frame.json<Chunk>();
       if (chunk?.type) read(run, chunk);
     },
     closed(how) {
