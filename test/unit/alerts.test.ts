@@ -304,7 +304,7 @@ describe('notifications', () => {
     expect([w.told, w.toolbar()]).toEqual([['needsYou'], ['working']]);
   });
 
-  test('each event is told once, however many tabs hear it and however late', () => {
+  test('each event is told once, however many tabs hear it and however late', async () => {
     const delays = fc.array(fc.nat(200), { minLength: 1, maxLength: 4 });
     const runs = fc.array(fc.record({ asks: fc.nat(2), ms: fc.constantFrom(0, 40, 3000) }), { maxLength: 4 });
     const once = fc.property(delays, runs, (delays, runs) => {
@@ -330,7 +330,7 @@ describe('notifications', () => {
       if (runs.length > 0) for (const tab of delays.keys()) w.close(delays.length - 1 - tab);
       expect(w.told).toEqual(expected);
     });
-    fc.assert(once, { seed: 4, numRuns: 200 });
+    await fc.assert(once, { seed: 4, numRuns: 200 });
   });
 });
 

@@ -9,18 +9,18 @@ describe('validation', () => {
   const KEPT = ['session', 'run', 'local', 'after', 'id', 'call', 'tool', 'model', 'parent'];
   const marked = fc.constantFrom<unknown>(MARKER, [MARKER], { text: MARKER });
 
-  test('lets a marker out of no field but ids and names, and out of those only as text', () => {
+  test('lets a marker out of no field but ids and names, and out of those only as text', async () => {
     const property = fc.property(anyFields, fc.string(), marked, (fields, other, value) => {
       for (const key of [...Object.keys(fields), other]) {
         if (key === 'open' ? Array.isArray(value) : KEPT.includes(key) && value === MARKER) continue;
         expect(JSON.stringify(validSignal({ ...fields, [key]: value }) ?? '')).not.toContain(MARKER);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 200 });
+    await fc.assert(property, { seed: 1, numRuns: 200 });
   });
 
-  test('refuses anything else without throwing', () => {
-    fc.assert(
+  test('refuses anything else without throwing', async () => {
+    await fc.assert(
       fc.property(fc.jsonValue(), (value) => void expect(validSignal(value)).toBeUndefined()),
       { seed: 1 },
     );

@@ -38,7 +38,7 @@ test.each<[Partial<Cues>, boolean]>([
   expect(score({ ...PLAIN, ...cues }, 'house-blend') >= ENOUGH).toBe(isButton);
 });
 
-test('a place is in the window and clear of every obstacle', () => {
+test('a place is in the window and clear of every obstacle', async () => {
   const [at, long] = [fc.integer({ min: -100, max: 900 }), fc.integer({ min: 1, max: 300 })];
   const box = fc.record({ x: at, y: at, width: long, height: long });
   const window = { width: 800, height: 600 };
@@ -50,7 +50,7 @@ test('a place is in the window and clear of every obstacle', () => {
     expect(within(window, found)).toEqual(found);
     expect(obstacles.filter((obstacle) => overlaps(obstacle, found))).toEqual([]);
   });
-  fc.assert(property, { seed: 7, numRuns: 300 });
+  await fc.assert(property, { seed: 7, numRuns: 300 });
   expect(placed).toBeGreaterThan(250);
 });
 

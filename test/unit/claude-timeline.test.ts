@@ -64,7 +64,7 @@ const TURN: Step[] = [
   settled(),
 ];
 
-test('a turn goes on over a reopened stream, however it is split, and lets no content out', () => {
+test('a turn goes on over a reopened stream, however it is split, and lets no content out', async () => {
   const property = fc.property(fc.integer({ min: 1, max: 200 }), (size) => {
     const trace = play(TURN, (bytes) =>
       Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) => bytes.subarray(at * size, (at + 1) * size)),
@@ -77,7 +77,7 @@ test('a turn goes on over a reopened stream, however it is split, and lets no co
     expect(JSON.stringify(signals)).not.toContain(MARKER);
     expect(faults).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: 20 });
+  await fc.assert(property, { seed: 1, numRuns: 20 });
 });
 
 const history = { 1: 1, 3: { 1: 'old', 6: 1, 7: 10 }, 5: { 1: 'old', 8: 2, 15: 'Bash' } };

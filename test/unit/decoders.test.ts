@@ -17,7 +17,9 @@ const mangled = (trace: Trace, change: (text: string, index: number) => string):
 /** A field of JSON with text in it, at any depth of quoting, up to its closing quote. */
 const TEXT_FIELD = /(\\*)"([^"\\]+)\1": ?\1"[^"\\]*(?=\1")/g;
 /** The fields on any wire that hold an id, or the name of a tool or a model. */
-const KEPT = /(id|key|name)$|^(model(_slug|_type)?|tool(_kind)?|recipient|permission|spawnedBy)$/i;
+const KEPT = /(id|key|name)$|^(model(_slug|_type)?|tool(_kind)?|recipient|permission|action|spawnedBy)$/i;
+/** Groq names a tool that it runs by its `type`. */
+const HOSTED_TOOL = '"type":"search';
 
 function expectSound(trace: Trace) {
   for (const { spans, durationMs } of replay(trace).sessions.flatMap(({ runs }) => runs)) {
@@ -32,15 +34,15 @@ describe.each(traceNames())('%s', (name) => {
   const picks = fc.array(fc.nat(), { minLength: 20, maxLength: 50 });
   const options = { seed: 5, numRuns: 12 };
 
-  test('gives no negative span with its frames in any order, or twice', () => {
+  test('gives no negative span with its frames in any order, or twice', async () => {
     const property = fc.property(picks, (numbers) => {
       const pick = (index: number) => numbers[index % numbers.length]! + index;
       expectSound(mangled(trace, (text, index) => (pick(index) % 3 ? text : texts[pick(index) % texts.length]!)));
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test('gives no negative span with values of the wrong type in its frames', () => {
+  test('gives no negative span with values of the wrong type in its frames', async () => {
     const WRONG = ['null', '-1e99', '[]', '{}', '"__proto__"', 'true', '1e999'];
     const property = fc.property(picks, (numbers) => {
       let count = 0;
@@ -50,10 +52,10 @@ describe.each(traceNames())('%s', (name) => {
       };
       expectSound(mangled(trace, (text) => text.replace(/(?<=[^\\]":)("[^"\\]*"|[\d.]+)/g, swap)));
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 
-  test('lets a marker out of no field but those that are kept, nor out of one that it has never seen', () => {
+  test('lets a marker out of no field but those that are kept, nor out of one that it has never seen', async () => {
     const extra = fc.stringMatching(/^[a-z]{3,8}Text$/);
     const property = fc.property(picks, extra, (numbers, unknown) => {
       let count = 0;
@@ -61,11 +63,11 @@ describe.each(traceNames())('%s', (name) => {
       const mark = (field: string, slashes: string, key: string) => {
         const pick = (numbers[count++ % numbers.length]! + count) % 8;
         if (pick === 0) return field + ['', ',', unknown, ':', MARKER].join(`${slashes}"`);
-        return pick < 3 && !KEPT.test(key) ? field + MARKER : field;
+        return pick < 3 && !KEPT.test(key) && field !== HOSTED_TOOL ? field + MARKER : field;
       };
       const signals = signalsOf(mangled(trace, (text) => text.replace(TEXT_FIELD, mark)));
       expect(JSON.stringify(signals)).not.toContain(MARKER);
     });
-    fc.assert(property, options);
+    await fc.assert(property, options);
   });
 });

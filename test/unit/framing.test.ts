@@ -27,7 +27,7 @@ test.for([
     ['推理🙂', '(keepalive)', 'tool: a\nb', 'last'],
   ],
   ['lines', ['{"a":"推理🙂"}', '', '{"b":2}'], ['{"a":"推理🙂"}', '{"b":2}']],
-] as const)('%s are the same for any split of the bytes, line ending and BOM', ([framing, lines, frames]) => {
+] as const)('%s are the same for any split of the bytes, line ending and BOM', async ([framing, lines, frames]) => {
   const cuts = fc.uniqueArray(fc.nat(90), { size: 'max', maxLength: 40 });
   const property = fc.property(fc.constantFrom('\n', '\r\n'), fc.constantFrom('', '\uFEFF'), cuts, (eol, bom, at) => {
     const bytes = new TextEncoder().encode(bom + lines.join(eol));
@@ -39,7 +39,7 @@ test.for([
       ),
     ).toEqual(frames);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test.for([
@@ -50,7 +50,7 @@ test.for([
   expect(new Set(frames)).toEqual(new Set(['(oversize)', 'next']));
 });
 
-test('a burst of deltas is cut to its first, and nothing else is ever left out', () => {
+test('a burst of deltas is cut to its first, and nothing else is ever left out', async () => {
   const thinned = (chunks: Uint8Array[]) => framesOf('events', chunks, 1000, ['say', 'think']);
   const burst = ['start', 'say 1', 'say 2', 'think 3', 'think 4', 'tool', 'say 5', 'say 6', 'end'];
   const bytesOf = (events: string[]) => new TextEncoder().encode(events.map((each) => `${each}\n\n`).join(''));
@@ -74,7 +74,7 @@ test('a burst of deltas is cut to its first, and nothing else is ever left out',
       changes(framesOf('events', [bytes])),
     );
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test('a long chunk, which is decoded in slices, gives every frame whole', () => {
@@ -83,9 +83,9 @@ test('a long chunk, which is decoded in slices, gives every frame whole', () => 
   expect(framesOf('events', [bytes])).toEqual(texts);
 });
 
-test('reading a protobuf field ends on any bytes, and gives only a part of them', () => {
+test('reading a protobuf field ends on any bytes, and gives only a part of them', async () => {
   const property = fc.property(fc.uint8Array({ size: 'large' }), (bytes) => {
     expect(new Protobuf(bytes).bytes(2)?.length ?? 0).toBeLessThanOrEqual(bytes.length);
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -90,7 +90,7 @@ describe('the room for live state', () => {
     })),
   });
 
-  test('is never overrun, and an ordinary tab keeps its place, whatever other tabs and its own frames report', () => {
+  test('is never overrun, and an ordinary tab keeps its place, whatever other tabs and its own frames report', async () => {
     const report = fc.tuple(fc.nat(12), fc.nat(3), fc.nat(LIMITS.sessionsInTab));
     const property = fc.property(fc.array(report, { minLength: 30, maxLength: 60 }), (reports) => {
       const ordinary = presenceOf(99, 0, 2);
@@ -103,7 +103,7 @@ describe('the room for live state', () => {
       }
       expect(held.get(frameKey(ordinary))).toBe(ordinary);
     });
-    fc.assert(property, { seed: 1, numRuns: 4 });
+    await fc.assert(property, { seed: 1, numRuns: 4 });
   });
 
   test('goes first to the session on screen, and a page’s frames take none of the page’s', () => {

@@ -42,7 +42,7 @@ describe.each(traceNames())('%s', (name) => {
     expect(sessionsOf('', [...signals, ...signals.map(again)])).toEqual(once);
   });
 
-  test('is the same however its bodies are split, and with CRLF, a BOM or comments', () => {
+  test('is the same however its bodies are split, and with CRLF, a BOM or comments', async () => {
     const trace = readTrace(name);
     const whole = replay(trace);
     const sizes = fc.array(fc.integer({ min: 1, max: 300 }), { minLength: 1 });
@@ -50,6 +50,6 @@ describe.each(traceNames())('%s', (name) => {
     const property = fc.property(sizes, style, (each, style) => {
       expect(replay(splitBodies(restyleBodies(trace, style), each))).toEqual(whole);
     });
-    fc.assert(property, { seed: 1, numRuns: 6, examples: [[[1, 2], { crlf: true, bom: true, comments: true }]] });
+    await fc.assert(property, { seed: 1, numRuns: 6, examples: [[[1, 2], { crlf: true, bom: true, comments: true }]] });
   });
 });

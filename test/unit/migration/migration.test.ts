@@ -3,6 +3,7 @@ import 'fake-indexeddb/auto';
 import { readFileSync } from 'node:fs';
 import { deleteDB, openDB } from 'idb';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
+import { validSignal } from '../../../lib/content/sessions/validate.ts';
 import { DATABASE, database, STORES } from '../../../lib/storage/history/database.ts';
 import { deleteSite } from '../../../lib/storage/history/edit.ts';
 import { listSessions, readSubagents, readWhole } from '../../../lib/storage/history/read.ts';
@@ -38,23 +39,43 @@ test('a new database has the schema that its version is frozen with', async () =
   expect(await schemaNow()).toEqual(SCHEMAS[DATABASE.version]);
 });
 
-describe.each(VERSIONS)('from version %i', (version) => {
-  const sample = JSON.parse(readFileSync(new URL(`version-${version}.json`, import.meta.url), 'utf8'));
+const sampleText = (version: number) => readFileSync(new URL(`version-${version}.json`, import.meta.url), 'utf8');
 
-  beforeEach(async () => {
-    storage.held = sample.settings;
-    const old = await openDB(DATABASE.name, version, {
-      upgrade(db) {
-        for (const [name, { keyPath, indexes }] of Object.entries(SCHEMAS[version]!)) {
-          const store = db.createObjectStore(name, { keyPath });
-          for (const [index, path] of Object.entries(indexes))
-            store.createIndex(index, path, { multiEntry: index === 'names' });
-          for (const each of sample.stores[name]) void store.add(each);
-        }
-      },
-    });
-    old.close();
+async function install(version: number, sample: any) {
+  storage.held = sample.settings;
+  const old = await openDB(DATABASE.name, version, {
+    upgrade(db) {
+      for (const [name, { keyPath, indexes }] of Object.entries(SCHEMAS[version]!)) {
+        const store = db.createObjectStore(name, { keyPath });
+        for (const [index, path] of Object.entries(indexes))
+          store.createIndex(index, path, { multiEntry: index === 'names' });
+        for (const each of sample.stores[name]) void store.add(each);
+      }
+    },
   });
+  old.close();
+}
+
+test('a session that version 1 stored under a credential is renamed, and its run goes on', async () => {
+  await install(
+    1,
+    JSON.parse(
+      sampleText(1)
+        .replaceAll(/"protocol":"\w+"/g, '"protocol":"status-board"')
+        .replaceAll(/(?<=[ "])lost"(?!:)/g, 'SECRET"'),
+    ),
+  );
+  const end = validSignal({ protocol: 'status-board', session: 'SECRET', type: 'end', outcome: 'completed' })!;
+  await record(ORIGIN, 9, stamp([[2500, end]], end.session, 'later page'));
+  const [session] = await listSessions({ keep: ({ id }) => id === end.session });
+  expect(await readWhole(session!)).toMatchObject({ name: '改过的名字', runs: [{ outcome: 'completed' }] });
+  const db = await database();
+  expect(JSON.stringify(await Promise.all(STORES.map((name) => db.getAll(name))))).not.toContain('SECRET');
+});
+
+describe.each(VERSIONS)('from version %i', (version) => {
+  const sample = JSON.parse(sampleText(version));
+  beforeEach(() => install(version, sample));
 
   test('every session, run and span is read as it was', async () => {
     const sessions = await listSessions();
