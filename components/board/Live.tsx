@@ -39,6 +39,7 @@ function Tile({ live, now }: { live: ListedSession; now: number }): JSX.Element 
   // These states' clock counts from the start of the model's wait.
   const isWaitedOn = status.state === 'reasoning' || status.state === 'retry';
   const facts = [
+    live.alert === 'failed' && urgency !== 'failed' && t('status_failedEarlier'),
     ended && t('board_endedAt', momentText(ended.startedAt + ended.durationMs)),
     status.since !== undefined && startedAt !== undefined && t('board_runFor', clockText(now - startedAt)),
     busy > 0 && t('status_subagents', busy),
