@@ -106,7 +106,7 @@ export function startTab(relay: Relay): Tab {
     relay.subscribe({
       signal(message, at) {
         const signal = validSignal(message);
-        if (signal) tracker.take(signal, at, isLate());
+        if (signal) tracker.take(signal, at, isLate() || (message as { late?: unknown }).late === true);
         if (signal && isNameTooLong(message as object)) relay.notices.name = true;
       },
       gap: (at) => tracker.loseAll(at),

@@ -3,7 +3,7 @@ import type { Closing } from '../protocols/protocol';
 import { chunkOf, closingFor, type Connection } from './connection';
 
 /** The most bytes held for a page that is behind: over half an hour of a model's tokens. */
-const MOST_AHEAD = 32_000_000;
+export const MOST_AHEAD = 32_000_000;
 /** Enough for a decoder to tell whether a stream is its own. */
 const MOST_AHEAD_UNCLAIMED = 64_000;
 
@@ -49,7 +49,7 @@ export class Branch {
     return new Branch(this.request, this.shared);
   }
 
-  chunk(data: unknown): void {
+  chunk(data: unknown, isLate?: boolean): void {
     const { shared } = this;
     const chunk = chunkOf(data);
     if (chunk === undefined || (shared.isText ??= typeof chunk === 'string') !== (typeof chunk === 'string')) return;
@@ -57,7 +57,7 @@ export class Branch {
     this.#read += chunk.length;
     if (seen >= chunk.length) return;
     shared.passed = this.#read;
-    this.request.connection.chunk(seen > 0 ? chunk.slice(seen) : chunk);
+    this.request.connection.chunk(seen > 0 ? chunk.slice(seen) : chunk, isLate);
   }
 
   /** The page parsed the whole body as JSON. */

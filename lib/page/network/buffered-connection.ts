@@ -84,8 +84,8 @@ export class BufferedConnection implements Connection {
     if (!isStream && !mayBeReply && !(this.#isPost && this.buffer.hasMatch)) this.buffer.drop(this);
   }
 
-  chunk(chunk: string | Uint8Array): void {
-    if (!this.#isWaiting) return this.#decoded?.chunk(chunk);
+  chunk(chunk: string | Uint8Array, isLate?: boolean): void {
+    if (!this.#isWaiting) return this.#decoded?.chunk(chunk, isLate);
     // The page may reuse or transfer its buffer.
     const copy = chunk.slice();
     this.#record((connection) => connection.chunk(copy));

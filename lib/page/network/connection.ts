@@ -19,8 +19,8 @@ export interface Connection {
   readonly wantsSent: boolean;
   sent(frame: Frame): void;
   head(head: Head): void;
-  /** A piece of the response body, to be framed. */
-  chunk(chunk: string | Uint8Array): void;
+  /** A piece of the response body, to be framed. `isLate` means that it may have arrived long ago. */
+  chunk(chunk: string | Uint8Array, isLate?: boolean): void;
   /** A message that needs no framing. */
   received(frame: Frame): void;
   close(how: Closing): void;

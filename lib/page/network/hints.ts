@@ -35,7 +35,7 @@ export function withHints(route: Router): Router {
       },
       sent: (frame) => connection?.sent(frame),
       head: (head) => ((isStream = isStreamType(head.type)), connection?.head(head)),
-      chunk: (chunk) => (connection?.chunk(chunk), read(chunk)),
+      chunk: (chunk, isLate) => (connection?.chunk(chunk, isLate), read(chunk)),
       received: (frame) => (connection?.received(frame), read(frame)),
       close: (how) => ((isStream = false), connection?.close(how)),
     };

@@ -1,10 +1,12 @@
 // A hidden page's timers may run once a minute, so a page that waits between reads falls far behind its own stream.
 // We read the body as it arrives, and the page reads the same bytes from a stream of ours, at its own pace.
-import type { Branch } from './branch';
+import { MOST_AHEAD, type Branch } from './branch';
 import { quietly } from './wrap';
 
 /** Holding a chunk costs about this much even if it is one byte long. */
 const CHUNK_COST = 200;
+/** A read that takes this long has waited for the network, so no backlog is left. */
+const CAUGHT_UP_MS = 10;
 /** Firefox lets a page read what arrived before a network failure. Chrome discards it. */
 const READS_UP_TO_FAILURE = import.meta.env.FIREFOX;
 
@@ -25,6 +27,8 @@ export class ReadAhead {
   #cost = 0;
   #isPageWaiting = false;
   #isReading = false;
+  /** The buffer was full, so the browser has been holding bytes that we have not heard. */
+  #isLate = false;
 
   constructor(source: ReadableStream<Uint8Array>, branch: Branch) {
     this.#branch = branch;
@@ -54,15 +58,18 @@ export class ReadAhead {
     this.#isReading = true;
     try {
       while (!this.isDone && (this.#isPageWaiting || this.#cost < this.#branch.room)) {
+        const lateUntil = this.#isLate ? Date.now() + CAUGHT_UP_MS : 0;
         const { done, value } = await this.#reader.read();
+        this.#isLate &&= Date.now() < lateUntil;
         if (this.isDone) break;
         this.isDone = done;
         if (value?.length) {
           this.#held.push(value);
           this.#cost += Math.max(value.length, CHUNK_COST);
         }
-        quietly(() => (done ? this.#branch.close('ended') : this.#branch.chunk(value)));
+        quietly(() => (done ? this.#branch.close('ended') : this.#branch.chunk(value, this.#isLate)));
         this.#deliver();
+        this.#isLate ||= this.#cost >= MOST_AHEAD;
       }
     } catch (reason) {
       this.#onFailure(reason);

@@ -25,6 +25,8 @@ interface Candidate {
 export function createRouter(protocols: Protocol[], host: Host, page: PageState): Decoders {
   /** Set while a chunk is being cut up: its frames came together, and reading the clock costs more than a frame does. */
   let chunkAt: number | undefined;
+  /** Set while a chunk that was read late is being cut up. */
+  let late: { late: true } | undefined;
   let runs = 0;
   const now = (): number => chunkAt ?? host.now();
   const nextId = (): string => `~${host.pageSession}.${runs++}`;
@@ -32,7 +34,11 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
   const decoders = protocols.map(({ id: protocol, watch }) => ({
     protocol,
     offer: watch(host.pageSession, page),
-    sessions: new Sessions({ now, nextId, send: (session, signal) => host.signal({ ...signal, protocol, session }) }),
+    sessions: new Sessions({
+      now,
+      nextId,
+      send: (session, signal) => host.signal({ ...signal, ...late, protocol, session }),
+    }),
   }));
 
   const route: Router = (opening) => {
@@ -132,10 +138,11 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
         // Most responses are parsed whole by the page, and never need one.
         makeFramer = () => createFramer(framing, sink, LIMITS.frame, owner?.listener?.deltas);
       },
-      chunk(chunk) {
+      chunk(chunk, isLate) {
+        late = isLate ? { late: true } : undefined;
         chunkAt = host.now();
         if (candidates.length > 0) (framer ??= makeFramer?.())?.feed(chunk);
-        chunkAt = undefined;
+        chunkAt = late = undefined;
         if (!owner && (size += chunk.length) > TRIAL.size) candidates = [];
         if (candidates.length === 0) framer = undefined;
         noticeIfUnread();

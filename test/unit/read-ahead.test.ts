@@ -1,0 +1,40 @@
+import { setImmediate as settle } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Branch, MOST_AHEAD } from '../../lib/page/network/branch.ts';
+import { ReadAhead } from '../../lib/page/network/read-ahead.ts';
+
+const CHUNK = 16_000;
+
+/** A body that always has another chunk ready. Each is filled with its number. */
+async function endless({ hasMatch = true, ...state }) {
+  // Every read of this body is instant, however slow the machine.
+  vi.setSystemTime(0);
+  onTestFinished(() => void vi.useRealTimers());
+  const heard: (boolean | undefined)[] = [];
+  let count = 0;
+  const pull = (body: any) => body.enqueue(new Uint8Array(CHUNK).fill(count++));
+  const connection: any = { isWanted: true, ...state, chunk: (_: unknown, isLate?: boolean) => heard.push(isLate) };
+  const branch = new Branch({ connection, hasMatch: () => hasMatch });
+  const { stream } = new ReadAhead(new ReadableStream({ type: 'bytes', pull }), branch);
+  await settle();
+  return { heard, reader: stream.getReader() };
+}
+
+test.for([
+  ['a claimed stream', { isClaimed: true }, MOST_AHEAD],
+  ['an unclaimed stream', {}, 64_000],
+  ['a stream that nobody wants', { isWanted: false }, 0],
+  ['a page with no agent', { hasMatch: false }, 0],
+] as const)('reading ahead is bounded for %s', async ([, state, bytes]) => {
+  expect((await endless(state)).heard.length * CHUNK).toBe(bytes);
+});
+
+test('one read gets all that is held, in order, and what follows a full buffer is heard late', async () => {
+  const { heard, reader } = await endless({ isClaimed: true });
+  const held = heard.length;
+  const { value } = await reader.read();
+  expect(value).toHaveLength(MOST_AHEAD);
+  expect(heard.slice(0, held).every((_, index) => value![index * CHUNK] === index % 256)).toBe(true);
+  await settle();
+  expect([new Set(heard.slice(0, held)), new Set(heard.slice(held))]).toEqual([new Set([false]), new Set([true])]);
+});
