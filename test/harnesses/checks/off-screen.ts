@@ -40,6 +40,6 @@ export async function visit(bench: Bench): Promise<void> {
     .toContain(MARKER);
   await driver.newSession!(page);
   await extension.evaluate(`store.command('visit', '${session.origin} ${session.id}')`);
-  await page.waitForSelector('::-p-text(play hello as)');
+  await page.waitForSelector('::-p-text(Saying)');
   await expect.poll(() => page.url()).toContain(session.id);
 }

@@ -60,7 +60,7 @@ export const kimi: Protocol = {
   // Selectors from 2.1.0
   modelButton: 'button.model-pill',
   sessionTitle: '.ch-ses',
-  openBy: { address: 'push' },
+  openBy: { address: 'push', path: '/sessions/{id}' },
   sessionIn: { pattern: /\/sessions\/(session_[\w-]+)/ },
   watch() {
     const sessions = new Sessions();
