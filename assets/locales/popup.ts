@@ -78,9 +78,9 @@ export const popup = {
   notice_copied: { en: 'Copied', zh_CN: '已复制' },
   notice_unrecognised: { en: 'Format not recognised', zh_CN: '无法识别的格式' },
   notice_unrecognisedText: {
-    en: 'This page streams in a format that Waitlight cannot read, so it can only go by how the page looks. If the page is yours, have it announce its state: see docs/harnesses.md in Waitlight’s source.',
+    en: 'This page streams in a format that Waitlight cannot read, so it can only go by how the page looks. If the page is yours, have it announce its state: see docs/home-made.md in Waitlight’s source.',
     zh_CN:
-      'Waitlight 无法读取此页面的数据流格式，只能根据页面外观推断。如果这是你的页面，可让它主动通告状态：参见 Waitlight 源码中的 docs/harnesses.md。',
+      'Waitlight 无法读取此页面的数据流格式，只能根据页面外观推断。如果这是你的页面，可让它主动通告状态：参见 Waitlight 源码中的 docs/home-made.md。',
   },
   notice_button: { en: 'Model button not found', zh_CN: '未找到模型按钮' },
   notice_buttonText: {
