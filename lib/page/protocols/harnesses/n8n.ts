@@ -102,7 +102,7 @@ function listenToRun(link: Link, agent: string, page: Page): Listener {
         const outcome = event.canceled ? 'stopped' : undefined;
         return run
           .with({ reportedAt: open.delete(call) ? undefined : endTime })
-          .result(call, { tool, failed, outcome });
+          .result(call, { tool, failed, outcome, output: event.output });
       }
       case 'tool-call-suspended':
         return ask(run, event.payload ?? {}, page);
