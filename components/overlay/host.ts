@@ -1,6 +1,6 @@
 /** An element of ours with its own styles, which is put in the page only when there is something to show. */
 export function createHost(tag: string, css: string): { host: HTMLElement; root: HTMLElement; attach(): void } {
-  // An update cuts Firefox's old script off before it can tidy up.
+  // At an update, Firefox ends the old script before it can remove its element.
   for (const stale of document.querySelectorAll(tag)) stale.remove();
 
   const host = document.createElement(tag);

@@ -8,7 +8,7 @@ import type { Settings } from '../../lib/storage/settings';
 export interface PillPlace {
   x: number;
   y: number;
-  /** The user is moving it, so it does not step aside for controls yet. */
+  /** The user is moving it, so it does not step aside for the page's content yet. */
   isHeld?: boolean;
 }
 
@@ -31,10 +31,10 @@ export function createPill(redraw: () => void): {
   handlers: PillHandlers;
   place(settings: Settings): PillPlace | undefined;
 } {
-  /** Ahead of the settings, from the first move until they hold it. */
+  /** The new place, from the first move until it has been saved in the settings. */
   let moved: PillPlace | undefined;
   let drag: { box: Box; x: number; y: number } | undefined;
-  /** Where the keys have steered it. It is kept apart from where it is shown, so that they can cross a control. */
+  /** Where the arrow keys have put it. It may be shown elsewhere, to clear a control that the keys are crossing. */
   let steered: Box | undefined;
 
   function move(box: Box, right: number, down: number, isHeld: boolean): Box {

@@ -39,7 +39,7 @@ export function startPicker(lifetime: AbortSignal): void {
   let target: Element | undefined;
   let isPicked = false;
 
-  function aim(element: Element | undefined): void {
+  function highlight(element: Element | undefined): void {
     if (isPicked) return;
     target = element;
     outline.hidden = !target;
@@ -72,7 +72,7 @@ export function startPicker(lifetime: AbortSignal): void {
     );
     // The focus tells a screen reader which control this is, and scrolls to it.
     (next as HTMLElement | undefined)?.focus();
-    aim(next);
+    highlight(next);
   }
 
   function onKey(event: KeyboardEvent): void {
@@ -87,11 +87,12 @@ export function startPicker(lifetime: AbortSignal): void {
 
   for (const name of PRESSES) addEventListener(name, swallow, options);
   for (const name of ['keydown', 'keyup'] as const) addEventListener(name, onKey, options);
-  for (const name of ['pointermove', 'focusin']) addEventListener(name, (event) => aim(controlOf(event)), options);
-  addEventListener('scroll', () => aim(target), options);
+  for (const name of ['pointermove', 'focusin'])
+    addEventListener(name, (event) => highlight(controlOf(event)), options);
+  addEventListener('scroll', () => highlight(target), options);
   onPickEnded(() => isPicked || picker.abort(), signal);
   signal.addEventListener('abort', () => setTimeout(() => host.remove(), isPicked ? CONFIRMATION_MS : 0));
-  aim(guessButton(nearbyElements()));
+  highlight(guessButton(nearbyElements()));
 
   function swallow(event: Event): void {
     if (!event.isTrusted) return;
@@ -99,7 +100,7 @@ export function startPicker(lifetime: AbortSignal): void {
     event.stopImmediatePropagation();
     // A disabled button gets no click, and many model buttons are disabled during a run.
     if (event.type !== 'pointerup' || (event as PointerEvent).button !== 0) return;
-    aim(controlOf(event));
+    highlight(controlOf(event));
     if (!target && !isPicked) title.textContent = t('picker_refused');
     void pick();
   }

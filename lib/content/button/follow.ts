@@ -11,7 +11,7 @@ export function followButton(button: Element, onMove: () => void): () => void {
   const box = boxOf(button);
   const check = (): void => void (JSON.stringify(boxOf(button)) === JSON.stringify(box) || onMove());
 
-  // The window, cut down to the button's own outline: any move takes the button partly out of it.
+  // The observer's area is shrunk to the button's own box, so that any move changes how much of the button is in it.
   const window = windowSize();
   const insets = [box.y, window.width - box.x - box.width, window.height - box.y - box.height, box.x];
   const rootMargin = insets.map((inset) => `${-Math.floor(inset)}px`).join(' ');

@@ -20,7 +20,7 @@ function blend(colours: string[]): number[] {
     pixel.fillStyle = colour;
     pixel.fillRect(0, 0, 1, 1);
   }
-  // Firefox lets a content script index this array, and no more.
+  // Firefox lets a content script index this array, but not slice or iterate it.
   const { data } = pixel.getImageData(0, 0, 1, 1);
   return [data[0]!, data[1]!, data[2]!];
 }
