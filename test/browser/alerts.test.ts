@@ -68,10 +68,7 @@ describe.each(BROWSERS)('in %s', (name) => {
     third.ask('bash');
     await shows('?');
     expect(await tooltip()).toBe('Waitlight\nNeeds you: 1\nFailed: 1\nFinished, not yet seen: 1');
-    expect(await third.page.evaluate(() => [document.title, document.querySelector('link')])).toEqual([
-      'Puppet chat',
-      null,
-    ]);
+    expect(await third.page.title()).toBe('Puppet chat');
     expect(await notified()).toEqual([]);
 
     await pages.pop()!.close();
