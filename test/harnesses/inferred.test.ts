@@ -71,8 +71,8 @@ describe.each(PAGES)(
       const play = await bench.play('unhurried');
       await play.reached('tool-start');
       await sleep(1500);
-      await bench.shoot('inferred');
       const isButtonLit = !driver.buttons.model || (await isLit(bench.page, driver.buttons.model));
+      await bench.shoot('inferred');
       await play.reached('last-step-end');
       const run = await bench.ended(play);
       const states = statesOf(bench.shown.slice(since));
