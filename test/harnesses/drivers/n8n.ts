@@ -73,7 +73,7 @@ export const n8n: Driver = {
   },
   async open(page, place) {
     if (!agents.has(place)) agents.set(place, await addAgent(page, place));
-    await page.goto(`${agents.get(place)}?newSession=true`);
+    await page.goto(`${agents.get(place)}?newSession=true`, { timeout: 90_000 });
     await page.waitForSelector(COMPOSER, { timeout: 90_000 });
   },
   async newSession(page) {
