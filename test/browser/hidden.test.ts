@@ -4,6 +4,7 @@ import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { LOOKS } from '../../lib/background/alerts/looks.ts';
+import { MOST_AHEAD } from '../../lib/page/network/branch.ts';
 import { hide } from '../support/browser.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
 import { inside } from '../support/inside.ts';
@@ -71,6 +72,24 @@ inEachBrowser(
 
       await show();
       await expect.poll(() => page.evaluate('lines')).toEqual(sent);
+    });
+
+    test('a page that is further behind than we can hold loses no byte', async () => {
+      const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
+      const flood = event({ type: 'text-delta', delta: 'x'.repeat(100_000) }).repeat(MOST_AHEAD / 100_000 + 30);
+      const body = flood + event({ type: 'finish', finishReason: 'stop' });
+      const served = await serve({
+        '/': PAGE,
+        '/api/chat': (_, response) => response.writeHead(200, STREAM).end(body),
+      });
+      const { page, shows, ended } = await visit(running, served);
+      await page.evaluate(`fetch('/api/chat', ${JSON.stringify(PROMPT)}).then((all) => void (globalThis.all = all))`);
+      await shows('output');
+      // Time enough to hear the rest, if nothing held the tap back.
+      await sleep(2000);
+      await ended('running');
+      expect(await page.evaluate('all.arrayBuffer().then(({ byteLength }) => byteLength)')).toBe(body.length);
+      await ended('completed');
     });
   },
   { throttled: true },

@@ -5,8 +5,8 @@ import { quietly } from './wrap';
 
 /** Holding a chunk costs about this much even if it is one byte long. */
 const CHUNK_COST = 200;
-/** A read that takes this long has waited for the network, so no backlog is left. */
-const CAUGHT_UP_MS = 10;
+/** A read that takes this long has waited for the network, and not just for the page's own work: no backlog is left. */
+const CAUGHT_UP_MS = 1000;
 /** Firefox lets a page read what arrived before a network failure. Chrome discards it. */
 const READS_UP_TO_FAILURE = import.meta.env.FIREFOX;
 

@@ -43,7 +43,7 @@ function takeOver(response: Response): void {
     // A server may send a status that the constructor refuses. Find that out while the body is still the page's.
     const fields = new Response(null, { status, statusText, headers });
     const source = new ReadAhead(body, branch);
-    sources.set(source.stream, source);
+    if (import.meta.env.FIREFOX) sources.set(source.stream, source);
     standIns.set(response, { response: new Response(source.stream, fields), source });
   } catch {
     branch.close('unfollowed');
