@@ -9,7 +9,8 @@ const SAME = 3;
 /** A blank ground may shade a little, as under a panel's shadow. Letters and icons differ by far more. */
 const BLANK = 40;
 
-const screenshot = async (page: Page) => PNG.sync.read(Buffer.from(await page.screenshot({ optimizeForSpeed: true })));
+const screenshot = async (page: Page) =>
+  PNG.sync.read(Buffer.from(await page.screenshot({ captureBeyondViewport: false })));
 
 /** The colours of a box's pixels, each as red, green and blue. */
 function* coloursIn({ data, width, height }: PNG, box: Box) {
