@@ -61,6 +61,12 @@ export async function startHarness(driver: Driver) {
     }
     const click = (button: keyof Driver['buttons']) => () => page.locator(driver.buttons[button]!).click();
 
+    // Firefox's driver inserts only single characters, and a prompt must arrive at once to be timed.
+    if ((page.browser() as unknown as { protocol: string }).protocol === 'webDriverBiDi') {
+      page.keyboard.sendCharacter = (text) =>
+        page.evaluate((text) => void document.execCommand('insertText', false, text), text);
+    }
+
     const startedAt = Date.now();
     await act('prompt', () => driver.prompt(page, promptFor(script, id)));
     return {
