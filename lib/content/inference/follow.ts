@@ -167,11 +167,13 @@ export class Follower {
   /** Reports a snapshot, and returns when the run will be over unless something changes. */
   #follow(reporter: Reporter, drawn: Snapshot, staleSince: number | undefined, now: number): number {
     const network = this.#network;
+    const quietSince = network.quietSince ? Math.max(network.quietSince, document.hidden ? network.latest.at : 0) : 0;
     const isStale = staleSince !== undefined && now - staleSince > GRACE_MS.reply;
     const isLateEnd = this.#stop !== undefined && !drawn.stop && now - network.latest.at > GRACE_MS.blink;
-    const isCatchingUp = isStale && (!document.hidden || isLateEnd);
+    // A hidden page that drew on time at first may have been slowed since.
+    const isCatchingUp = document.hidden ? isLateEnd : isStale;
     // What a page draws as it catches up happened when the network last had anything for it.
-    const heardAt = isCatchingUp && (network.quietSince ?? 0) > staleSince ? network.quietSince : undefined;
+    const heardAt = isCatchingUp && quietSince > (staleSince ?? 0) ? quietSince : undefined;
     const at = Math.max(heardAt ?? now, this.submission.at);
     const snapshot = this.#combiner.combine(drawn, now);
     // Hints alone are too weak to overrule a decoder that has met nothing strange.
@@ -189,7 +191,7 @@ export class Follower {
     this.#stop = drawn.stop;
     this.#isHeld = drawn.stop !== undefined || (isGoingOn && !this.#isStopped);
 
-    if (isCatchingUp && !document.hidden && !heardAt && wasHeld && !this.#isHeld && !this.#isStopped) {
+    if (isStale && !document.hidden && !heardAt && wasHeld && !this.#isHeld && !this.#isStopped) {
       // It ended while the page was not drawing, and nothing says when.
       this.#end('unknown', staleSince, false);
       return now;

@@ -31,7 +31,7 @@ inEachBrowser((running) => {
     await observersIn(running, chat.origin);
     await prompt();
     await shows('waiting');
-    expect(await observersIn(running, chat.origin)).toMatchObject({ live: 1 });
+    expect(await observersIn(running, chat.origin, 'inference')).toMatchObject({ live: 1 });
     chat.stream('<details open><summary>Thinking</summary><p></p></details>');
     await shows('reasoning');
     chat.add(tool(`<b class="tool-name">grep</b> ${MARKER}`));
@@ -47,7 +47,7 @@ inEachBrowser((running) => {
     expect(run!.inferred).toBe(true);
     expect(toolSpansOf(run!)).toMatchObject([{ tool: 'grep', outcome: 'failed', timing: 'observed' }]);
     expect(await sessions()).toMatchObject([{ protocol: 'dom' }]);
-    expect(await observersIn(running, chat.origin)).toMatchObject({ live: 0 });
+    expect(await observersIn(running, chat.origin, 'inference')).toMatchObject({ live: 0 });
 
     const popup = await openPopup(running, page);
     await expect.poll(() => textsOf(popup, '.run .note')).toEqual([expect.stringMatching(/^Inferred/)]);
@@ -150,6 +150,6 @@ inEachBrowser((running) => {
 
     await observersIn(running, chat.origin);
     await prompt();
-    expect(await observersIn(running, chat.origin)).toMatchObject({ made: 0 });
+    expect(await observersIn(running, chat.origin, 'inference')).toMatchObject({ made: 0 });
   });
 });

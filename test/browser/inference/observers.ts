@@ -4,22 +4,35 @@ import { inside } from '../../support/inside.ts';
 /** Runs in the extension's world in a page. The first call begins the count. */
 const COUNT = `() => {
   if (!globalThis.observers) {
-    const counts = (globalThis.observers = { made: 0, live: 0 });
+    globalThis.observers = [];
     const Native = MutationObserver;
     globalThis.MutationObserver = function (callback) {
-      const observer = new Native(callback);
-      counts.made++;
-      counts.live++;
-      return { observe: (...all) => observer.observe(...all), disconnect: () => (counts.live--, observer.disconnect()) };
+      const [observer, use] = [new Native(callback), {}];
+      globalThis.observers.push(use);
+      return {
+        observe(target, options) {
+          Object.assign(use, { isUsed: true, isLive: true, isInference: options.attributes && !options.attributeFilter });
+          observer.observe(target, options);
+        },
+        disconnect: () => ((use.isLive = false), observer.disconnect()),
+        takeRecords: () => observer.takeRecords(),
+      };
     };
   }
   return globalThis.observers;
 }`;
 
-/** How many DOM observers the extension has made in the tab at `origin` since the first call, and how many still run. */
-export async function observersIn(running: Running, origin: string): Promise<{ made: number; live: number }> {
-  return (await inside(running)).evaluate(`(async () => {
+/**
+ * How many DOM observers the extension has started in the tab at `origin` since the first call, and how many still run.
+ * The overlay has observers of its own during a run, so a test can ask for only inference's.
+ */
+export async function observersIn(running: Running, origin: string, whose: 'any' | 'inference' = 'any') {
+  const uses = (await (
+    await inside(running)
+  ).evaluate(`(async () => {
     const { id } = (await chrome.tabs.query({})).find(({ url }) => url?.startsWith('${origin}/'));
     return (await chrome.scripting.executeScript({ target: { tabId: id }, func: ${COUNT} }))[0].result;
-  })()`) as never;
+  })()`)) as Record<string, boolean>[];
+  const started = uses.filter(({ isUsed, isInference }) => isUsed && (whose === 'any' || isInference));
+  return { made: started.length, live: started.filter(({ isLive }) => isLive).length };
 }
