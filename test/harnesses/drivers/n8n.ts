@@ -67,7 +67,7 @@ export const n8n: Driver = {
   },
 
   buttons: {
-    stop: '[data-test-id="send-message-button"]',
+    stop: 'button[aria-label^="Stop"]',
     approve: '[data-testid="agent-approval-approve"]',
     deny: '[data-testid="agent-approval-reject"]',
   },
