@@ -42,7 +42,9 @@ function place(signals: Stamped[]): Placed[] {
     if (reportedAt !== undefined) Object.assign(placed, { at: reportedAt + offset, timing: 'reported' });
     // History with no times says only that a thing happened after all that was heard before.
     else if (replayed) placed.at = latest ?? at;
-    if (type !== 'info' && type !== 'usage' && type !== 'start') latest = Math.max(latest ?? placed.at, placed.at);
+    // A plain start may be followed by the run's history. One that lists what is open is followed only by that.
+    if (type !== 'info' && type !== 'usage' && (signal.type !== 'start' || signal.open))
+      latest = Math.max(latest ?? placed.at, placed.at);
     latest ??= placed.at;
 
     // A fact with no time of its own happened no later than the next timed one that the same page heard.

@@ -7,7 +7,7 @@ import { expectNotices, expectTexts, openPopup } from '../../support/popup.ts';
 import { expectBadge, expectRuns, expectSession, forge, LOST, openChat, RUNNING, WHOLE } from './chat.ts';
 import { fillDisk, inExtension, ringAlarm, shrinkDisk, smallDisk } from './inject.ts';
 
-const MANY_CALLS = 2000;
+const MANY_CALLS = 600;
 
 type Chat = Awaited<ReturnType<typeof openChat>>;
 

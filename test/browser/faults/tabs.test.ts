@@ -91,7 +91,10 @@ inEachBrowser((running) => {
     const run = await begin();
     const keepAlive = () => run.response.write(': keepalive\n\n');
     const lostAt = () =>
-      inExtension(running, `return /"lostAt":\\d/.test(JSON.stringify(await chrome.storage.session.get()))`);
+      inExtension(
+        running,
+        `return Object.values(await chrome.storage.session.get()).some((frame) => frame?.origin === '${origin}' && frame.sessions[0]?.status.lostAt)`,
+      );
     await expect.poll(() => (keepAlive(), lostAt())).toBe(true);
     await jumpClock(running, page, HOUR);
     const restore = await jumpBackground(HOUR);
@@ -142,7 +145,7 @@ inEachBrowser((running) => {
     await lookAway();
     run.ask('bash');
     await expectBadge(running).toBe('?');
-    const asking = `return Object.values((await chrome.storage.session.get()).alerts).some(({ asking }) => asking)`;
+    const asking = `return Object.values((await chrome.storage.session.get()).alerts).some(({ isAsking }) => isAsking)`;
     await expect.poll(() => inExtension(running, asking)).toBe(true);
     run.answer('bash', true);
     run.fail('bash');

@@ -74,27 +74,29 @@ inEachBrowser((running) => {
     });
     const { page, shows, ended, sessions } = await visit(running, served);
     const began = Math.floor(Date.now() / 1000) - 30;
-    async function show(state: string, tool_name: string | null, after: number) {
-      current = { state, tool_name, since: began + after };
+    /** Returns when the state began, in milliseconds after the run did. */
+    async function show(state: string, tool_name: string | null, since = Date.now() / 1000) {
+      current = { state, tool_name, since };
       await shows([state, tool_name].filter(Boolean).join(' '));
+      return Math.round((since - began) * 1000);
     }
-    await show('reasoning', null, 0);
-    await show('tool', 'search', 4);
+    await show('reasoning', null, began);
+    const search = await show('tool', 'search');
     await page.reload();
     await shows('tool search');
-    await show('tool', 'fetch', 6.5);
-    await show('output', null, 7);
+    const fetch = await show('tool', 'fetch');
+    const output = await show('output', null);
     current = { state: 'idle', tool_name: null, since: null };
     const [run] = await ended('completed');
     expect((await sessions())[0]).toMatchObject({ id: keptSessionId('status-board', 's1'), protocol: 'status-board' });
     expect(run!.startedAt).toBe(began * 1000);
     expect(run!.spans.slice(0, 3)).toMatchObject([
-      { kind: 'reasoning', startMs: 0, durationMs: 4000 },
-      { kind: 'tool', tool: 'search', startMs: 4000, durationMs: 2500, timing: 'reported' },
-      { kind: 'tool', tool: 'fetch', startMs: 6500, durationMs: 500, timing: 'reported' },
+      { kind: 'reasoning', startMs: 0, durationMs: search },
+      { kind: 'tool', tool: 'search', startMs: search, durationMs: fetch - search, timing: 'reported' },
+      { kind: 'tool', tool: 'fetch', startMs: fetch, durationMs: output - fetch, timing: 'reported' },
     ]);
 
-    await show('reasoning', null, 29);
+    await show('reasoning', null);
     await served.close();
     await shows('disconnected');
   });
