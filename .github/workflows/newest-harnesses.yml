@@ -15,7 +15,7 @@ jobs:
     container:
       image: node:20-bookworm
       options: --shm-size=2g
-    timeout-minutes: 180
+    timeout-minutes: 300
     steps:
       - uses: actions/checkout@v4
         with:

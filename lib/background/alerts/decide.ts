@@ -57,7 +57,7 @@ export function decide({ presences, viewedTabId, settings, now }: Situation, bef
   for (const session of sessions) {
     const { key, frames, status } = session;
     const known: Remembered = (present[key] = { ...before[key] });
-    for (const time of TIMES) if (known[time]! > now + SET_BACK_MS) known[time] = now;
+    followClockBack(known, session, now);
     const viewed = frames.filter(({ tabId }) => tabId === viewedTabId);
     const isInView = viewed.some(({ isOnScreen }) => isOnScreen);
     const skewMs = frames.length > 1 ? TAB_SKEW_MS : 0;
@@ -95,4 +95,10 @@ function isStillTrue({ told, isAsking, unseen, activeAt, quietAt }: Remembered, 
   if (told === 'needsYou') return isAsking === true;
   if (told === 'quiet') return activeAt === quietAt && (urgency === 'working' || urgency === 'lost');
   return unseen !== undefined;
+}
+
+/** After the clock is set back, what was dealt with stays in the past. The run that is under way has not ended yet. */
+function followClockBack(known: Remembered, { last }: LiveSession, now: number): void {
+  const lastEnd = last ? Math.min(now, last.startedAt + last.durationMs) : now;
+  for (const time of TIMES) if (known[time]! > now + SET_BACK_MS) known[time] = time === 'endedAt' ? lastEnd : now;
 }

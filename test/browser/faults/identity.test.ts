@@ -45,7 +45,7 @@ inEachBrowser((running) => {
   });
 
   test('a run goes on in history after recording is paused and resumed', async () => {
-    const { origin, page, begin } = await openChat(running);
+    const { origin, begin } = await openChat(running);
     onTestFinished(() => changeSettings(running, { paused: false }));
     const run = await begin();
     await expectRuns(running, origin).toEqual([RUNNING]);
