@@ -89,7 +89,8 @@ inEachBrowser(
       await sleep(2000);
       await ended('running');
       expect(await page.evaluate('all.arrayBuffer().then(({ byteLength }) => byteLength)')).toBe(body.length);
-      await ended('completed');
+      const [run] = await ended('completed');
+      expect(run!.rough).toBe(true);
     });
   },
   { throttled: true },

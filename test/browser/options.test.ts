@@ -10,6 +10,7 @@ import { startPuppet } from '../support/puppet.ts';
 
 declare const chrome: any;
 
+const FAILURE = 'A run fails, or its agent dies';
 const [ONE, OTHER] = ['http://localhost:1', 'http://localhost:2'];
 
 function session(id: string, origin: string, daysAgo: number, ...tools: string[]): Session {
@@ -77,7 +78,7 @@ inEachBrowser(
     });
 
     test('changes apply at once, and a bad number changes nothing', async () => {
-      const firstColour = () => page.$eval('.ramp i', (coat) => getComputedStyle(coat).backgroundColor);
+      const firstColour = () => page.$eval('.ramp .sample', (sample) => getComputedStyle(sample).boxShadow);
       const before = await firstColour();
       await control('Colour-blind-safe colours').click();
       await expect.poll(firstColour).not.toBe(before);
@@ -248,11 +249,11 @@ inEachBrowser(
         const permission = { permissions: ['notifications'] };
         const isAllowed = () => page.evaluate((permission) => chrome.permissions.contains(permission), permission);
         expect(await isAllowed()).toBe(false);
-        await control('A run fails').click();
-        await expect.poll(() => read('A run fails', 'ariaChecked')).toBe('true');
+        await control(FAILURE).click();
+        await expect.poll(() => read(FAILURE, 'ariaChecked')).toBe('true');
         expect([await isAllowed(), await setting('notifyFailed')]).toEqual([true, true]);
         await page.evaluate((permission) => chrome.permissions.remove(permission), permission);
-        await expect.poll(() => read('A run fails', 'ariaChecked')).toBe('false');
+        await expect.poll(() => read(FAILURE, 'ariaChecked')).toBe('false');
       },
     );
 
@@ -260,9 +261,9 @@ inEachBrowser(
       await page.evaluate(
         '(globalThis.browser ?? chrome).permissions.request = async (_, reply) => (reply?.(false), false)',
       );
-      await control('A run fails').click();
+      await control(FAILURE).click();
       await says('[role=alert]', 'did not allow notifications');
-      expect([await read('A run fails', 'ariaChecked'), await setting('notifyFailed')]).toEqual(['false', undefined]);
+      expect([await read(FAILURE, 'ariaChecked'), await setting('notifyFailed')]).toEqual(['false', undefined]);
     });
 
     test('an update opens no welcome page', async () => {

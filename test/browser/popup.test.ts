@@ -1,5 +1,6 @@
 import type { Page } from 'puppeteer-core';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { LIMITS } from '../../lib/model/limits.ts';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';
@@ -317,9 +318,9 @@ inEachBrowser((running) => {
     const popup = await openPopup(running, page);
     await page.evaluate(() => fetch('/stream', { method: 'POST', body: '{}' }).then((response) => response.text()));
     await expectNotices(popup).toEqual(['unrecognised']);
-    await page.evaluate(() => {
-      for (let n = 0; n < 50_000; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
-    });
+    await page.evaluate((count) => {
+      for (let n = 0; n < count; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
+    }, 2 * LIMITS.signalsPerSecond);
     await expectNotices(popup).toEqual(['unrecognised', 'flooded']);
     expect(await faultsOf(popup)).toEqual([]);
   });
