@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { replay } from '../../lib/replay/replay.ts';
+import { play, replay } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
 import { framesOf, outline, readTrace, traceOf, without } from '../support/traces.ts';
 
@@ -91,6 +91,36 @@ describe('the later transport', () => {
     expect(replay(trace).sessions).toMatchObject([
       { id: 'child', parentId: 's', runs: [{ outcome: 'unknown', durationMs: 800 }] },
     ]);
+  });
+
+  const logged = (type: string, data: object = {}) => item('log', { type: 'event', event: { type, data } });
+
+  test.each([
+    ['ok', 'out\n[Command finished with exit code 0]'],
+    ['ok', '[Command finished with exit code 1]\n[Command finished with exit code 0]'],
+    ['ok', '[shell exited: code 0]\nA note on the new shell.'],
+    ['failed', 'out\n[Command finished with exit code 2]'],
+    ['failed', '[Command finished with exit code 130]'],
+    ['failed', '[exit code: 1]'],
+    ['failed', 'out\n[Command timed out or OOM]\nA note on the new shell.'],
+    ['failed', '[shell exited: code 3]\nA note on the new shell.'],
+    ['failed', 'out\n[shell killed by signal: SIGKILL]\nA note on the new shell.'],
+  ])('a command in a shell that stays open is %s after %j', (outcome, text) => {
+    const trace = traceOf([
+      ...OPENING,
+      logged('turn/start', { turn: 1 }),
+      logged('tool/call', { turn: 1, callId: 'c', name: 'bash' }),
+      logged('tool/result', { turn: 1, message: { source: { callId: 'c' }, isError: false, content: [{ text }] } }),
+      logged('turn/end', { turn: 1, reason: { kind: 'completed' } }),
+    ]);
+    expect(outline(trace)).toEqual([`completed, tool bash ${outcome}`]);
+  });
+
+  test('doubts only the events that it does not know, and makes no run of those between turns', () => {
+    const types = ['action-cards/decision', 'workspace-root/change', 'subagent/catalog', 'turn/paused'];
+    const trace = traceOf([...OPENING, ...types.map((type) => logged(type))]);
+    expect(play(trace).notices.filter(({ notice }) => notice === 'unknown')).toMatchObject([{ type: 'turn/paused' }]);
+    expect(outline(trace)).toEqual([]);
   });
 });
 

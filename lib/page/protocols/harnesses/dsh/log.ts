@@ -31,8 +31,9 @@ interface Data extends Returned {
 
 /** Events that say nothing of a run's state. */
 const IGNORED = new RegExp(
-  `^(agent|agent-preset|command|deliverables|developer|feedback|goal|hook|image|job|model|permission|plan|sandbox|schedule|
-  session|session-log-deepseek|subagent|subagent-name|system|team|todo|tool-workflow|user|web|working-directory|workspace)/|
+  `^(action-cards|agent|agent-preset|command|deliverables|developer|feedback|goal|hook|image|job|model|permission|plan|
+  sandbox|schedule|session|session-log-deepseek|subagent|subagent-name|system|team|todo|tool-workflow|user|web|
+  working-directory|workspace|workspace-root)/|
   ^(approval/policy|compaction/prune|request/header|step/end)$`.replace(/\s/g, ''),
 );
 const SHELLS = ['bash', 'pwsh'];
@@ -110,12 +111,17 @@ export function readEntry(link: Link, session: RunWriter, { event = {}, view }: 
   }
 }
 
+const lastEndIn = (entries: Loose<Entry>[]): number => entries.findLastIndex(({ event }) => event?.type === 'turn/end');
+
+/** The first event of the turn that history shows to be under way. */
+export const openIn = (entries: Loose<Entry>[]): Loose<Entry>['event'] =>
+  entries
+    .slice(lastEndIn(entries) + 1)
+    .find(({ event }) => typeof event?.data?.turn === 'number' && typeof event.surfaceOp !== 'object')?.event;
+
 /** Turns that history shows to be over are not started: their facts only complete a run that was seen to begin. */
 export function readHistory(link: Link, session: RunWriter, entries: Loose<Entry>[]): void {
-  const lastEnd = entries.findLastIndex(({ event }) => event?.type === 'turn/end');
-  const open = entries
-    .slice(lastEnd + 1)
-    .find(({ event }) => typeof event?.data?.turn === 'number' && typeof event.surfaceOp !== 'object')?.event;
+  const [lastEnd, open] = [lastEndIn(entries), openIn(entries)];
   // An approval does not name its turn.
   let past = session.with({ replayed: true, run: 'earlier' });
   for (const [index, entry] of entries.entries()) {

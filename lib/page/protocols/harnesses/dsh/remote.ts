@@ -4,7 +4,7 @@
 import type { Loose } from '../../../../model/json';
 import type { Link, Listener } from '../../protocol';
 import { readChunk, readPacked, type Chunk, type Packed } from './chunks';
-import { readEntry, readHistory, type Entry } from './log';
+import { openIn, readEntry, readHistory, type Entry } from './log';
 import { adopt, type Questions, type Summary } from './sessions';
 
 interface Opening {
@@ -47,6 +47,8 @@ export function listenRemote(link: Link, questions: Questions): Listener {
   const requests = new Map<string, string>();
   /** The sessions whose reply has been heard as it was written, so that its packed copy says nothing new. */
   const streamed = new Set<string>();
+  /** The sessions whose run began while the page did not follow them, so that its turn is not known. */
+  const unnamed = new Set<string>();
   const isFollowed = (session: string): boolean => [...followed.values()].includes(session);
 
   function unfollow(streamId: string | undefined): void {
@@ -60,7 +62,7 @@ export function listenRemote(link: Link, questions: Questions): Listener {
     // The log has approvals, but not questions. The result of the call that asks one is what ends it.
     if (isFollowed(session)) return need === 'question' ? questions.ask(run, id) : undefined;
     requests.set(id, session);
-    if (!run.isOpen) run.start({ joined: true });
+    if (!run.isOpen) unnamed.add(run.start({ joined: true }).id);
     run.needsUser(need);
   }
 
@@ -77,6 +79,7 @@ export function listenRemote(link: Link, questions: Questions): Listener {
     if (event === 'api-session/added') adopt(link, subject as Summary);
     if (typeof subject !== 'string' || isFollowed(subject)) return;
     const run = link.run(subject);
+    if (event === 'api-session/status' && !run.isOpen) unnamed.add(subject);
     if (event === 'api-session/status' && isRunning) run.start();
     else if (event === 'api-session/status') run.end(undefined);
     if (event === 'api-session/error') run.end('error');
@@ -85,6 +88,8 @@ export function listenRemote(link: Link, questions: Questions): Listener {
   function readFollowed(session: string, { records, assistantStream, frame, event }: Loose<Followed>): void {
     const run = link.run(session);
     if (records) {
+      // A session stays "running" from one queued turn to the next. The end of an earlier one must not end its run.
+      if (unnamed.delete(session)) run.name(openIn(records)?.data?.turn?.toString());
       readHistory(link, run, records);
       readPacked(run, assistantStream?.activeAttempt?.stream);
       questions.repeat(run);

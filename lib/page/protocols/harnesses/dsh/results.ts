@@ -13,7 +13,10 @@ export interface View {
 }
 
 /** Later, it is only in a mark on the last line of the command's output, which the page reads too. */
-const FAILED = /\n\[(exit code: -?\d+|killed by signal: \w+|timed out after \d+ms)\]$/;
+const FAILED =
+  /(^|\n)\[((exit code:|Command finished with exit code) -?[1-9]\d*|killed by signal: \w+|timed out after \d+ms)\]$/;
+/** The minimal preset keeps one shell open. If a command costs it that shell, one more line follows the mark. */
+const SHELL_LOST = /(^|\n)\[(Command timed out|shell killed by signal|shell exited: code [1-9]).*\]\n.*$/;
 const STOPPED = /\n\[stopped: .*\](\n\[.*\])?$/;
 
 export function resultOf(
@@ -21,9 +24,8 @@ export function resultOf(
   error: { code?: string } | undefined,
   { view, isCommand }: Loose<View> & { isCommand: boolean },
 ): Result {
-  const ending = isCommand ? (content.at(-1)?.text?.slice(-200) ?? '') : '';
+  const ending = isCommand ? (content.at(-1)?.text?.slice(-300) ?? '') : '';
   if (error?.code?.startsWith('ABORTED') || STOPPED.test(ending)) return { outcome: 'stopped' };
-  return {
-    failed: Boolean(error || isError || content[0]?.isError || view?.exitCode || view?.signal) || FAILED.test(ending),
-  };
+  const isMarked = FAILED.test(ending) || SHELL_LOST.test(ending);
+  return { failed: Boolean(error || isError || content[0]?.isError || view?.exitCode || view?.signal || isMarked) };
 }
