@@ -29,12 +29,12 @@ test.for([
   expect((await endless(state)).heard.length * CHUNK).toBe(bytes);
 });
 
-test('one read gets all that is held, in order, and what follows a full buffer is heard late', async () => {
+test('one read gets 2 MB of what is held, in order, and what follows a full buffer is heard late', async () => {
   const { heard, reader } = await endless({ isClaimed: true });
   const held = heard.length;
   const { value } = await reader.read();
-  expect(value).toHaveLength(MOST_AHEAD);
-  expect(heard.slice(0, held).every((_, index) => value![index * CHUNK] === index % 256)).toBe(true);
+  expect(value).toHaveLength(132 * CHUNK);
+  expect(heard.slice(0, 132).every((_, index) => value![index * CHUNK] === index)).toBe(true);
   await settle();
   expect([new Set(heard.slice(0, held)), new Set(heard.slice(held))]).toEqual([new Set([false]), new Set([true])]);
 });

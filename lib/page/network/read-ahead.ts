@@ -5,6 +5,8 @@ import { quietly } from './wrap';
 
 /** Holding a chunk costs about this much even if it is one byte long. */
 const CHUNK_COST = 200;
+/** The most that one read of the page's is given, as in Chrome. */
+const MOST_AT_ONCE = 2 << 20;
 /** A read that takes this long has waited for the network, and not just for the page's own work: no backlog is left. */
 const CAUGHT_UP_MS = 1000;
 /** Firefox lets a page read what arrived before a network failure. Chrome discards it. */
@@ -65,7 +67,7 @@ export class ReadAhead {
         this.isDone = done;
         if (value?.length) {
           this.#held.push(value);
-          this.#cost += Math.max(value.length, CHUNK_COST);
+          this.#cost += costOf(value);
         }
         quietly(() => (done ? this.#branch.close('ended') : this.#branch.chunk(value, this.#isLate)));
         this.#deliver();
@@ -80,7 +82,7 @@ export class ReadAhead {
   #deliver(): void {
     if (this.#isPageWaiting && this.#held.length > 0) {
       this.#isPageWaiting = false;
-      // All at once, as the browser does: a page that reads once a minute must not get one token for it.
+      // Many chunks at once, as the browser does: a page that reads once a minute must not get one token for it.
       this.#controller.enqueue(joined(this.#take()));
     }
     if (this.isDone && this.#held.length === 0) this.#end();
@@ -97,15 +99,19 @@ export class ReadAhead {
   }
 
   #take(): Uint8Array[] {
-    const chunks = this.#held;
-    this.#held = [];
-    this.#cost = 0;
-    return chunks;
+    let [count, bytes] = [0, 0];
+    for (const chunk of this.#held) {
+      if (bytes >= MOST_AT_ONCE) break;
+      count++;
+      bytes += chunk.length;
+      this.#cost -= costOf(chunk);
+    }
+    return this.#held.splice(0, count);
   }
 
   #stop(): void {
     this.isDone = true;
-    this.#take();
+    this.#held = [];
     this.#branch.request.signal?.removeEventListener('abort', this.#onAbort);
   }
 
@@ -123,6 +129,8 @@ export class ReadAhead {
     else this.#end();
   };
 }
+
+const costOf = ({ length }: Uint8Array): number => Math.max(length, CHUNK_COST);
 
 /** Always a copy: a byte stream detaches what it is given, and a decoder may have kept the original. */
 function joined(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
