@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import type { Session } from '../../lib/model/timeline.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
 import { play, replay } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
 import { framesOf, outline, readTrace, traceOf, without } from '../support/traces.ts';
@@ -136,4 +138,19 @@ test('a reply that is heard only packed in its message has the same phases as on
   const trace = readTrace('dsh/remote-plan-review');
   const packed = without(trace, (line) => 'text' in line && line.text.includes('assistant-stream'));
   expect(replay(packed).sessions).toEqual(replay(trace).sessions);
+});
+
+test('queued turns stay apart when one tab follows both, and another opens the session in the second', () => {
+  const late = readTrace('dsh/remote-opened-in-queued-turn');
+  const [open, events, status, follow, snapshot, ...rest] = late.lines as any[];
+  const live = JSON.parse(snapshot.text).value.records.map((value: any) => ({
+    ...snapshot,
+    t: value.event.time - late.startedAt,
+    text: { type: 'item', streamId: 'log', value },
+  }));
+  const early = traceOf([open, events, { ...follow, t: 0 }, status, ...live, ...rest], late.startedAt);
+  const signals = [...play(early, 'early').signals, ...play(late, 'late').signals].sort((a, b) => a.at - b.at);
+  const timesOf = ({ runs }: Session) => runs.map(({ startedAt, durationMs }) => [startedAt, durationMs]);
+  expect(timesOf(replay(early).sessions[0]!)).toHaveLength(2);
+  expect(sessionsOf(ORIGIN, signals).map(timesOf)).toEqual(replay(early).sessions.map(timesOf));
 });

@@ -97,6 +97,8 @@ export function enter(journals: Journal[], signal: Stamped, settled?: Set<string
   const isSettled = id !== undefined && settled?.has(id) === true;
   let [journal, named] = [find(local), find(id)];
 
+  // A page that hears only that a session is busy takes queued runs for one, until it learns the later one's id.
+  if (named && journal?.id !== undefined && named !== journal && !journal.built.open) journal = named;
   if (!journal && signal.type !== 'prompt') {
     if (isSettled && !named) return;
     journal = named ?? continued(journals, signal);
