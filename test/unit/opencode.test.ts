@@ -1,7 +1,11 @@
-import { expect, test } from 'vitest';
-import { replay } from '../../lib/replay/replay.ts';
+import { describe, expect, test } from 'vitest';
+import type { Stamped } from '../../lib/model/signal.ts';
+import { sessionsOf } from '../../lib/replay/history.ts';
+import { play, replay } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
+import { opencodeEvents } from '../support/opencode-events.ts';
 import { outline, readTrace, traceOf, without } from '../support/traces.ts';
+import { Net, STARTED_AT } from './conformance/wire.ts';
 
 const ORIGIN = 'http://127.0.0.1:4096';
 
@@ -53,4 +57,73 @@ test('a prompt that the server refuses is a failed run', () => {
 
 test("another server's /event is left alone", () => {
   expect(replay(traceOf(stream('/event', { type: 'log' }, status('busy'), step('one')))).sessions).toEqual([]);
+});
+
+describe('after a reload', () => {
+  const message = (info: object, ...parts: object[]) => ({ info, parts });
+  const at = (ms: number) => STARTED_AT + ms;
+  const typed = (id: string, ms: number) => message({ id, role: 'user', time: { created: at(ms) } }, { type: 'text' });
+
+  /** A page that hears what `script` sends, and first catches up on `history` if there is any. */
+  function page(from: number, script: (send: (t: number, event: () => object) => void) => void, history?: object[]) {
+    const net = new Net();
+    net.t = from;
+    net.stream('/global/event');
+    net.sse(events.connected());
+    if (history) {
+      net.request('/session/ses_a/message', undefined, history);
+      net.request('/session/status', undefined, { ses_a: { type: 'busy' } });
+    }
+    script((t, event) => {
+      net.t = now = t;
+      for (const each of [event()].flat()) net.sse(each);
+    });
+    return play(net.trace, `page-${from}`).signals;
+  }
+  let now = 0;
+  const events = opencodeEvents(() => at(now));
+  const runsOf = (...pages: Stamped[][]) => sessionsOf(ORIGIN, pages.flat())[0]!.runs;
+
+  test('a prompt that was typed just after a run is a run of its own', () => {
+    const done = { id: 'a', role: 'assistant', parentID: 'one', finish: 'stop' };
+    const history = [
+      typed('one', 0),
+      message({ ...done, time: { created: at(0), completed: at(1000) } }),
+      typed('two', 1200),
+      message({ id: 'b', role: 'assistant', parentID: 'two', time: { created: at(1200) } }),
+    ];
+    const [run] = runsOf(page(3000, (send) => send(4000, () => events.status('idle')), history));
+    expect(run).toMatchObject({ id: 'two', startedAt: at(1200) });
+  });
+
+  test.for([
+    ['is heard late', 6000, (reply: any) => reply],
+    ['has no time', 5000, (reply: any) => ({ payload: { ...reply.payload, id: undefined } })],
+  ] as const)("an approval whose reply %s is not counted as its tool's time", ([, heardAt, change]) => {
+    let running: any;
+    const before = page(0, (send) => {
+      send(10, () => events.begin('one'));
+      send(1000, () => (running = events.call('c', 'bash')));
+      send(1100, () => events.event('permission.asked', { id: 'p', permission: 'bash', tool: { callID: 'c' } }));
+    });
+    const step = { id: 'one.0', role: 'assistant', parentID: 'one', time: { created: at(10) } };
+    const history = [typed('one', 10), message(step, running.payload.properties.part)];
+    const after = page(
+      2000,
+      (send) => {
+        now = 5000;
+        const reply = events.event('permission.replied', { requestID: 'p', reply: 'once' });
+        send(heardAt, () => change(reply));
+        // The tool's progress repeats its start, which is from before the approval.
+        send(7100, () => running);
+        send(8000, () => [events.result('c', false, 'bash'), events.status('idle')]);
+      },
+      history,
+    );
+    const spans = runsOf(before, after)[0]!.spans.filter(({ callId }) => callId);
+    expect(spans.map(({ kind, durationMs }) => [kind, durationMs])).toEqual([
+      ['approval', 3900],
+      ['tool', 3000],
+    ]);
+  });
 });

@@ -47,9 +47,10 @@ function place(signals: Stamped[]): Placed[] {
       latest = Math.max(latest ?? placed.at, placed.at);
     latest ??= placed.at;
 
-    // A fact with no time of its own happened no later than the next timed one that the same page heard.
+    // A fact with no time of its own happened no later than the next timed one that the same page heard. A heartbeat
+    // does not count: it may stand for the repeat of an old fact, with the old time.
     if (reportedAt === undefined && type !== 'prompt') page.untimed.push(placed);
-    else if (reportedAt !== undefined && !replayed && placed.at > page.timedAt) {
+    else if (reportedAt !== undefined && !replayed && type !== 'beat' && placed.at > page.timedAt) {
       for (const each of page.untimed.splice(0)) each.at = Math.min(each.at, placed.at);
       page.timedAt = placed.at;
     }

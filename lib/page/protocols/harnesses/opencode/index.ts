@@ -47,6 +47,8 @@ interface Session {
   error?: string;
   /** History with no end. It waits for word that the session is busy, as a server that died leaves the same. */
   unfinished?: History;
+  /** A recent time on the server's clock, from history. */
+  promptedAt?: number;
   /** Questions that were open when the page loaded. */
   asks?: Loose<Ask>[];
 }
@@ -122,7 +124,7 @@ function catchUp(link: Link, sessions: Sessions, frame: Frame, id: string): void
     const history = historyOf(body);
     link.run(id).view();
     if (history?.end) readHistory(link.run(id), history);
-    else if (history) update(id, (it) => (it.unfinished = history));
+    else if (history) update(id, (it) => Object.assign(it, { unfinished: history, promptedAt: history.promptedAt }));
   }
 }
 
@@ -130,7 +132,7 @@ function catchUp(link: Link, sessions: Sessions, frame: Frame, id: string): void
  * When an event was made. Its id begins with the low 36 bits of that time, and `near` is any recent time on the same
  * clock. Approvals and statuses have no other.
  */
-function timeOf(id: string | undefined, near: number): number | undefined {
+function timeOf(id: string | undefined, near = NaN): number | undefined {
   const sinceMs = parseInt(id?.slice(4, 13) ?? '', 16) - (near % 2 ** 36);
   return sinceMs > -60_000 && sinceMs < 86_400_000 ? near + sinceMs : undefined;
 }
@@ -150,7 +152,7 @@ function listenEvents(link: Link, sessions: Sessions): Listener {
       const { sessionID, time = properties.info?.time?.created } = properties;
       if (!sessionID) return;
       if (typeof time === 'number' && !(time < near)) near = time;
-      const run = link.run(sessionID, { reportedAt: timeOf(id, near) });
+      const run = link.run(sessionID, { reportedAt: timeOf(id, near || sessions.get(sessionID)?.promptedAt) });
       if (!readEvent(run, sessions, type, properties) && OF_RUNS.test(type) && !IGNORED.test(type)) link.unknown(type);
     },
     closed() {

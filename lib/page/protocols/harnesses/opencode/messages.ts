@@ -21,6 +21,8 @@ export interface Part {
   type: string;
   tool: string;
   callID: string;
+  /** Text that opencode wrote in the user's name. */
+  synthetic: boolean;
   time: { start: number; end: number };
   state: { status: string; time: Part['time']; metadata: { exit: number | null; interrupted: boolean } };
 }
@@ -30,8 +32,8 @@ export interface Message {
   parts: Part[];
 }
 
-/** A prompt that opencode adds itself, or that waited its turn, exists this soon after the step before it. */
-const SAME_RUN_MS = 1000;
+/** A prompt that opencode adds itself exists this soon after the step before it. */
+const ADDED_WITHIN_MS = 1000;
 
 export const errorWord = ({ name }: { name?: string }): string =>
   name === 'MessageAbortedError' ? 'aborted' : 'error';
@@ -88,22 +90,27 @@ export interface History {
   end?: { word: string; at: number };
 }
 
+/** Whether a prompt carries on the run of the step before it: it waited its turn, or opencode added it. */
+function continues({ info, parts = [] }: Loose<Message>, step: Loose<Info>): boolean {
+  if (step.error && errorWord(step.error) === 'aborted') return false;
+  const isAdded = step.summary === true || parts.every(({ type, synthetic }) => synthetic || type === 'compaction');
+  return (info?.time?.created ?? Infinity) < (step.time?.completed ?? 0) + (isAdded ? ADDED_WITHIN_MS : 0);
+}
+
 export function historyOf(messages: Loose<Message>[]): History | undefined {
   const { parentID, finish, error, time } = messages.at(-1)?.info ?? {};
   if (!parentID) return undefined;
-  const createdAt = (id: string): number | undefined =>
-    messages.find(({ info }) => info?.id === id)?.info?.time?.created;
+  const promptOf = (id: string): Loose<Message> => messages.find(({ info }) => info?.id === id) ?? {};
   const prompts = [parentID];
   for (const { info: step } of messages.toReversed()) {
     if (!step?.parentID || step.parentID === prompts[0]) continue;
-    const isStopped = step.error && errorWord(step.error) === 'aborted';
-    if (isStopped || !(createdAt(prompts[0]!)! < (step.time?.completed ?? 0) + SAME_RUN_MS)) break;
+    if (!continues(promptOf(prompts[0]!), step)) break;
     prompts.unshift(step.parentID);
   }
   const isOver = time?.completed && (error || (finish && finish !== 'tool-calls'));
   return {
     prompts,
-    promptedAt: createdAt(prompts[0]!),
+    promptedAt: promptOf(prompts[0]!).info?.time?.created,
     steps: messages.filter(({ info }) => prompts.includes(info?.parentID ?? '')),
     end: isOver ? { word: error ? errorWord(error) : finish!, at: time.completed! } : undefined,
   };
