@@ -1,12 +1,12 @@
 // What one signal does to a run. A tab's live state and history are both made by this.
 import { LIMITS } from './limits';
-import { INFERRED, isStep, type Addressed, type Signal, type Usage } from './signal';
+import { INFERRED, isStep, type Addressed, type Signal } from './signal';
 import { approvalSpan, phaseSpan, toolSpan, type CallEnding } from './spans';
 import { isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type OpenRun } from './state';
 import type { Span } from './timeline';
+import { combined } from './usage';
 
 const UNNAMED_TOOL = 'tool';
-const COUNTS = ['input', 'output', 'cached', 'cost'] as const;
 
 /**
  * Applies a signal and returns the spans that it closed; an `end` only moves the run's clock. The fields of `run` are
@@ -17,7 +17,8 @@ export function advance(run: OpenRun, signal: Addressed, moment: Moment): Span[]
   const touch = (): void => void (run.activeAt = Math.max(run.activeAt, moment.at));
   switch (signal.type) {
     case 'usage':
-      run.usage = addUsage(run.usage, signal);
+      if (signal.total) run.usageTotal = combined(run.usageTotal, signal, Math.max);
+      else run.usage = combined(run.usage, signal, (sum, count) => sum + count);
       return [];
     case 'beat':
       if (signal.keepalive) run.keepalive = { at: moment.at, everyMs: run.keepalive && moment.at - run.keepalive.at };
@@ -46,14 +47,6 @@ export function advance(run: OpenRun, signal: Addressed, moment: Moment): Span[]
   run.lost = run.lostAt = run.paused = undefined;
   touch();
   return spans;
-}
-
-function addUsage(sum: Usage, usage: Usage & { total?: boolean }): Usage {
-  const counts = COUNTS.filter((count) => usage[count] !== undefined);
-  return {
-    ...sum,
-    ...Object.fromEntries(counts.map((count) => [count, usage[count]! + (usage.total ? 0 : (sum[count] ?? 0))])),
-  };
 }
 
 function step(run: OpenRun, signal: Signal, now: Moment): Span[] {

@@ -1,6 +1,7 @@
 import type { RunEnding, ToolOutcome } from './signal';
 import type { Moment, OpenAsk, OpenCall, OpenPhase, OpenRun } from './state';
 import type { RunOutcome, RunSummary, Span } from './timeline';
+import { combined } from './usage';
 
 /** Leaves out undefined fields, so that a value equals its own JSON round trip. */
 export function compact<T extends object>(value: T): T {
@@ -70,7 +71,8 @@ export function lastSpans(run: OpenRun, outcome: RunEnding, timing: Moment['timi
 }
 
 export function summaryOf(run: OpenRun, outcome: RunOutcome, model: string | undefined): RunSummary {
-  const { id, startedAt, usage, joined, inferred, rough } = run;
+  const { id, startedAt, joined, inferred, rough } = run;
+  const usage = combined(run.usageTotal, run.usage, Math.max);
   const counts = { inputTokens: usage.input, outputTokens: usage.output, cachedTokens: usage.cached, cost: usage.cost };
   return compact({
     id,

@@ -35,7 +35,9 @@ export interface OpenRun {
   asks: OpenAsk[];
   /** How many calls have ended. */
   endedCalls: number;
+  /** The sum of its steps' counts, and the harness's own total. Either may have missed some steps. */
   usage: Usage;
+  usageTotal?: Usage;
   keepalive?: { at: number; everyMs?: number };
   lost?: boolean;
   /** When contact was lost, if no step has been heard since. */

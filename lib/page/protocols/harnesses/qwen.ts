@@ -1,5 +1,7 @@
 // Qwen Code's Web Shell (`qwen serve`): calls under /session/<id>/, and an event stream for the session on screen.
 import type { Loose } from '../../../model/json';
+import type { Usage } from '../../../model/signal';
+import { combined } from '../../../model/usage';
 import { peekPhase, Turns, type Permission, type ToolCall, type Update } from '../open/acp/turn';
 import type { Link, Listener, Protocol, RunWriter } from '../protocol';
 
@@ -42,6 +44,12 @@ const CALL = /\/session\/([^/]+)\/(prompt|events|load|context)$/;
 const statusOf = ({ rawOutput, status }: Loose<Event['data']['update']>): string | undefined =>
   rawOutput?.exitCode ? 'failed' : status;
 
+const usageOf = ({ usage }: Loose<Meta['_meta']>): Usage => ({
+  input: usage?.inputTokens,
+  output: usage?.outputTokens,
+  cached: usage?.cachedReadTokens,
+});
+
 export const qwen: Protocol = {
   id: 'qwen',
   name: 'Qwen Code',
@@ -65,16 +73,6 @@ function listen(link: Link, session: RunWriter, call: string, turns: Turns): Lis
   /** Model ids end with the provider's kind, as in `qwen3-coder(openai)`. */
   const setModel = (id?: string): void => session.model(id?.replace(/\([\w-]+\)$/, ''));
 
-  function readUsage(run: RunWriter, { usage }: Loose<Meta['_meta']>, id?: number): void {
-    if (usage)
-      run.usage({
-        id: id?.toString(),
-        input: usage.inputTokens,
-        output: usage.outputTokens,
-        cached: usage.cachedReadTokens,
-      });
-  }
-
   /** History that `isOver` starts no run. */
   function read(
     { id, type = '', promptId, data = {}, _meta }: Loose<Event>,
@@ -93,7 +91,7 @@ function listen(link: Link, session: RunWriter, call: string, turns: Turns): Lis
     if (update) {
       if (update._meta?.parentToolCallId) return run.beat();
       // Token counts ride on an empty piece of text.
-      if (update._meta?.usage) return readUsage(run, update._meta, id);
+      if (update._meta?.usage) return run.usage({ ...usageOf(update._meta), id: id?.toString() });
       turns.update(run, { ...update, status: statusOf(update) });
     } else if (type === 'permission_request') {
       // A subagent asks under its parent's session, where the end of its call is never told.
@@ -115,16 +113,21 @@ function listen(link: Link, session: RunWriter, call: string, turns: Turns): Lis
 
   function load({ hasActivePrompt, compactedReplay = [], liveJournal, promptTerminals }: Loose<Snapshot>): void {
     let prompt: string | undefined;
+    let used: Usage = {};
     for (const event of compactedReplay) {
       read(event, true, true);
       // An idle session is rebuilt from its transcript, which tells only when things ended.
       const update = event.data?.update ?? {};
       const { _meta = {}, timestamp, toolCallId } = update;
       const status = statusOf(update);
-      prompt = _meta.promptId ?? prompt;
+      if (_meta.promptId && _meta.promptId !== prompt) [prompt, used] = [_meta.promptId, {}];
       if (!prompt || !timestamp) continue;
       const run = session.with({ run: prompt, reportedAt: timestamp, replayed: true });
-      if (_meta.usage && !event.promptId) readUsage(run, _meta);
+      if (_meta.usage && !event.promptId) {
+        // The transcript numbers its events afresh, so a step cannot be matched with one that was heard live.
+        used = combined(used, usageOf(_meta), (sum, count) => sum + count);
+        run.usage({ ...used, total: true });
+      }
       if (status === 'completed' || status === 'failed') turns.update(run, { toolCallId, status });
     }
     for (const { promptId, terminal, stopReason, at } of promptTerminals ?? []) {
