@@ -1,6 +1,7 @@
 // The events of one LibreChat stream.
 import { parseJson, type Loose } from '../../../../model/json';
 import type { Frame } from '../../../framing/frame';
+import type { Result } from '../../../run-writer/steps';
 import type { Link, RunWriter } from '../../protocol';
 
 interface Call {
@@ -23,14 +24,15 @@ interface Step extends Action {
   /** On the deltas of releases that mark the start of execution. */
   observed_at: number;
   toolCalls: Call[];
-  result: { tool_call: Call };
+  /** An `eager` call was started on its own, and is reported as soon as it ends. */
+  result: { id: string; tool_call: Call; completed_at: number; eager: boolean };
   model: string;
   usage_type: string;
   input_tokens: number;
   output_tokens: number;
   input_token_details: { cache_read: number };
   cost: number;
-  /** With `runId`, it tells one request's usage from the next. */
+  /** Counts a reply's requests, and starts again after each wait for the user. */
   seq: number;
   /** The id of the reply's message. */
   runId: string;
@@ -43,33 +45,87 @@ interface Event {
   resumeState: {
     responseMessageId: string;
     model: string;
+    runSteps: Step[];
     aggregatedContent: { tool_call: Call }[];
     pendingAction: Action;
   };
+  /** What happened while the state was being read. */
+  pendingEvents: Event[];
   final: boolean;
   aborted: boolean;
   responseMessage: { error: boolean; content: { type: string }[] };
+  /** A `final` that has no reply. It has a status if the server still knows how the run ended. */
+  reconcile: boolean;
+  terminalStatus: string;
 }
 
-const DELTA = /^\{"event":"on_(message|reasoning)_delta"/;
+/** Most frames are these, and need not be parsed. */
+const DELTA = /^\{"event":"(on_(?:message|reasoning)_delta)"/;
 /** No field marks a failed call. The page knows one by how its output begins and ends, and so do we. */
 const FAILURE = /^Error processing tool|^Error:([^\n]{0,200}tool call failed:|.*Please fix your mistakes\.$)/s;
+
+/** The results of one batch are written within this time of each other. */
+const BATCH_MS = 100;
 
 const NO_CHANGE =
   /^(title|attachment|on_(agent_update|summarize_delta|subagent_update|sandbox_starting|context_usage|steer_\w+|\w+_label(_attempt)?))$/;
 
 export const askId = (action: string, call = ''): string => `${action}/${call}`;
-const hasFailed = ({ output }: Loose<Call>): boolean => FAILURE.test(String(output));
+const endingOf = ({ error, content }: Loose<Event['responseMessage']>): string =>
+  error || content?.at(-1)?.type === 'error' ? 'error' : 'final';
+
+/** LibreChat drops the flag by which an MCP server marks a failure, so such a call is never known to have succeeded. */
+function resultOf({ name: tool, output }: Loose<Call>): Result {
+  if (FAILURE.test(String(output))) return { tool, failed: true };
+  return tool?.includes('_mcp_') ? { tool, output } : { tool, failed: false };
+}
 
 export function createEventReader(link: Link, run: RunWriter): (frame: Frame) => void {
   /** Each open call by its step, with its arguments until they are whole. */
   const steps = new Map<string, { call: string; args?: string }>();
+  let latestStep = '';
+  let resultAt = -Infinity;
+
+  /**
+   * A server that has approvals turned on holds results until the last has come, and then sends them in order. No field
+   * says so. A result may have been held if it is the first of several in line, or comes right after another.
+   */
+  function readResult({ id = '', tool_call: call, completed_at: at, eager }: Loose<Step['result']>): void {
+    if (!call?.id) return run.beat();
+    const isFirst = steps.size > 1 && steps.keys().next().value === id;
+    const batched = !eager && at !== undefined && (isFirst || at - resultAt < BATCH_MS);
+    resultAt = at ?? resultAt;
+    steps.delete(id);
+    run.result(call.id, { ...resultOf(call), batched });
+  }
+
+  /** A stream that is taken up again begins with the reply so far. */
+  function resume(state: Loose<Event['resumeState']>): void {
+    const { responseMessageId, model, runSteps = [], aggregatedContent = [], pendingAction } = state;
+    run.with({ run: responseMessageId }).start({ joined: true }).model(model);
+    latestStep = runSteps.at(-1)?.id ?? '';
+    for (const { id = '', status, stepDetails } of runSteps) {
+      const call = stepDetails?.tool_calls?.[0]?.id;
+      if (call && status === 'in_progress') steps.set(id, { call });
+    }
+    const past = run.with({ replayed: true });
+    for (const call of aggregatedContent.map((part) => part?.tool_call)) {
+      // Not `running`, which would start a call again that was heard of before.
+      if (call?.id && call.output === undefined) past.written(call.id, call.name);
+      else if (call?.id) past.result(call.id, resultOf(call));
+    }
+    if (pendingAction) ask(run, pendingAction);
+  }
 
   function readStep(event: string, { id = '', ...step }: Loose<Step>): void {
     const open = steps.get(id);
     switch (event) {
+      case 'on_message_delta':
+      case 'on_reasoning_delta':
+        return run.phase(event === 'on_message_delta' ? 'output' : 'reasoning');
       case 'on_run_step':
         run.name(step.runId);
+        latestStep = id;
         for (const { id: call, name: tool, args } of step.stepDetails?.tool_calls ?? []) {
           if (!call) continue;
           steps.set(id, { call, args: '' });
@@ -88,10 +144,8 @@ export function createEventReader(link: Link, run: RunWriter): (frame: Frame) =>
       }
       case 'on_tool_calls_dispatched':
         return step.toolCalls?.forEach(({ id: call = '', name: tool }) => run.running(call, tool));
-      case 'on_run_step_completed': {
-        const call = step.result?.tool_call;
-        return call?.id ? run.result(call.id, { tool: call.name, failed: hasFailed(call) }) : run.beat();
-      }
+      case 'on_run_step_completed':
+        return readResult(step.result ?? {});
       case 'on_run_step_closed':
         steps.delete(id);
         if (!open || step.status === 'completed') return;
@@ -106,7 +160,7 @@ export function createEventReader(link: Link, run: RunWriter): (frame: Frame) =>
         if (step.usage_type) return;
         run.model(step.model);
         return run.usage({
-          id: step.seq?.toString(),
+          id: step.seq === undefined ? undefined : `${latestStep}/${step.seq}`,
           input: step.input_tokens,
           output: step.output_tokens,
           cached: step.input_token_details?.cache_read,
@@ -117,17 +171,20 @@ export function createEventReader(link: Link, run: RunWriter): (frame: Frame) =>
     }
   }
 
-  return (frame) => {
-    const kind = DELTA.exec(frame.text)?.[1];
-    if (kind) return run.phase(kind === 'message' ? 'output' : 'reasoning');
+  function read({ event, data, ...other }: Loose<Event>): void {
+    if (event) return readStep(event, data ?? {});
+    if (other.sync) {
+      resume(other.resumeState ?? {});
+      other.pendingEvents?.forEach(read);
+    } else if (other.reconcile) run.end(other.terminalStatus);
+    else if (other.final) run.end(other.aborted ? 'aborted' : endingOf(other.responseMessage ?? {}));
+  }
 
-    const { event, data, sync, resumeState, final, aborted, responseMessage: reply } = frame.json<Event>() ?? {};
-    if (event) readStep(event, data ?? {});
-    else if (sync) resume(run, resumeState ?? {});
-    else if (final || frame.name === 'error') {
-      const isFailed = !final || reply?.error || reply?.content?.at(-1)?.type === 'error';
-      run.end(aborted ? 'aborted' : isFailed ? 'error' : 'final');
-    }
+  return (frame) => {
+    const delta = DELTA.exec(frame.text)?.[1];
+    if (delta) readStep(delta, {});
+    else if (frame.name === 'error') run.end('error');
+    else read(frame.json<Event>() ?? {});
   };
 }
 
@@ -136,18 +193,4 @@ function ask(run: RunWriter, { actionId = '', payload = {} }: Loose<Action>): vo
   if (!requests) run.ask(askId(actionId), { call: question, question: true });
   for (const { tool_call_id: call, name: tool } of requests ?? [])
     run.ask(askId(actionId, call), { call, tool, question: false });
-}
-
-/** A stream that is taken up again begins with the reply so far. */
-function resume(
-  run: RunWriter,
-  { responseMessageId, model, aggregatedContent = [], pendingAction }: Loose<Event['resumeState']>,
-): void {
-  run.with({ run: responseMessageId }).start({ joined: true }).model(model);
-  const past = run.with({ replayed: true });
-  for (const call of aggregatedContent.map((part) => part?.tool_call)) {
-    if (call?.id && call.output === undefined) past.running(call.id, call.name);
-    else if (call?.id) past.result(call.id, { tool: call.name, failed: hasFailed(call) });
-  }
-  if (pendingAction) ask(run, pendingAction);
 }
