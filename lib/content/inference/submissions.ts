@@ -8,6 +8,9 @@ import { hasDoubt } from './decoded';
 import { isButton, labelOf } from './markup';
 import { Recorder } from './recorder';
 
+/** A script's click this soon after a submission is the page's way of sending it. */
+const ECHO_MS = 1000;
+
 /** What may have been a prompt. */
 export interface Submission {
   /** It was `typed`, a `suggestion` was clicked, a `repeat` was asked for, or only a decoder knows of it. */
@@ -53,6 +56,7 @@ export function watchSubmissions(relay: Relay): void {
     loadScripts('inference').then(flush, flush);
   }
 
+  let submittedAt = -Infinity;
   const isDecoded = (): boolean => Boolean(notices.isDecoded) && !hasDoubt(notices);
 
   function submit(kind: Submission['kind'], from: Element, text: string, byEnter?: boolean): void {
@@ -62,6 +66,7 @@ export function watchSubmissions(relay: Relay): void {
     for (const element of ancestorsOf(from)) recorder.watch(element.getRootNode());
     const oldButtons = new Map(buttonsNear(from).map((button) => [button, wordsOf(button)]));
     const submission = { kind, field: from, text, isChat, at: relay.now(), oldButtons, recorder };
+    submittedAt = submission.at;
     whenLoaded((inference) => (inference ? inference.submit(submission) : recorder.stop()));
   }
 
@@ -78,6 +83,8 @@ export function watchSubmissions(relay: Relay): void {
     const path = event.composedPath().filter((target) => target instanceof Element);
     const draft = field?.isConnected ? draftIn(field) : '';
     if (draft.trim() && path.some(isSendButton) && surroundingsOf(field!).some((each) => path.includes(each))) {
+      // Some pages answer Enter by clicking their own send button. That is one prompt.
+      if (!event.isTrusted && relay.now() - submittedAt < ECHO_MS) return;
       return submit('typed', field!, draft);
     }
     const pressed = path.find(isButton) ?? path.slice(0, 1).find((each) => getComputedStyle(each).cursor === 'pointer');

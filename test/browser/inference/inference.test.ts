@@ -126,6 +126,14 @@ inEachBrowser((running) => {
     expect(run!.spans.map(({ kind }) => kind).slice(0, 2)).toEqual(['waiting', 'output']);
   });
 
+  test('a page that answers Enter by clicking its own send button has had one prompt', async () => {
+    const { chat, prompt, shows } = await openChat('/?sign=stop&echo');
+    await observersIn(running, chat.origin);
+    await prompt();
+    await shows('waiting');
+    expect(await observersIn(running, chat.origin, 'inference')).toMatchObject({ made: 1 });
+  });
+
   test('a chat in a frame is inferred there', async () => {
     const { page, chat, prompt, ended } = await openChat('/framed');
     const frame = page.frames()[1]!;

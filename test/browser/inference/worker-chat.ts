@@ -10,7 +10,10 @@ onmessage = ({ data }) => opened.then(() => socket.send(data));`;
 const CHAT = `<div id="log"></div><form><textarea aria-label="Message"></textarea>
 <button id="send">Send</button> <button id="halt" type="button" hidden>Stop</button></form>`;
 
-/** `?sign=` says how the page shows that it is at work: `stop`, `busy` or `none`. `?shadow` puts it in a shadow root. */
+/**
+ * `?sign=` says how the page shows that it is at work: `stop`, `busy` or `none`. `?shadow` puts it in a shadow root, and
+ * `?echo` answers Enter by clicking the send button.
+ */
 const PAGE = `<!doctype html><html lang="en"><title>Chat</title><body style="font: 15px system-ui"><main></main><script>
 const query = new URLSearchParams(location.search);
 const main = document.querySelector('main');
@@ -34,7 +37,7 @@ form.onsubmit = (event) => {
   field.value = '';
   work(true);
 };
-field.onkeydown = (event) => event.key !== 'Enter' || (form.requestSubmit(), false);
+field.onkeydown = (event) => event.key !== 'Enter' || (query.has('echo') ? root.querySelector('#send').click() : form.requestSubmit(), false);
 halt.onclick = () => work(false);
 worker.onmessage = ({ data: { add, write, state, remove, end } }) => {
   if (add) reply.append((part = document.createRange().createContextualFragment(add).firstChild));
