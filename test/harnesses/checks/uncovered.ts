@@ -27,8 +27,13 @@ async function panelAround(page: Page, control: string): Promise<Box> {
       const isClose = outer.width - inner.width <= 48 && outer.height - inner.height <= 64;
       if (!isClose && /work|Which/.test(panel.textContent)) break;
     }
+    // Part of it may have scrolled out of sight, under the page's own header or message box.
     const { x, y, width, height } = panel.getBoundingClientRect();
-    return { x, y, width, height };
+    const rows = Array.from({ length: height }, (_, row) => y + row).filter((row) => {
+      const hits = document.elementsFromPoint(x + width / 2, row);
+      return panel.contains(hits.find(({ localName }) => localName !== 'waitlight-overlay') ?? null);
+    });
+    return rows.length > 0 ? { x, y: rows[0]!, width, height: rows.at(-1)! - rows[0]! } : { x, y, width, height };
   });
 }
 

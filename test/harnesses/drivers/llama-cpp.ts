@@ -51,6 +51,9 @@ export const llamaCpp: Driver = {
     await page.$eval('a[href^="?new_chat"]', (link) => link.click());
   },
   async prompt(page, text) {
+    // An error leaves a dialog open.
+    await (await page.$('[role="alertdialog"] button'))?.click();
+    await page.waitForSelector('[role="alertdialog"]', { hidden: true });
     await page.locator(COMPOSER).click();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');

@@ -50,8 +50,8 @@ export const SCRIPTS = {
   errand: [{ silence: 400, calls: [work(800)] }, ANSWER],
   /** A tool that runs until the test lets it go, to stop, reload or switch in the middle of. */
   held: [{ silence: 400, calls: [work(Infinity)] }, ANSWER],
-  /** Text, a call that fails and one that is held, for the overlay to find room among. */
-  crowded: [{ text: 1500, calls: [work(200, { fails: true })] }, { text: 1500, calls: [work(Infinity)] }, ANSWER],
+  /** A call that fails, text and a call that is held, for the overlay to find room among. */
+  crowded: [{ calls: [work(200, { fails: true })] }, { text: 3000, calls: [work(Infinity)] }, ANSWER],
   /** Long enough to reach full heat. */
   slow: [{ silence: 4000, reasoning: 20_000, calls: [work(Infinity)] }, ANSWER],
   /** Minutes at 40 tokens a second, for a hidden tab to fall behind in. */
