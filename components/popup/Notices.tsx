@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Findings } from '../../lib/background/live/diagnosis';
 import type { TabFacts } from '../../lib/background/live/inspect';
 import { turnOn } from '../../lib/background/site-access';
-import { LIMITS, type PageLimit } from '../../lib/model/limits';
+import { LIMITS, TRAFFIC_LIMITS, type PageLimit } from '../../lib/model/limits';
 import type { Presence } from '../../lib/model/presence';
 import { shortageOf, type Shortage } from '../../lib/storage/history/usage';
 import type { SavingFault } from '../../lib/storage/saving-fault';
@@ -26,9 +26,9 @@ interface NoticeProps {
 
 /** The figure in each limit's notice. */
 const FIGURES: Record<PageLimit | Shortage, number> = {
-  oversize: LIMITS.frame / 1e6,
-  flooded: LIMITS.signalsPerSecond,
-  backlog: LIMITS.backlog,
+  oversize: TRAFFIC_LIMITS.frame / 1e6,
+  flooded: TRAFFIC_LIMITS.signalsPerSecond,
+  backlog: TRAFFIC_LIMITS.backlog,
   calls: LIMITS.openCalls,
   sessions: LIMITS.sessionsInTab,
   name: LIMITS.name,

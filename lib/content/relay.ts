@@ -4,7 +4,7 @@ import browser from 'webextension-polyfill';
 import { parseJson } from '../model/json';
 import { topicOf } from './inference/decoded';
 import type { Inference } from './inference/submissions';
-import { LIMITS } from '../model/limits';
+import { TRAFFIC_LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
 import type { Addressed } from '../model/signal';
 import { isSiteOn, watchSome } from '../storage/settings';
@@ -95,7 +95,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
   const notices: Notices = {};
   const held: ((to: Subscriber) => void)[] = [];
   let deliver = (send: (to: Subscriber) => void): void => {
-    if (held.length < LIMITS.backlog) held.push(send);
+    if (held.length < TRAFFIC_LIMITS.backlog) held.push(send);
     else notices.backlog = true;
     relay.load();
   };
@@ -135,12 +135,12 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
         second = { from: Infinity, signals: 0 };
         queueMicrotask(() => (second.from = relay.now()));
       }
-      if (second.signals++ === LIMITS.signalsPerSecond) {
+      if (second.signals++ === TRAFFIC_LIMITS.signalsPerSecond) {
         notices.flooded = true;
         // This also asks for the decoders, in case the one request for them is among what is dropped.
         deliver((to) => to.gap(at));
       }
-      if (second.signals > LIMITS.signalsPerSecond) return;
+      if (second.signals > TRAFFIC_LIMITS.signalsPerSecond) return;
       const { detail } = event as CustomEvent<unknown>;
       if (typeof detail !== 'string') return;
       // Only a name or an id can make a signal this long.

@@ -1,11 +1,19 @@
+/** The limits that the scripts in every page need. They stand apart to keep those scripts small. */
+export const TRAFFIC_LIMITS = {
+  /** Characters of one frame. */
+  frame: 64_000_000,
+  /** Signals from one page in a second. A tab that thaws hears all that it missed at once. */
+  signalsPerSecond: 100_000,
+  /** Signals that a page holds while history is slow, or cannot be written. */
+  backlog: 100_000,
+} as const;
+
 /** Each limit is far above real use. Past one, input is dropped or clipped, so memory stays bounded. */
 export const LIMITS = {
   /** Characters of a tool's or a model's name. */
   name: 120,
   /** Characters of a session, run or call id. */
   id: 200,
-  /** Characters of one frame. */
-  frame: 64_000_000,
   /** Calls, and questions, open at once in a run. */
   openCalls: 200,
   /** Facts in one run, where a call takes about five; and the ids that pages and the harness call it by. */
@@ -13,10 +21,6 @@ export const LIMITS = {
   runIds: 1000,
   /** Sessions that one page tracks at once. */
   sessionsInTab: 200,
-  /** Signals from one page in a second. A tab that thaws hears all that it missed at once. */
-  signalsPerSecond: 100_000,
-  /** Signals that a page holds while history is slow, or cannot be written. */
-  backlog: 100_000,
   /** Sessions, and bytes as JSON, in the history of one origin. */
   siteSessions: 100_000,
   siteBytes: 500_000_000,

@@ -1,6 +1,6 @@
 import type { Page } from 'puppeteer-core';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { LIMITS } from '../../lib/model/limits.ts';
+import { TRAFFIC_LIMITS } from '../../lib/model/limits.ts';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';
@@ -320,7 +320,7 @@ inEachBrowser((running) => {
     await expectNotices(popup).toEqual(['unrecognised']);
     await page.evaluate((count) => {
       for (let n = 0; n < count; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
-    }, 2 * LIMITS.signalsPerSecond);
+    }, 2 * TRAFFIC_LIMITS.signalsPerSecond);
     await expectNotices(popup).toEqual(['unrecognised', 'flooded']);
     expect(await faultsOf(popup)).toEqual([]);
   });

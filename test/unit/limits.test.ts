@@ -12,7 +12,7 @@ import { bytesOf, charge, shortageOf } from '../../lib/storage/history/usage.ts'
 import { frameKey } from '../../lib/storage/presences.ts';
 import type { Presence, Report } from '../../lib/model/presence.ts';
 import { fit } from '../../lib/background/live/room.ts';
-import { LIMITS } from '../../lib/model/limits.ts';
+import { LIMITS, TRAFFIC_LIMITS } from '../../lib/model/limits.ts';
 import { createUplink } from '../../lib/content/sessions/uplink.ts';
 import { anySignals, reported, stamp, T0 } from '../support/signals.ts';
 
@@ -125,13 +125,13 @@ test('a page holds a bounded backlog while history fails, says so, and sends it 
   const relay = { source: 'page', notices: {}, isConnected: () => true } as Relay;
   const uplink = createUplink(relay, () => ({}) as Report);
   const [signal] = prompt('s');
-  for (let seq = 0; seq < LIMITS.backlog + 5; seq++) uplink.send({ ...signal!, seq });
+  for (let seq = 0; seq < TRAFFIC_LIMITS.backlog + 5; seq++) uplink.send({ ...signal!, seq });
   await vi.advanceTimersByTimeAsync(600_000);
   expect(relay.notices).toEqual({ backlog: true });
   expect(sendMessage.mock.calls.length).toBeLessThan(30);
 
   isSaved = true;
   await vi.runAllTimersAsync();
-  expect(saved).toEqual(Array.from({ length: LIMITS.backlog }, (_, seq) => seq));
+  expect(saved).toEqual(Array.from({ length: TRAFFIC_LIMITS.backlog }, (_, seq) => seq));
   vi.useRealTimers();
 });

@@ -1,6 +1,6 @@
 import { HarnessClock } from '../../model/harness-clock';
 import { Keys, ownKey, resultKey } from '../../model/identity';
-import { LIMITS } from '../../model/limits';
+import { LIMITS, TRAFFIC_LIMITS } from '../../model/limits';
 import { beginsRun, reduce, runOf, type Step } from '../../model/reduce';
 import type { Addressed, Signal, Stamped } from '../../model/signal';
 import type { SessionState, Unfinished } from '../../model/state';
@@ -49,7 +49,7 @@ export class Tracker {
     if (isLate && signal.type !== 'prompt') stamped.late = true;
     const offset = this.#clockOf(signal.protocol).observe(stamped);
     if (offset !== undefined) stamped.offset = offset;
-    if (this.#early && this.#early.push(stamped) > LIMITS.backlog) this.resume([]);
+    if (this.#early && this.#early.push(stamped) > TRAFFIC_LIMITS.backlog) this.resume([]);
     else this.#apply(stamped);
   }
 

@@ -1,7 +1,7 @@
 import { ask } from '../../messaging/messages';
 import type { Relay } from '../relay';
 import type { Report } from '../../model/presence';
-import { LIMITS } from '../../model/limits';
+import { TRAFFIC_LIMITS } from '../../model/limits';
 import type { Stamped } from '../../model/signal';
 
 export interface Uplink {
@@ -67,7 +67,7 @@ export function createUplink(relay: Relay, report: () => Report): Uplink {
 
   return {
     send(signal) {
-      if (queue.length < LIMITS.backlog) queue.push(signal);
+      if (queue.length < TRAFFIC_LIMITS.backlog) queue.push(signal);
       else relay.notices.backlog = true;
       void drain();
     },

@@ -1,6 +1,6 @@
 // The Connect protocol's streams: https://connectrpc.com/docs/protocol/
 import { gunzipSync } from 'fflate';
-import { LIMITS } from '../../model/limits';
+import { TRAFFIC_LIMITS } from '../../model/limits';
 
 /** A byte of flags, and the payload's length. */
 const HEADER = 5;
@@ -27,7 +27,7 @@ export function createConnectReader(): (chunk: Uint8Array) => Uint8Array[] {
       filled = 0;
       if (target === header) {
         size = viewOf(header).getUint32(1);
-        target = size > LIMITS.frame ? undefined : new Uint8Array(size);
+        target = size > TRAFFIC_LIMITS.frame ? undefined : new Uint8Array(size);
         continue;
       }
       if (target && !(header[0]! & TRAILER)) messages.push(header[0]! & COMPRESSED ? inflated(target) : target);
@@ -41,7 +41,9 @@ export function createConnectReader(): (chunk: Uint8Array) => Uint8Array[] {
 export function inflated(bytes: Uint8Array): Uint8Array {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
   try {
-    return viewOf(bytes).getUint32(bytes.length - 4, true) > LIMITS.frame ? new Uint8Array() : gunzipSync(bytes);
+    return viewOf(bytes).getUint32(bytes.length - 4, true) > TRAFFIC_LIMITS.frame
+      ? new Uint8Array()
+      : gunzipSync(bytes);
   } catch {
     return new Uint8Array();
   }

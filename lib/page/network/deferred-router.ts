@@ -1,6 +1,6 @@
 // Most pages have no agent, so the decoders are loaded only when a page's traffic matches an agent's patterns. Until
 // they arrive, connections are buffered, and then played to them with their original times.
-import { LIMITS } from '../../model/limits';
+import { TRAFFIC_LIMITS } from '../../model/limits';
 import type { Host, Router } from './connection';
 import { BufferedConnection, type SharedBuffer } from './buffered-connection';
 
@@ -32,7 +32,7 @@ export function createDeferredRouter(host: Host): DeferredRouter {
   const buffer: SharedBuffer = {
     hasMatch: false,
     hasPosted: false,
-    room: LIMITS.frame,
+    room: TRAFFIC_LIMITS.frame,
     stamp: () => ({ at: host.now(), order: order++ }),
     match() {
       if (!buffer.hasMatch) host.notice({ notice: 'match' });

@@ -4,7 +4,7 @@ import { PROTOCOLS } from '.';
 
 const patterns = PROTOCOLS.flatMap((protocol) => protocol.patterns ?? []);
 const anyOf = (kind: 'path' | 'text'): RegExp =>
-  new RegExp(patterns.flatMap((each) => each[kind]?.source ?? []).join('|'));
+  new RegExp([...new Set(patterns.flatMap((each) => each[kind]?.source ?? []))].join('|'));
 
 export const AGENT_PATH = anyOf('path');
 export const AGENT_TEXT = anyOf('text');

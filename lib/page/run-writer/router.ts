@@ -1,4 +1,4 @@
-import { LIMITS } from '../../model/limits';
+import { TRAFFIC_LIMITS } from '../../model/limits';
 import type { Frame } from '../framing/frame';
 import { createFramer, framingFor, type Framer } from '../framing/framer';
 import { isStreamType, TRIAL, type Host, type Router } from '../network/connection';
@@ -138,7 +138,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
           oversize: () => host.notice({ notice: 'oversize' }),
         };
         // Most responses are parsed whole by the page, and never need one.
-        makeFramer = () => createFramer(framing, sink, LIMITS.frame, owner?.listener?.deltas);
+        makeFramer = () => createFramer(framing, sink, TRAFFIC_LIMITS.frame, owner?.listener?.deltas);
       },
       chunk(chunk, isLate) {
         late = lastLate = isLate ? { late: true } : undefined;

@@ -2,7 +2,7 @@
 import type { Page } from 'puppeteer-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { EVENTS } from '../../../lib/model/page-events.ts';
-import { LIMITS } from '../../../lib/model/limits.ts';
+import { LIMITS, TRAFFIC_LIMITS } from '../../../lib/model/limits.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { expectNotices, expectTexts, openPopup } from '../../support/popup.ts';
@@ -29,7 +29,7 @@ inEachBrowser((running) => {
     await expectNotices(popup).toEqual([]);
 
     run.call('dump');
-    result('dump', LIMITS.frame * 1.2);
+    result('dump', TRAFFIC_LIMITS.frame * 1.2);
     run.finish('error');
     await expectRuns(running, origin).toEqual(['failed, read ok, bash ok, dump unknown']);
     await expectNotices(popup).toEqual(['oversize']);
@@ -93,7 +93,7 @@ inEachBrowser((running) => {
     const run = await begin();
     await page.evaluate((limit) => {
       for (let n = 0; n <= 2 * limit; n++) dispatchEvent(new CustomEvent('waitlight:signal', { detail: '' }));
-    }, LIMITS.signalsPerSecond);
+    }, TRAFFIC_LIMITS.signalsPerSecond);
     await expectOverlay(page).toBe('disconnected');
     await expectRuns(running, origin).toEqual([LOST]);
     await expectTold(page, 'flooded');
