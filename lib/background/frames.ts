@@ -79,14 +79,20 @@ async function conditionOf(presence: Presence): Promise<Condition> {
       func: () => globalThis.waitlight?.source,
     })
     .then(
-      ([answer]): Condition => (answer?.result === source ? 'there' : 'gone'),
-      async (): Promise<Condition> => ((await isStillOpen(presence)) ? 'crashed' : 'gone'),
+      // Where no script can run, Firefox answers `null` and Chrome throws.
+      ([answer]) => (!answer ? fateOf(presence) : answer.result === source ? 'there' : 'gone'),
+      () => fateOf(presence),
     );
   return Promise.race([asking, new Promise<Condition>((resolve) => setTimeout(resolve, ANSWER_MS, 'there'))]);
 }
 
-/** A tab that is still at its site, where no script can run, has crashed. */
-async function isStillOpen({ tabId, frameId, origin }: Presence): Promise<boolean> {
+/**
+ * What became of a frame that said no goodbye, and where no script can run. If its tab is still at its site, it has
+ * crashed. Firefox puts a blank page in a crashed tab, and does not show us that page's address.
+ */
+async function fateOf({ tabId, frameId, origin }: Presence): Promise<Condition> {
   const tab = await browser.tabs.get(tabId).catch(() => undefined);
-  return frameId === 0 && tab?.status !== 'loading' && URL.parse(tab?.url ?? '')?.origin === origin;
+  if (!tab || frameId !== 0 || tab.status === 'loading') return 'gone';
+  const hasCrashed = tab.url === undefined ? import.meta.env.FIREFOX : URL.parse(tab.url)?.origin === origin;
+  return hasCrashed ? 'crashed' : 'gone';
 }

@@ -64,6 +64,16 @@ inEachBrowser((running) => {
     await expectBadge(running).toBe('');
   });
 
+  test('a page that is left in mid-run is not taken for a crash', async () => {
+    const { origin, page, begin } = await openChat(running);
+    await begin();
+    await expectRuns(running, origin).toEqual([RUNNING]);
+    await lookAway();
+    await page.goto('about:blank');
+    await expectRuns(running, origin).toEqual([LOST]);
+    await expectBadge(running).toBe('');
+  });
+
   test('a crashed tab keeps its run as far as it got, with no popup opened', async () => {
     const { origin, page, begin } = await openChat(running);
     await begin();
