@@ -54,6 +54,13 @@ test('a question that times out ends the wait for the user', () => {
   expect(spansOf('approval', ...frames)).toMatchObject([{ durationMs: 1000 }]);
 });
 
+test('a question tool that asks with buttons waits for the user once', () => {
+  const tool = { id: 'c', type: 'tool', name: 'ask_user' };
+  const ask = heard('ask', { msg: { id: 'q', parentId: 'c' }, spec: { type: 'action' } });
+  const frames = [heard('new_message', tool), ask, said('431[{"name":"left"}]'), heard('update_message', tool)];
+  expect(spansOf('approval', ...frames)).toMatchObject([{ question: true, durationMs: 2000 }]);
+});
+
 test('a prompt that no handler takes ends with its task', () => {
   expect(runsOf(...BEGIN.slice(0, 2), heard('task_end'))).toMatchObject([{ outcome: 'unknown' }]);
 });

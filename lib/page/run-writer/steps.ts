@@ -288,9 +288,9 @@ export class StepWriter {
 
   #ask(run: Run, id: string, call: Call | undefined, question: boolean, tool = call?.tool): void {
     if (call?.state === 'ended') return;
-    // A harness may announce the question that a tool's name has shown already.
-    const open = question && call ? this.#askOf(run, call) : undefined;
-    if (open) return void run.asks.set(id, open);
+    // A harness may announce the question that a tool's name has shown already, and call it an approval.
+    const open = call && this.#askOf(run, call);
+    if (open && (question || open.question)) return void run.asks.set(id, open);
     const ask = { id: question && call ? `${call.id}?${call.asks}` : id, call, question };
     for (const other of run.asks.values()) if (other.vague) run.asks.delete(other.id);
     run.asks.set(id, ask);
