@@ -16,6 +16,7 @@ test.each<[Partial<Cues>, boolean]>([
   [{ text: 'House-Blend' }, true],
   [{ markup: 'model-pill', text: 'Scripted', opens: 'menu' }, true],
   [{ text: 'Scripted', opens: 'menu', place: 'bySend' }, true],
+  [{ markup: 'composer-model', text: 'demo / Scripted', place: 'byPrompt' }, true],
   [{ text: 'acme-large-2', place: 'bySend' }, true],
   [{ text: 'Nova 1.5', place: 'bySend' }, true],
   [{ text: 'Kimi K2.5 Thinking', place: 'byPrompt' }, true],

@@ -12,7 +12,8 @@ test.each([
   ['data: {"choices":[{"delta":{"content":"a","reasoning":null,"tool_calls":[]}}]}', ''],
   ['42["event",{"type":"token"}]', 'text'],
   ['{"type":"text","text":"{\\"type\\":\\"tool_call\\"}"}', 'text'],
-  ['{"type":"tool-input-delta","toolName":"grep"}', 'data'],
+  ['{"type":"tool-input-delta","toolName":"grep"}', 'data grep'],
+  ['{"type":"session.tool.success"}', 'result'],
   ['{"type":"tool-call-input-streaming-end"}', 'data'],
   ['{"type":"tool_end"}', 'result'],
   ['{"type":"tool_use","name":"grep","input":{}}', 'call grep'],
@@ -64,6 +65,11 @@ test('unmarked frames after thoughts that were each marked are the answer', () =
 test('a call that a summary repeats does not begin again', () => {
   const [call, result] = ['call', 'result'].map((type) => `{"type":"tool_${type}","callId":"1"}`);
   expect([heard([call!]).call, heard([call!, result!, call!]).call]).toEqual([expect.anything(), undefined]);
+});
+
+test('a call has the name that was given while it was written', () => {
+  const frames = ['{"type":"tool.input.started","name":"grep"}', '{"type":"tool.called"}'];
+  expect(heard(frames).call).toMatchObject({ name: 'grep' });
 });
 
 test('text that does not flow is no answer, and does not end a call', () => {

@@ -58,8 +58,9 @@ export function score({ name, markup, text, opens, place }: Cues, model?: string
   const words = splitWords(`${name} ${markup} ${text.length <= 20 ? text : ''}`);
   const isNear = place === 'byPrompt' || place === 'bySend';
   const isModel = model !== undefined && text !== '' && bareName(text) === bareName(model);
+  const saysModel = SAYS_MODEL.test(words) && !OF_THE_MODEL.test(words);
   return (
-    (SAYS_MODEL.test(words) && !OF_THE_MODEL.test(words) ? 2 + (SAYS_CHOOSE.test(words) ? 2 : 0) : 0) +
+    (saysModel ? 2 + (SAYS_CHOOSE.test(words) ? 2 : isMarkedUp && isNear ? 1 : 0) : 0) +
     (isModel ? 4 : MODEL_NAME.test(text) ? 3 : isNear && VERSIONED.test(text) ? 2 : 0) +
     (opens ? 2 : 0) +
     (isNear ? 1 : 0) +

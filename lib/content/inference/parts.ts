@@ -103,7 +103,8 @@ export function toolAt(indicator: Element): Tool | undefined {
   const line = ancestorsOf(indicator).slice(0, REACH).filter(isTool);
   // A list of tools holds other calls' names too, so the search goes outwards only through the call's own wrappers.
   const name = line.map((element, level) => nameIn(element, level > 0)).find(Boolean);
-  if (line[0]) return { element: line[0], name };
+  // Some pages draw thoughts with a tool's markup.
+  if (line[0]) return /^(thinking|thought|reasoning)$/i.test(name ?? '') ? undefined : { element: line[0], name };
   const isAction = heading && ACTION.test(wordsIn(title)) && !namesThoughts(heading) && !heading.closest('nav, aside');
   return isAction ? { element: heading } : undefined;
 }

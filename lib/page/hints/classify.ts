@@ -8,7 +8,7 @@ const typed = (words: string): string =>
   String.raw`(?:^event: ?|"(?:type|event|kind|stream|role|sessionUpdate)": ?")[\w./:-]*?(?:${words})`;
 const TOOL = new RegExp(`${typed('tool|function.?call')}([\\w./:-]*)|"(?:tool_calls|function_?call)": ?\\[?{`, 'i');
 const RESULT = new RegExp(
-  `${typed('(?:tool|function)[\\w./:-]*(?:result|output|response|error|(?<!input.{0,12})end"|complete)')}|"function_?response": ?{`,
+  `${typed('(?:tool|function)[\\w./:-]*(?:result|output|response|error|(?<!input.{0,12})end"|complete|succe|fail)')}|"function_?response": ?{`,
   'i',
 );
 const OVER = /"(?:phase|status|state)": ?"(?:result|end|done|complete|error|fail|success)/;
@@ -32,9 +32,11 @@ export function hintIn(line: string): Partial<Hint> & { session?: string; id?: s
   const session = SESSION.exec(head)?.[1];
   const [call, id] = [TOOL.exec(head), CALL_ID.exec(head)?.[1]];
   if (RESULT.test(head) || (call && OVER.test(head))) return { kind: 'result', session, id };
-  // A call's arguments are still being written.
-  if (/delta|stream|input.start|arg/i.test(call?.[1] ?? '')) return { kind: 'data', session };
-  if (call) return { kind: 'call', tool: TOOL_NAME.exec(head.split(ARGUMENTS, 1)[0]!)?.[1], session, id };
+  if (call) {
+    const isBeingWritten = /delta|stream|input.start|arg/i.test(call[1] ?? '');
+    const tool = TOOL_NAME.exec(head.split(ARGUMENTS, 1)[0]!)?.[1];
+    return { kind: isBeingWritten ? 'data' : 'call', tool, session, id };
+  }
   return {
     kind: REASONING.test(head) ? 'reasoning' : TEXT.test(head) ? 'text' : undefined,
     session,

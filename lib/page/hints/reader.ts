@@ -18,6 +18,8 @@ export class HintReader {
 
   /** The ids of calls that have had their result. */
   readonly #ended = new Set<string>();
+  /** Some formats name a tool only while its call is being written. */
+  #written: string | undefined;
   #inARow = { thoughts: 0, unmarked: 0 };
 
   constructor(
@@ -36,7 +38,10 @@ export class HintReader {
 
   #readLine(line: string): void {
     const frame = hintIn(line);
-    const { kind: found, tool, session } = frame;
+    const { kind: found, session } = frame;
+    if (found === 'data' || found === 'result')
+      this.#written = found === 'data' ? (frame.tool ?? this.#written) : undefined;
+    const tool = found === 'call' ? (frame.tool ?? this.#written) : undefined;
     if ((found ?? frame.hasText) && session) this.#frames.set(session, (this.#frames.get(session) ?? 0) + 1);
     const isMixed = [...this.#frames.values()].filter((count) => count >= STREAMING).length > 1;
     const [kind, at] = [isMixed ? 'mixed' : this.#kindOf(frame), this.now()];
