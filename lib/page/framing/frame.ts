@@ -35,9 +35,8 @@ export class Frame {
   /** The text; or, for a body that the page parsed, only the keys of it and its `result`, which costs far less. */
   get outline(): string {
     if (this.#text !== undefined || this.bytes) return this.text;
-    const value = this.json<{ result: object }>();
-    const keys = [value, value?.result].flatMap((each) => (each?.constructor === Object ? Object.keys(each) : []));
-    return keys.map((key) => `"${key}":`).join();
+    const body = this.json<{ result: object }>();
+    return `${keysOf(body)}${keysOf(body?.result)}`;
   }
 
   /** The frame as a JSON object or array, parsed once for all decoders; `undefined` if it is anything else. */
@@ -46,3 +45,6 @@ export class Frame {
     return typeof this.#value === 'object' && this.#value ? (this.#value as Loose<T>) : undefined;
   }
 }
+
+const keysOf = (value: unknown): string =>
+  value?.constructor === Object ? `"${Object.keys(value).join('":"')}":` : '';

@@ -109,7 +109,8 @@ export class BufferedConnection implements Connection {
     if (!this.#isWaiting) return this.#decoded?.[way](frame);
     const copy = frame.bytes ? new Frame(frame.bytes.slice(), frame.name) : frame;
     this.#record((connection) => connection[way](copy));
-    this.#search(frame.bytes?.length ?? frame.outline.length, () => `${frame.name ?? ''} ${frame.outline}`);
+    const outline = frame.bytes ? undefined : frame.outline;
+    this.#search((frame.bytes ?? outline!).length, () => `${frame.name ?? ''} ${outline ?? frame.text}`);
   }
 
   #record(step: (connection: Connection) => void): void {
