@@ -5,6 +5,8 @@ import type { OpenRun } from './state';
 
 /** A run that stopped, or was lost, this recently may be the one that is now heard of under another name. */
 const RESUME_MS = 60_000;
+/** A call is written, runs and ends. */
+const KEYS_IN_CALL = 3;
 
 /** When a signal's fact happened, by our clock. Its arrival is the latest that it can have been. */
 export function timeOf({ at, reportedAt, offset = 0 }: Stamped): number {
@@ -80,7 +82,8 @@ export class Keys {
   }
 
   add(key: string): void {
-    if (this.#known.size < LIMITS.runSignals) this.#known.add(key);
+    this.#known.add(key);
+    if (this.#known.size > KEYS_IN_CALL * LIMITS.recentCalls) this.#known.delete(this.#known.values().next().value!);
   }
 
   /** The key of the next signal, unless it is something that only this page can tell. */

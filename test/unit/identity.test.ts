@@ -3,6 +3,7 @@
 import 'fake-indexeddb/auto';
 import * as fc from 'fast-check';
 import { beforeEach, expect, test } from 'vitest';
+import { LIMITS } from '../../lib/model/limits.ts';
 import type { Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
 import { play } from '../../lib/replay/replay.ts';
@@ -83,34 +84,38 @@ const whole = (...calls: number[]) => calls.map((count) => ['completed', ...rang
 
 beforeEach(deleteEverything);
 
-test('an AI SDK run that is reloaded, and resumed from its first chunk', async () => {
-  const chunks = [
-    { type: 'start', messageId: 'm' },
-    ...range(301).flatMap((call) => [
-      { type: 'tool-input-available', toolCallId: `${call}`, toolName: 'bash' },
-      { type: 'tool-output-available', toolCallId: `${call}` },
-    ]),
-    { type: 'finish' },
-  ];
-  const headers = { 'x-vercel-ai-ui-message-stream': 'v1' };
-  const [first, second] = [new Net(), new Net()];
-  first.stream('/api/chat', { id: 'chat', messages: [], trigger: 'submit-message' }, undefined, headers);
-  for (const chunk of chunks.slice(0, -2)) {
-    first.t += STEP_MS;
-    first.sse(chunk);
-  }
-  await save([signalsOf(first)]);
+// The longer run has more calls than a page remembers.
+test.for([301, LIMITS.recentCalls + 501])(
+  'an AI SDK run of %i calls is reloaded, and resumed from its first chunk',
+  async (calls) => {
+    const chunks = [
+      { type: 'start', messageId: 'm' },
+      ...range(calls).flatMap((call) => [
+        { type: 'tool-input-available', toolCallId: `${call}`, toolName: 'bash' },
+        { type: 'tool-output-available', toolCallId: `${call}` },
+      ]),
+      { type: 'finish' },
+    ];
+    const headers = { 'x-vercel-ai-ui-message-stream': 'v1' };
+    const [first, second] = [new Net(), new Net()];
+    first.stream('/api/chat', { id: 'chat', messages: [], trigger: 'submit-message' }, undefined, headers);
+    for (const chunk of chunks.slice(0, -2)) {
+      first.t += STEP_MS;
+      first.sse(chunk);
+    }
+    await save([signalsOf(first)]);
 
-  second.t = first.t + 10;
-  second.stream('/api/chat/chat/stream', undefined, undefined, headers);
-  for (const chunk of chunks.slice(0, -2)) second.sse(chunk);
-  second.t = first.t + 5 * STEP_MS;
-  for (const chunk of chunks.slice(-2)) second.sse(chunk);
-  second.line('close');
-  const unfinished = await unfinishedIn(ORIGIN, 0);
-  await save([play(second.trace, 'reloaded', (tracker) => tracker.resume(unfinished)).signals]);
-  expect(await stored()).toEqual([[...whole(300)[0]!, `ok ${5 * STEP_MS}`]]);
-});
+    second.t = first.t + 10;
+    second.stream('/api/chat/chat/stream', undefined, undefined, headers);
+    for (const chunk of chunks.slice(0, -2)) second.sse(chunk);
+    second.t = first.t + 5 * STEP_MS;
+    for (const chunk of chunks.slice(-2)) second.sse(chunk);
+    second.line('close');
+    const unfinished = await unfinishedIn(ORIGIN, 0);
+    await save([play(second.trace, 'reloaded', (tracker) => tracker.resume(unfinished)).signals]);
+    expect(await stored()).toEqual([[...whole(calls - 1)[0]!, `ok ${5 * STEP_MS}`]]);
+  },
+);
 
 test('two tabs show a session, and one crashes', async () => {
   const sent = stream(36);

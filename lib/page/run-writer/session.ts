@@ -37,6 +37,7 @@ export class Run {
   readonly calls = new Map<string, Call>();
   readonly open = new Set<Call>();
   readonly asks = new Map<string, Ask>();
+  callCount = 0;
   tags = new ThinkTags();
   phase: Phase | undefined;
   toldAt = 0;
@@ -65,9 +66,19 @@ export class Run {
     readonly beganAt = 0,
   ) {}
 
+  /** Adds a call. A very long run forgets its oldest that has ended, so that a tab's memory stays flat. */
+  remember(id: string, call: Call): void {
+    this.callCount++;
+    this.calls.delete(id);
+    this.calls.set(id, call);
+    if (this.calls.size <= LIMITS.recentCalls) return;
+    this.calls.delete(this.calls.entries().find(([, each]) => !this.open.has(each))![0]);
+  }
+
   /** Its stream starts again from the beginning. Calls then get the same ids as the first time. */
   rewind(): void {
     for (const each of [this.calls, this.open, this.asks]) each.clear();
+    this.callCount = 0;
     this.tags = new ThinkTags();
   }
 }

@@ -215,7 +215,7 @@ export class StepWriter {
     const run = this.find(false);
     if (!run || (usage.input ?? usage.output ?? usage.cost) == null) return;
     // Without an id, the counts and the place in the run tell a step's usage from a repeat of it.
-    const own = usage.total ? undefined : (id ?? [usage.input, usage.output, run.calls.size, run.open.size].join('/'));
+    const own = usage.total ? undefined : (id ?? [usage.input, usage.output, run.callCount, run.open.size].join('/'));
     this.send(run, { type: 'usage', ...usage, id: own });
   }
 
@@ -320,8 +320,7 @@ export class StepWriter {
       link: this.transport,
       asks: 0,
     };
-    if (run.calls.size >= LIMITS.runSignals) run.rewind();
-    run.calls.set(id, call);
+    run.remember(id, call);
     if (run.open.size < LIMITS.openCalls) run.open.add(call);
     return call;
   }
