@@ -17,7 +17,7 @@ export const LIMITS = {
   /** Calls, and questions, open at once in a run. */
   openCalls: 200,
   /** Calls of a run that a page remembers, to know a repeat of one. History knows a repeat of any. */
-  recentCalls: 2000,
+  recentCalls: 1000,
   /** Facts in one run, where a call takes about five; and the ids that pages and the harness call it by. */
   runSignals: 200_000,
   runIds: 1000,

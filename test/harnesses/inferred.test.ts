@@ -41,7 +41,8 @@ const PAGES: Expected[] = [
   { driver: opencode, asks: true },
   { driver: opencode2, asks: true },
   { driver: kimi, asks: true },
-  { driver: openclaw, asks: true },
+  // It holds back text that follows thoughts, so a sixth of the script is on neither its page nor its stream.
+  { driver: openclaw, asks: true, least: 0.75 },
   { driver: qwen, asks: true },
   { driver: mastra, asks: true },
   // Its page redraws the whole conversation for each token, and on a small machine a second run freezes it.

@@ -19,5 +19,5 @@ checkHarness(llamaCpp, {
     'interruption',
     'sessions',
   ],
-  more: { leaveAsking, stopWhileAsked },
+  more: { stopWhileAsked, leaveAsking },
 });

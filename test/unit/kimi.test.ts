@@ -43,3 +43,15 @@ test.for(['max_tokens', 'filtered'])('a turn whose last reply ends with %s has f
   );
   expect(replay({ ...trace, lines }).sessions).toMatchObject([{ runs: [{ outcome: 'failed' }] }]);
 });
+
+test('a turn is followed though the page subscribed too late to hear its start', () => {
+  const trace = readTrace('kimi/parallel');
+  const isStart = ({ op, turn }: any) => op === 'turn.upsert' && turn.state === 'running';
+  const lines = trace.lines.map((line) => {
+    if (line.event !== 'data' || !line.text.includes('transcript.ops')) return line;
+    const frame = JSON.parse(line.text);
+    frame.payload.ops = frame.payload.ops.filter((op: any) => !isStart(op));
+    return { ...line, text: JSON.stringify(frame) };
+  });
+  expect(outline({ ...trace, lines })).toEqual(outline(trace));
+});

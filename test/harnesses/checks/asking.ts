@@ -20,6 +20,7 @@ export async function leaveAsking(bench: Bench): Promise<void> {
   await expect.poll(() => bench.runsOf(play)).toMatchObject([{ outcome: 'stopped' }]);
   expect(spansOf((await bench.runsOf(play))[0]!, 'approval')).toHaveLength(1);
   await expect.poll(badge).not.toBe('?');
+  await bench.harness.open(bench.page);
 }
 
 /** A stop while the agent waits for the user ends the wait and the run. */

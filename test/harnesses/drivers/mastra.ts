@@ -61,7 +61,8 @@ export const mastra: Driver = {
     await page.locator('a[href$="/threads/new"]').click();
   },
   async prompt(page, text) {
-    await page.locator(COMPOSER).click();
+    // In a narrow chat, a tooltip can lie over it.
+    await (await page.waitForSelector(COMPOSER))!.focus();
     await page.keyboard.sendCharacter(text);
     await page.keyboard.press('Enter');
     // Until the thread is in the address, a reload would open another. Without signals, that takes the whole run.

@@ -13,21 +13,24 @@ interface Meta {
   };
 }
 
+type Step = Update & Meta & { timestamp: number; rawOutput: { exitCode: number | null } };
+
 interface Event {
   id: number;
   v: number;
   type: string;
   promptId: string;
   _meta: { serverTimestamp: number };
-  data: Permission & {
-    update: Update & Meta & { timestamp: number; rawOutput: { exitCode: number | null } };
-    toolCall: ToolCall & Meta;
-    requestId: string;
-    outcome: { optionId: string };
-    stopReason: string;
-    reason: string;
-    modelId: string;
-  };
+  data: Permission &
+    Step & {
+      update: Step;
+      toolCall: ToolCall & Meta;
+      requestId: string;
+      outcome: { optionId: string };
+      stopReason: string;
+      reason: string;
+      modelId: string;
+    };
 }
 
 interface Snapshot {
@@ -41,8 +44,7 @@ interface Snapshot {
 const CALL = /\/session\/([^/]+)\/(prompt|events|load|context)$/;
 
 /** A command that exits with an error is still `completed`. */
-const statusOf = ({ rawOutput, status }: Loose<Event['data']['update']>): string | undefined =>
-  rawOutput?.exitCode ? 'failed' : status;
+const statusOf = ({ rawOutput, status }: Loose<Step>): string | undefined => (rawOutput?.exitCode ? 'failed' : status);
 
 const usageOf = ({ usage }: Loose<Meta['_meta']>): Usage => ({
   input: usage?.inputTokens,
@@ -116,8 +118,9 @@ function listen(link: Link, session: RunWriter, call: string, turns: Turns): Lis
     let used: Usage = {};
     for (const event of compactedReplay) {
       read(event, true, true);
-      // An idle session is rebuilt from its transcript, which tells only when things ended.
-      const update = event.data?.update ?? {};
+      // An idle session is rebuilt from its transcript, which tells only when things ended. While the server still holds
+      // the session, each update comes unwrapped.
+      const update = event.data?.update ?? event.data ?? {};
       const { _meta = {}, timestamp, toolCallId } = update;
       const status = statusOf(update);
       if (_meta.promptId && _meta.promptId !== prompt) [prompt, used] = [_meta.promptId, {}];

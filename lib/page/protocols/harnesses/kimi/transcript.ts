@@ -77,8 +77,11 @@ const IGNORED = /^(reset|items\.remove|(task|taskref|attachment|todo|prompt)\.up
 /** Returns false for a kind of change that is not known. */
 export function readChange(run: RunWriter, agent: Agent, change: Loose<Change>): boolean {
   const { op = '', turnId, target, item } = change;
+  const turn = turnId ?? target?.turnId;
+  // A page that has just loaded can send a prompt before it subscribes, and so miss the turn's start.
+  if (turn && turn !== agent.turn?.id && run.isPrompted) agent.turn = { id: turn, isOver: false };
   // Frames of a turn are sent again after its end.
-  const isCurrent = !agent.turn?.isOver && agent.turn?.id === (turnId ?? target?.turnId);
+  const isCurrent = !agent.turn?.isOver && agent.turn?.id === turn;
   switch (op) {
     case 'turn.upsert':
       readTurn(run, agent, change.turn ?? {});
