@@ -123,6 +123,12 @@ const HARNESSES: [trace: string, all: RegExp, ends?: RegExp][] = [
   ['mastra/approve', typesBut(''), /(?<="type":")finish/g],
   ['adk/streamed', /(?<=")(partial|function\w+|finishReason)"/g],
   ['chainlit/tool', /(?<=^42\d*\[")\w+/g, /update_message/g],
+  ['opencode-2/approve', typesBut('server.connected'), /execution\.succeeded/g],
+  ['kimi/approve', /(?<="op":")[^"]+/g],
+  ['n8n/tool', typesBut('')],
+  ['flowise/tool', /(?<="event":")[^"]+/g],
+  ['librechat/recorded-tool', /on_\w+|(?<=")final(?=")/g],
+  ['open-webui/recorded-tool', typesBut('')],
 ];
 
 describe.each(HARNESSES)('%s', (name, all, ends) => {
@@ -143,7 +149,9 @@ describe.each(HARNESSES)('%s', (name, all, ends) => {
         .difference(kindsOf(runs[0]!))
         .difference(new Set(['call'])),
     ).toEqual(new Set());
-    expect(Math.abs(runs[0]!.durationMs - real!.durationMs)).toBeLessThan(500);
+    // A page that heard the end late also drew it late.
+    const { at, reportedAt = at } = play(trace).signals.at(-1)!;
+    expect(Math.abs(runs[0]!.durationMs - real!.durationMs)).toBeLessThan(500 + Math.max(0, at - reportedAt));
     expect(notices.isInferred).toBe(true);
     expect(new Set(states)).toEqual(new Set(['idle']));
   });
