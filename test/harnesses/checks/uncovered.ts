@@ -89,5 +89,6 @@ export async function textUncovered(bench: Bench): Promise<void> {
   await bench.shows('tool');
   await checkEachSize(bench, 'working');
   await play.release((await held())!.callId);
+  await play.reached('last-step-end');
   await bench.ended(play);
 }
