@@ -1,4 +1,4 @@
-import { ask, closing, drain, each, pause, PROMPT, settled, textOf } from './probe-kit.ts';
+import { ask, closing, drain, each, FLOOD_PIECES, pause, PROMPT, settled, textOf } from './probe-kit.ts';
 
 async function readAll(read: () => Promise<ReadableStreamReadResult<any>>) {
   const chunks = [];
@@ -234,11 +234,12 @@ export const BODY_PROBES: Record<string, () => unknown> = {
     const id = crypto.randomUUID();
     const reader = (await ask(`/flood?${id}`)).body!.pipeThrough(passOn()).getReader();
     await reader.read();
-    await pause(1000);
-    const written = Number(await (await fetch(`/written?${id}`)).text());
+    const written = async () => Number(await (await fetch(`/written?${id}`)).text());
+    let [before, now] = [-1, await written()];
+    while (now > before) [before, now] = [now, await pause(500).then(written)];
     await reader.cancel();
-    // Firefox buffers a response without limit.
-    return navigator.userAgent.includes('Firefox') || (written < 1500 ? 'held back' : 'read on');
+    // Firefox buffers a response without limit. Chrome and its socket hold about a third of the flood.
+    return navigator.userAgent.includes('Firefox') || (now < FLOOD_PIECES ? 'held back' : 'read on');
   },
   'requests that are refused': () =>
     each(

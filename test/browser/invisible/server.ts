@@ -6,6 +6,7 @@ import { renderToString } from 'react-dom/server';
 import { WebSocketServer } from 'ws';
 import { bundle } from '../../support/bundle.ts';
 import { serve } from '../../support/server.ts';
+import { FLOOD_PIECES } from './probe-kit.ts';
 import { App } from './react-app.ts';
 
 const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
@@ -65,7 +66,7 @@ export async function startServer() {
       const stream = hold(url!, response);
       const piece = event({ type: 'text-delta', delta: 'x'.repeat(65_000) });
       const pump = () => {
-        while (stream.written++ < 3000 && response.write(piece));
+        while (stream.written++ < FLOOD_PIECES && response.write(piece));
       };
       response.on('drain', pump);
       pump();
