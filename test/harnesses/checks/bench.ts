@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'vitest';
@@ -95,7 +95,9 @@ export async function startBench(driver: Driver, traits: Traits, extension?: str
     play: (script: ScriptName) => harness.play(page, script),
     /** Saves a picture in the folder that `SHOTS` names, if it names one. */
     async shoot(name: string, subject = page) {
-      if (process.env.SHOTS) await subject.screenshot({ path: `${process.env.SHOTS}/${driver.name}-${name}.png` });
+      if (!process.env.SHOTS) return;
+      await mkdir(process.env.SHOTS, { recursive: true });
+      await subject.screenshot({ path: `${process.env.SHOTS}/${driver.name}-${name}.png` });
     },
     /** Quits the browser and starts it again on the same profile. `page` is gone after this. */
     async restartBrowser() {
