@@ -77,18 +77,24 @@ inEachBrowser(
     test('a page that is further behind than we can hold loses no byte', async () => {
       const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
       const flood = event({ type: 'text-delta', delta: 'x'.repeat(100_000) }).repeat(MOST_AHEAD / 100_000 + 30);
-      const body = flood + event({ type: 'finish', finishReason: 'stop' });
+      const finish = event({ type: 'finish', finishReason: 'stop' });
+      let response: ServerResponse;
       const served = await serve({
         '/': PAGE,
-        '/api/chat': (_, response) => response.writeHead(200, STREAM).end(body),
+        '/api/chat': (_, opened) => void (response = opened).writeHead(200, STREAM).write(flood),
       });
       const { page, shows, ended } = await visit(running, served);
       await page.evaluate(`fetch('/api/chat', ${JSON.stringify(PROMPT)}).then((all) => void (globalThis.all = all))`);
       await shows('output');
-      // Time enough to hear the rest, if nothing held the tap back.
+      // Firefox hands over all that has arrived in one chunk, so the finish is sent once the tap is full.
       await sleep(2000);
+      response!.end(finish);
+      // Time enough to hear it, if nothing held the tap back.
+      await sleep(1000);
       await ended('running');
-      expect(await page.evaluate('all.arrayBuffer().then(({ byteLength }) => byteLength)')).toBe(body.length);
+      expect(await page.evaluate('all.arrayBuffer().then(({ byteLength }) => byteLength)')).toBe(
+        (flood + finish).length,
+      );
       const [run] = await ended('completed');
       expect(run!.rough).toBe(true);
     });

@@ -38,3 +38,15 @@ test('one read gets 2 MB of what is held, in order, and what follows a full buff
   await settle();
   expect([new Set(heard.slice(0, held)), new Set(heard.slice(held))]).toEqual([new Set([false]), new Set([true])]);
 });
+
+test('the end of a body is heard late if its last chunk filled the buffer', async () => {
+  const connection: any = { isWanted: true, isClaimed: true, chunk: vi.fn(), close: vi.fn() };
+  vi.setSystemTime(0);
+  onTestFinished(() => void vi.useRealTimers());
+  const body = new ReadableStream({ start: (each) => (each.enqueue(new Uint8Array(MOST_AHEAD)), each.close()) });
+  const { stream } = new ReadAhead(body, new Branch({ connection, hasMatch: () => true }));
+  await settle();
+  expect(connection.close).not.toHaveBeenCalled();
+  await new Response(stream).arrayBuffer();
+  expect(connection.close.mock.calls).toEqual([['ended', true]]);
+});

@@ -66,14 +66,14 @@ export class Branch {
     this.close('ended');
   }
 
-  close(how: Closing): void {
+  close(how: Closing, isLate?: boolean): void {
     // The connection outlives a copy that is given up while the page has another.
     if (how === 'aborted' || how === 'unfollowed') {
       if (!this.#isGone) this.shared.branches--;
       this.#isGone = true;
       if (this.shared.branches > 0) return;
     }
-    this.request.connection.close(how);
+    this.request.connection.close(how, isLate);
   }
 
   /** Fetch reports a network failure as a TypeError. Any other reason is the page's own doing. */

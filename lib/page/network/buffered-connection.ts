@@ -92,8 +92,8 @@ export class BufferedConnection implements Connection {
     this.#search(chunk.length, () => (typeof chunk === 'string' ? chunk : utf8.decode(chunk)));
   }
 
-  close(how: Closing): void {
-    this.#record((connection) => connection.close(how));
+  close(how: Closing, isLate?: boolean): void {
+    this.#record((connection) => connection.close(how, isLate));
     if (!this.#isWaiting) return;
     this.#isWaiting = false;
     if (this.#isPost) this.buffer.trim();

@@ -23,7 +23,7 @@ export interface Connection {
   chunk(chunk: string | Uint8Array, isLate?: boolean): void;
   /** A message that needs no framing. */
   received(frame: Frame): void;
-  close(how: Closing): void;
+  close(how: Closing, isLate?: boolean): void;
 }
 
 /** Offers a connection. `undefined` means that nobody wants it. */

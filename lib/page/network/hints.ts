@@ -37,7 +37,7 @@ export function withHints(route: Router): Router {
       head: (head) => ((isStream = isStreamType(head.type)), connection?.head(head)),
       chunk: (chunk, isLate) => (connection?.chunk(chunk, isLate), read(chunk)),
       received: (frame) => (connection?.received(frame), read(frame)),
-      close: (how) => ((isStream = false), connection?.close(how)),
+      close: (how, isLate) => ((isStream = false), connection?.close(how, isLate)),
     };
   };
 }

@@ -69,7 +69,7 @@ export class ReadAhead {
           this.#held.push(value);
           this.#cost += costOf(value);
         }
-        quietly(() => (done ? this.#branch.close('ended') : this.#branch.chunk(value, this.#isLate)));
+        quietly(() => (done ? this.#branch.close('ended', this.#isLate) : this.#branch.chunk(value, this.#isLate)));
         this.#deliver();
         this.#isLate ||= this.#cost >= MOST_AHEAD;
       }

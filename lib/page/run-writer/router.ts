@@ -53,8 +53,6 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
     let frames = 0;
     let size = 0;
     let frameAt = 0;
-    /** A body's end is heard as late as its last chunk. */
-    let lastLate: typeof late;
 
     const hooks: Hooks = {
       claim(link) {
@@ -141,7 +139,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
         makeFramer = () => createFramer(framing, sink, TRAFFIC_LIMITS.frame, owner?.listener?.deltas);
       },
       chunk(chunk, isLate) {
-        late = lastLate = isLate ? { late: true } : undefined;
+        late = isLate ? { late: true } : undefined;
         chunkAt = host.now();
         if (candidates.length > 0) (framer ??= makeFramer?.())?.feed(chunk);
         chunkAt = late = undefined;
@@ -150,8 +148,8 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
         noticeIfUnread();
       },
       received,
-      close(how) {
-        late = how === 'ended' ? lastLate : undefined;
+      close(how, isLate) {
+        late = isLate ? { late: true } : undefined;
         if (how === 'ended') framer?.flush();
         tell(({ listener }) => listener?.closed?.(how));
         tell(({ link }) => link.closed(how));
