@@ -45,13 +45,14 @@ describe.each(BROWSERS)('in %s', (name) => {
     const { origin, page, errors, begin } = await openChat(running);
     const run = await begin();
     await expectRuns(running, origin).toEqual([RUNNING]);
+    await page.$eval('waitlight-overlay', (old) => old.classList.add('old'));
     await install();
-    await expectOverlay(page).toBe('none');
-    await expectRuns(running, origin).toEqual([LOST]);
+    await page.waitForSelector('waitlight-overlay:not(.old)');
+    await expectOverlay(page).toBe('tool bash');
+    await expectRuns(running, origin).toEqual([RUNNING]);
     await expectNotices(await openPopup(running, page)).toEqual(['reload']);
 
     run.call('grep');
-    await expectOverlay(page).toBe('tool bash');
     await expectRuns(running, origin).toEqual([`${RUNNING}, grep open`]);
     await expectBadge(running).toBe('…');
     run.succeed('bash');
