@@ -17,9 +17,9 @@ const SCAN_MS = { apart: 100, after: 20 };
 const WATCH_MS = { clicked: 3000, unsent: 5000, sent: 10_000, busy: 60_000 };
 /**
  * How long a run outlasts its signs. A stop button may blink; a page that is not drawing may follow its reply with
- * another request; text may stall; a draft may hide the stop button.
+ * another request; text may stall; a new session's page may be loading; a draft may hide the stop button.
  */
-const GRACE_MS = { blink: 500, reply: 1500, stall: 4000, covered: 30_000 };
+const GRACE_MS = { blink: 500, reply: 1500, stall: 4000, loading: 10_000, covered: 30_000 };
 /** A run that vanishes this soon after a click may only have been left for another session. */
 const CLICK_MS = 1000;
 
@@ -45,6 +45,8 @@ export class Follower {
   /** A draft, or a question in the composer's place, hides the stop button on many pages. */
   #mayBeCovered = false;
   #isStopped = false;
+  /** The page has shown more of the run than that it is busy. */
+  #hasShownWork = false;
 
   constructor(
     readonly submission: Submission,
@@ -201,8 +203,14 @@ export class Follower {
     else if (wasHeld) this.#alive = { ...this.#alive, at, shownAt: now };
     reporter.see(snapshot, at);
 
+    const isAnswered = !this.#isHeld && (drawn.hasNewAnswer || drawn.error !== undefined || network.hasReplied);
+    this.#hasShownWork ||= hasGrown || isAnswered || drawn.stop !== undefined || drawn.tools.length > 0;
+
     if (drawn.error === 'fatal') return now;
     if (this.#isHeld) return Infinity;
+    // A first prompt often takes the page to the new session's address, where the run is slow to show.
+    const hasMoved = location.href !== this.submission.address && this.#clickedAt === undefined;
+    if (hasMoved && !this.#hasShownWork) return this.#alive.shownAt + GRACE_MS.loading;
     const isStreaming = sign === 'text' && network.open > 0 && !network.hasReplied;
     const grace = this.#mayBeCovered || isStreaming ? 'covered' : sign === 'text' ? 'stall' : 'blink';
     return this.#alive.shownAt + GRACE_MS[grace];

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame, Page } from 'puppeteer-core';
 import { expect, test } from 'vitest';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
@@ -114,6 +115,19 @@ inEachBrowser((running) => {
     await shows('waiting');
     chat.end();
     await ended('completed', 'failed', 'unknown');
+  });
+
+  test('a run goes on while the page of its new session is loading', async () => {
+    const { page, chat, prompt, shows, ended } = await openChat('/?sign=busy');
+    await prompt();
+    await shows('waiting');
+    await page.evaluate('history.pushState(null, "", "/c/new"); work(false)');
+    await sleep(2000);
+    await page.evaluate('work(true)');
+    chat.stream('<p></p>');
+    await shows('output');
+    chat.end();
+    await ended('completed');
   });
 
   test('a growing answer is enough, though its end cannot be seen', async () => {
