@@ -203,17 +203,23 @@ export class Follower {
     else if (wasHeld) this.#alive = { ...this.#alive, at, shownAt: now };
     reporter.see(snapshot, at);
 
-    const isAnswered = !this.#isHeld && (drawn.hasNewAnswer || drawn.error !== undefined || network.hasReplied);
-    this.#hasShownWork ||= hasGrown || isAnswered || drawn.stop !== undefined || drawn.tools.length > 0;
-
+    const isLoading = this.#isLoading(drawn, hasGrown);
     if (drawn.error === 'fatal') return now;
     if (this.#isHeld) return Infinity;
-    // A first prompt often takes the page to the new session's address, where the run is slow to show.
-    const hasMoved = location.href !== this.submission.address && this.#clickedAt === undefined;
-    if (hasMoved && !this.#hasShownWork) return this.#alive.shownAt + GRACE_MS.loading;
+    if (isLoading) return this.#alive.shownAt + GRACE_MS.loading;
     const isStreaming = sign === 'text' && network.open > 0 && !network.hasReplied;
     const grace = this.#mayBeCovered || isStreaming ? 'covered' : sign === 'text' ? 'stall' : 'blink';
     return this.#alive.shownAt + GRACE_MS[grace];
+  }
+
+  /** A first prompt often replaces the page with its new session's, which may be slow to show the run. */
+  #isLoading(drawn: Snapshot, hasGrown: boolean): boolean {
+    const isGone = drawn.composer === 'gone';
+    const isAnswered = !this.#isHeld && (drawn.hasNewAnswer || drawn.error !== undefined || this.#network.hasReplied);
+    // Text that comes while there is no composer may only be a note on the loading.
+    this.#hasShownWork ||= drawn.stop !== undefined || drawn.tools.length > 0 || (!isGone && (hasGrown || isAnswered));
+    const isReplaced = isGone || location.href !== this.submission.address;
+    return isReplaced && this.#clickedAt === undefined && !this.#hasShownWork;
   }
 }
 
