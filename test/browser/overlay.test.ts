@@ -222,6 +222,18 @@ inEachBrowser((running) => {
         attributes,
       );
 
+    test.for([
+      ['the edge of a tall bubble', 'height: 400px; border-radius: 9px; background: navy', {}],
+      ['a progress bar', 'height: 4px; background: navy', { role: 'progressbar' }],
+    ] as const)('is not covered by the pill where it is %s', async ([, style, attributes]) => {
+      const { page, start } = await openRun(running, chat(''), COOL);
+      await start();
+      await count(page, '.pill').toBe(1);
+      const [pill] = await boxesOf(page, '.pill');
+      await add(page, `left: 0; top: ${pill!.y + pill!.height / 2}px; width: 100%; ${style}`, '', attributes);
+      await expect.poll(() => covered(page)).toEqual([]);
+    });
+
     test('is not covered by a card when text arrives under it, and the heat keeps its caption', async () => {
       const { page, start } = await openRun(running, chat(), COOL);
       const run = await start();

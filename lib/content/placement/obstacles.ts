@@ -16,16 +16,17 @@ export interface Surroundings {
 
 const MODALS = ':modal, [aria-modal=true]';
 const POPUPS = '[role=menu], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], :popover-open';
-const SOLID = `${CONTROLS}, ${POPUPS}, img, svg, canvas, video, progress, meter`;
+const SOLID = `${CONTROLS}, ${POPUPS}, img, svg, canvas, video, progress, meter, [role=progressbar]`;
 /** These may hold text that cannot be measured. */
 const OPAQUE = 'iframe, textarea';
 
-// Past these shares of the window, an element is part of the app's layout, and only its contents count.
+// Past these shares of the window, an element is part of the app's layout, and only its frame and contents count.
 const LARGEST_SOLID_AREA = 0.6;
 const TALLEST_PANEL = 0.4;
 const TALLEST_ASKING_PANEL = 0.85;
 const TALLEST_ASKING_GROUP = 0.5;
 const TEXT_MARGIN = 2;
+const FRAME_WIDTH = 3;
 
 /**
  * The obstacles in the whole window, or in one `region` of it, among the descendants of `root`. The search of a region is
@@ -72,17 +73,20 @@ export function findObstacles(surroundings: Surroundings, region?: Box, root: El
     const hasArea = box.width > 0 && box.height > 0;
     if (hasArea ? maySkip && isElsewhere(element, box, area) : isEmpty(element)) return;
     const canBeWhole = hasArea && !containers.has(element);
-    const visible = (): Box => intersection(box, clips.around(element));
-    const addWhole = (): void => void (element.checkVisibility({ visibilityProperty: true }) && add(visible()));
-    const tallness = (isAsking ? visible() : box).height / window.height;
+    function addParts(parts: Box[]): void {
+      if (!element.checkVisibility({ visibilityProperty: true })) return;
+      for (const part of parts) add(intersection(part, clips.around(element)));
+    }
+    const tallness = (isAsking ? intersection(box, clips.around(element)) : box).height / window.height;
 
     if (canBeWhole && element.matches(SOLID)) {
       if (isAsking && element.matches(CONTROLS)) controls++;
-      if (isSmall(box) || element.matches(OPAQUE)) return addWhole();
+      if (isSmall(box) || element.matches(OPAQUE)) return addParts([box]);
     }
-    if (canBeWhole && tallness < (isAsking ? TALLEST_ASKING_PANEL : TALLEST_PANEL) && hasFrame(element)) {
-      addWhole();
-      if (!isAsking) return;
+    if (canBeWhole && hasFrame(element)) {
+      const isPanel = tallness < (isAsking ? TALLEST_ASKING_PANEL : TALLEST_PANEL);
+      addParts(isPanel ? [box] : subtract(boxOf(element), grown(box, -FRAME_WIDTH)));
+      if (isPanel && !isAsking) return;
     }
 
     const controlsBefore = controls;
@@ -91,7 +95,7 @@ export function findObstacles(surroundings: Surroundings, region?: Box, root: El
     visitChildren(element, element);
     if (element === composer?.element) isInComposer = false;
     // A question need have no frame. Any small group with a control in it may be one.
-    if (canBeWhole && controls > controlsBefore && tallness < TALLEST_ASKING_GROUP) addWhole();
+    if (canBeWhole && controls > controlsBefore && tallness < TALLEST_ASKING_GROUP) addParts([box]);
   }
 
   visitChildren(root, root);
