@@ -29,4 +29,6 @@ export async function stopWhileAsked(bench: Bench): Promise<void> {
   await bench.shows('approval');
   await play.stop();
   expect((await bench.ended(play)).outcome).toBe('stopped');
+  // After that, llama.cpp's page may queue the next prompt and never send it, with or without Waitlight.
+  await bench.harness.open(bench.page);
 }

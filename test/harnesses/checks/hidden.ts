@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'puppeteer-core';
 import { expect, onTestFinished, test } from 'vitest';
 import { LOOKS } from '../../../lib/background/alerts/looks.ts';
-import { hide, launch, type BrowserName } from '../../support/browser.ts';
+import { hide, launch } from '../../support/browser.ts';
 import { BROWSERS } from '../../support/each-browser.ts';
 import { inside, storedSessions } from '../../support/inside.ts';
 import type { Driver } from '../rig/driver.ts';
@@ -14,9 +14,9 @@ const ALERT_MS = 2000;
 /** The model's clock is the truth, and the harness takes a moment to pass its words on. */
 const TOLERANCE_MS = 1000;
 
-/** As when a build takes the machine. Firefox cannot be slowed by a driver, so its page is given work. */
-async function keepBusy(page: Page, name: BrowserName): Promise<void> {
-  if (name === 'chromium') {
+/** As when a build takes the machine. A page that cannot be slowed by a driver, as in Firefox, is given work. */
+async function keepBusy(page: Page, canBeSlowed: boolean): Promise<void> {
+  if (canBeSlowed) {
     await page.emulateCPUThrottling(20);
     await sleep(BUSY_MS);
     return page.emulateCPUThrottling(null);
@@ -26,7 +26,7 @@ async function keepBusy(page: Page, name: BrowserName): Promise<void> {
 }
 
 /** Minutes of reasoning in a hidden tab, and then an approval or, if the harness has none, the end of the run. */
-export function checkHidden(driver: Driver, hasApprovals: boolean): void {
+export function checkHidden(driver: Driver, hasApprovals: boolean, isHeavy = false): void {
   test.for(BROWSERS)(`${driver.name} is heard on time in a hidden tab of %s`, { timeout: 900_000 }, async (name) => {
     const harness = await startHarness(driver);
     onTestFinished(harness.close);
@@ -47,7 +47,7 @@ export function checkHidden(driver: Driver, hasApprovals: boolean): void {
     const reasoning = await play.reached('reasoning');
     const show = await hide(page);
     await sleep(10_000);
-    await keepBusy(page, name);
+    await keepBusy(page, name === 'chromium' && !isHeavy);
 
     const badges = new Set();
     const lastWord = async () => (await play.truth()).find(({ what }) => what.endsWith('step-end'));

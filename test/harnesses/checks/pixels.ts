@@ -32,7 +32,8 @@ export async function checkPixels(bench: Bench): Promise<void> {
   const before = await button();
 
   const play = await bench.play('slow');
-  await bench.shows('waiting');
+  // The page's report of a change can come after the change itself has been seen.
+  await expect.poll(() => bench.shown.at(-1)?.state).toBe('waiting');
   const since = bench.shown.at(-1)!.at;
   await sleep(since + 1000 - Date.now());
   const early = hueOf(await button());

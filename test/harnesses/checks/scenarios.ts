@@ -53,7 +53,7 @@ export const SCENARIOS = {
   async approval(bench) {
     const play = await bench.play('approval');
     await bench.shows('approval');
-    await sleep(bench.shown.at(-1)!.at + APPROVAL_MS - Date.now());
+    await sleep(APPROVAL_MS);
     await play.approve();
     const run = await bench.completed(play);
     await checkDurations(bench, play, run);

@@ -16,6 +16,8 @@ const LEAST_AGREEMENT = 0.98;
 export interface Options extends Traits {
   /** Those that this harness and its wire support. */
   scenarios: Scenario[] | 'all';
+  /** Its page does so much for each token that, once slowed, it never gets to the command that would speed it up again. */
+  isHeavy?: boolean;
   /** Checks of this harness alone, by name. They run before the shared scenarios. */
   more?: Record<string, (bench: Bench) => Promise<void>>;
 }
@@ -30,7 +32,7 @@ function totalOf(agreements: Agreement[]) {
 }
 
 /** Declares the tests of one real harness. They share one server, one browser and one page. */
-export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }: Options): void {
+export function checkHarness(driver: Driver, { scenarios, more = {}, isHeavy, ...traits }: Options): void {
   describe(`${driver.name} ${driver.version}`, () => {
     let bench: Bench;
     let needsOpening = false;
@@ -111,5 +113,5 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, ...traits }
     });
   });
 
-  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'));
+  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'), isHeavy);
 }
