@@ -56,7 +56,7 @@ checkHarness(adk, {
   tokens: ['input', 'output'],
   // Gemini sends a call whole, so the state before it lasts while it is written.
   standIns: { call: ['waiting', 'output'] },
-  isHeavy: true,
+  pace: { isHeavy: true },
   scenarios: [
     'plain',
     'tool',

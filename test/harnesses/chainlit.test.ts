@@ -19,7 +19,7 @@ checkHarness(chainlit, {
   protocol: 'chainlit',
   // An app shows a tool's step only once it runs.
   standIns: { call: 'waiting' },
-  isHeavy: true,
+  pace: { isHeavy: true },
   scenarios: [
     'plain',
     'tool',

@@ -32,6 +32,7 @@ checkHarness(mastra, {
   model: 'scripted',
   tokens: ['input', 'output'],
   standIns: { retry: 'waiting' },
+  pace: { typesSlowly: true },
   scenarios: [
     'plain',
     'pixels',

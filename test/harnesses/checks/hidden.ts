@@ -14,6 +14,14 @@ const ALERT_MS = 2000;
 /** The model's clock is the truth, and the harness takes a moment to pass its words on. */
 const TOLERANCE_MS = 1000;
 
+/** How a harness's own page copes with minutes of text. */
+export interface Pace {
+  /** It does so much for each token that, once slowed, it never gets to the command that would speed it up again. */
+  isHeavy?: boolean;
+  /** It types its text out, and comes to an approval's buttons only minutes later. */
+  typesSlowly?: boolean;
+}
+
 /** As when a build takes the machine. A page that cannot be slowed by a driver, as in Firefox, is given work. */
 async function keepBusy(page: Page, canBeSlowed: boolean): Promise<void> {
   if (canBeSlowed) {
@@ -21,12 +29,13 @@ async function keepBusy(page: Page, canBeSlowed: boolean): Promise<void> {
     await sleep(BUSY_MS);
     return page.emulateCPUThrottling(null);
   }
-  for (const end = Date.now() + BUSY_MS; Date.now() < end; await sleep(100))
-    await page.evaluate('for (const end = Date.now() + 1900; Date.now() < end; );');
+  // Not awaited: a page with a backlog of its own would make the spell last longer.
+  for (const end = Date.now() + BUSY_MS; Date.now() < end; await sleep(2000))
+    page.evaluate(`while (Date.now() < ${Date.now() + 1900});`).catch(() => {});
 }
 
 /** Minutes of reasoning in a hidden tab, and then an approval or, if the harness has none, the end of the run. */
-export function checkHidden(driver: Driver, hasApprovals: boolean, isHeavy = false): void {
+export function checkHidden(driver: Driver, hasApprovals: boolean, { isHeavy, typesSlowly }: Pace = {}): void {
   test.for(BROWSERS)(`${driver.name} is heard on time in a hidden tab of %s`, { timeout: 900_000 }, async (name) => {
     const harness = await startHarness(driver);
     onTestFinished(harness.close);
@@ -58,8 +67,8 @@ export function checkHidden(driver: Driver, hasApprovals: boolean, isHeavy = fal
     const alertMs = Date.now() - at;
 
     await show();
-    if (hasApprovals) await play.approve();
-    await expect.poll(runs).toMatchObject([{ outcome: 'completed' }]);
+    if (hasApprovals && !typesSlowly) await play.approve();
+    await expect.poll(runs).toMatchObject([{ outcome: typesSlowly ? 'running' : 'completed' }]);
     const { startedAt, spans } = (await runs())[0]!;
     const longest = spans.toSorted((a, b) => b.durationMs - a.durationMs)[0]!;
     const errorMs = startedAt + longest.startMs! + longest.durationMs - at;

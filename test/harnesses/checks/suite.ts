@@ -7,7 +7,7 @@ import { MARKER } from '../rig/scripts.ts';
 import type { Agreement } from './agreement.ts';
 import { startBench, type Bench, type Traits } from './bench.ts';
 import { spansOf } from './durations.ts';
-import { checkHidden } from './hidden.ts';
+import { checkHidden, type Pace } from './hidden.ts';
 import { SCENARIOS, type Scenario } from './scenarios.ts';
 import { approvalUncovered, questionUncovered, textUncovered } from './uncovered.ts';
 
@@ -16,8 +16,7 @@ const LEAST_AGREEMENT = 0.98;
 export interface Options extends Traits {
   /** Those that this harness and its wire support. */
   scenarios: Scenario[] | 'all';
-  /** Its page does so much for each token that, once slowed, it never gets to the command that would speed it up again. */
-  isHeavy?: boolean;
+  pace?: Pace;
   /** Checks of this harness alone, by name. They run before the shared scenarios. */
   more?: Record<string, (bench: Bench) => Promise<void>>;
 }
@@ -32,7 +31,7 @@ function totalOf(agreements: Agreement[]) {
 }
 
 /** Declares the tests of one real harness. They share one server, one browser and one page. */
-export function checkHarness(driver: Driver, { scenarios, more = {}, isHeavy, ...traits }: Options): void {
+export function checkHarness(driver: Driver, { scenarios, more = {}, pace, ...traits }: Options): void {
   describe(`${driver.name} ${driver.version}`, () => {
     let bench: Bench;
     let needsOpening = false;
@@ -113,5 +112,5 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, isHeavy, ..
     });
   });
 
-  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'), isHeavy);
+  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'), pace);
 }
