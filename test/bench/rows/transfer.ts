@@ -4,7 +4,7 @@ import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page } from 'puppeteer-core';
+import { TimeoutError, type ElementHandle, type Page } from 'puppeteer-core';
 import { until } from '../../harnesses/rig/until.ts';
 import type { Running } from '../../support/browser.ts';
 import { inside } from '../../support/inside.ts';
@@ -15,6 +15,7 @@ import { figure, sidesOf, type Line } from '../rig/table.ts';
 
 const RUNS = 7700;
 const RUNS_IN_SESSION = 20;
+const LONGEST_MS = 1_800_000;
 
 function scratchFolder({ own }: Sides): string {
   const folder = mkdtempSync(path.join(os.tmpdir(), 'waitlight-bench-'));
@@ -46,6 +47,13 @@ function writeBackup(folder: string, runs: number): string {
   return file;
 }
 
+/** One wait may not last longer than the driver allows a command, which is three minutes. */
+async function waitFor(page: Page, selector: string): Promise<ElementHandle> {
+  const attempt = () =>
+    page.waitForSelector(selector).catch((error) => (error instanceof TimeoutError ? null : Promise.reject(error)));
+  return until(selector, attempt, LONGEST_MS);
+}
+
 async function clear(running: Running): Promise<void> {
   await (await inside(running)).evaluate(`store.command('deleteEverything')`);
 }
@@ -56,9 +64,9 @@ async function importMs(page: Page, file: string, runs: number): Promise<number>
   const input = (await page.waitForSelector('input[type=file]'))!;
   const startedAt = performance.now();
   await input.uploadFile(file);
-  const said = await page.waitForSelector('dialog:not(:has(progress)) p', { timeout: 0 });
+  const said = await waitFor(page, 'dialog:not(:has(progress)) p');
   const ms = performance.now() - startedAt;
-  assert.equal(await said!.evaluate(({ textContent }) => textContent), `Runs added: ${runs.toLocaleString('en')}`);
+  assert.equal(await said.evaluate(({ textContent }) => textContent), `Runs added: ${runs.toLocaleString('en')}`);
   await page.keyboard.press('Escape');
   return ms;
 }
@@ -132,7 +140,7 @@ export async function backup(sides: Sides): Promise<Line[]> {
     const Exporting = await peakMb(page, async () => {
       await page.locator('[popovertarget]:enabled').click();
       await page.click('[data-format=json]');
-      await page.waitForSelector('.export-menu [role=status]:empty', { timeout: 0 });
+      await waitFor(page, '.export-menu [role=status]:empty');
     });
     const saved = await until('the download', async () =>
       readdirSync(downloadPath).find((name) => name.endsWith('.json')),
