@@ -127,7 +127,8 @@ inEachBrowser((running) => {
     chat.stream('<p></p>');
     await shows('output');
     chat.end();
-    await ended('completed');
+    const [run] = await ended('completed');
+    expect(run!.spans[0]!.durationMs).toBeGreaterThan(2000);
   });
 
   test('a growing answer is enough, though its end cannot be seen', async () => {
