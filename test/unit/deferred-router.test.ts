@@ -56,12 +56,12 @@ test('deltas that come one by one still show that the run is alive', () => {
   expect(page.signals.filter(({ type }) => type === 'beat')).toHaveLength(4);
 });
 
-test('what a late chunk says is marked as late, and so is the end that follows it', () => {
+test('what a late chunk says is marked as late, and so is a late end', () => {
   const page = startPage();
   const chat = page.request('POST', '/talk', 'text/event-stream', PROMPT);
   page.attach();
   chat.chunk('data: {"type":"reasoning-start"}\n\ndata: {"type":"finish","finishReason":"stop"}\n\n', true);
-  chat.close('ended');
+  chat.close('ended', true);
   page.request('POST', '/talk', 'text/event-stream', PROMPT);
   const lateness = (type: string) => page.signals.filter((signal) => signal.type === type).map(({ late }) => late);
   expect(['phase', 'end', 'prompt'].map(lateness)).toEqual([[true], [true], [undefined, undefined]]);
