@@ -19,7 +19,6 @@ import { readTrace } from '../support/traces.ts';
 
 /** The follower that is watching the page. The test shows it the run, in place of a DOM. */
 const watching = vi.hoisted(() => ({}) as { fallback?: Fallback });
-vi.stubGlobal('location', { href: 'http://localhost/' });
 vi.mock('../../lib/content/inference/composer.ts', () => ({ findComposer() {} }));
 vi.mock('../../lib/content/inference/recorder.ts', () => ({
   Recorder: class {
@@ -46,6 +45,7 @@ vi.mock('../../lib/content/inference/follow.ts', () => ({
 beforeEach(() => {
   vi.useFakeTimers();
   vi.stubGlobal('document', { body: {} });
+  vi.stubGlobal('location', { href: ORIGIN });
 });
 afterEach(() => void vi.useRealTimers());
 
