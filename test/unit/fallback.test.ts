@@ -45,7 +45,6 @@ vi.mock('../../lib/content/inference/follow.ts', () => ({
 beforeEach(() => {
   vi.useFakeTimers();
   vi.stubGlobal('document', { body: {} });
-  vi.stubGlobal('location', { href: ORIGIN });
 });
 afterEach(() => void vi.useRealTimers());
 

@@ -218,7 +218,7 @@ export class Follower {
     const isAnswered = !this.#isHeld && (drawn.hasNewAnswer || drawn.error !== undefined || this.#network.hasReplied);
     // Text that comes while there is no composer may only be a note on the loading.
     this.#hasShownWork ||= drawn.stop !== undefined || drawn.tools.length > 0 || (!isGone && (hasGrown || isAnswered));
-    const isReplaced = isGone || location.href !== this.submission.address;
+    const isReplaced = isGone || location.href !== this.submission.recorder.firstAddress;
     return isReplaced && this.#clickedAt === undefined && !this.#hasShownWork;
   }
 }

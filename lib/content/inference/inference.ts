@@ -25,15 +25,7 @@ export function createInference(relay: Relay): Inference {
     followed.add(run);
     const recorder = new Recorder(relay.lifetime);
     recorder.watch(document);
-    submit({
-      kind: 'decoded',
-      field: findComposer(),
-      text: '',
-      at: relay.now(),
-      address: location.href,
-      oldButtons: new Map(),
-      recorder,
-    });
+    submit({ kind: 'decoded', field: findComposer(), text: '', at: relay.now(), oldButtons: new Map(), recorder });
   }
 
   return {

@@ -16,6 +16,7 @@ export class Recorder {
   /** Resources that have finished loading. The browser times them even if the page is not reading. */
   readonly responses: PerformanceEntry[] = [];
   readonly startedAt = performance.now();
+  readonly firstAddress = location.href;
   readonly #stopped = new AbortController();
   readonly #dom = new MutationObserver((records) => this.#keep(this.mutations, records));
 

@@ -21,8 +21,6 @@ export interface Submission {
   /** The field is a chat's. Its send button says so, and may be gone a moment later. */
   isChat?: boolean;
   at: number;
-  /** The page's address then. */
-  address: string;
   /** The buttons near the field, and what they were called. One that said Stop already belongs to something else. */
   oldButtons: Map<Element, string>;
   /** Whoever takes the submission must stop it. */
@@ -67,16 +65,7 @@ export function watchSubmissions(relay: Relay): void {
     const recorder = new Recorder(lifetime);
     for (const element of ancestorsOf(from)) recorder.watch(element.getRootNode());
     const oldButtons = new Map(buttonsNear(from).map((button) => [button, wordsOf(button)]));
-    const submission = {
-      kind,
-      field: from,
-      text,
-      isChat,
-      at: relay.now(),
-      address: location.href,
-      oldButtons,
-      recorder,
-    };
+    const submission = { kind, field: from, text, isChat, at: relay.now(), oldButtons, recorder };
     submittedAt = submission.at;
     whenLoaded((inference) => (inference ? inference.submit(submission) : recorder.stop()));
   }
