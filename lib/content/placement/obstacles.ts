@@ -2,7 +2,7 @@
 import { createClips } from './clips';
 import { CONTROLS, isList, isShown, topAt } from './dom';
 import { boxOf, type Measured } from './measure';
-import { grown, intersection, overlaps, subtract, type Box } from './place';
+import { edgesOf, grown, intersection, overlaps, subtract, type Box } from './place';
 
 export interface Surroundings {
   window: Box;
@@ -69,13 +69,14 @@ export function findObstacles(surroundings: Surroundings, region?: Box, root: El
   }
 
   function visit(element: Element, maySkip: boolean): void {
-    const box = element.getBoundingClientRect();
+    const box = boxOf(element);
     const hasArea = box.width > 0 && box.height > 0;
     if (hasArea ? maySkip && isElsewhere(element, box, area) : isEmpty(element)) return;
     const canBeWhole = hasArea && !containers.has(element);
     function addParts(parts: Box[]): void {
       if (!element.checkVisibility({ visibilityProperty: true })) return;
-      for (const part of parts) add(intersection(part, clips.around(element)));
+      const clip = clips.around(element);
+      for (const part of parts) add(intersection(part, clip));
     }
     const tallness = (isAsking ? intersection(box, clips.around(element)) : box).height / window.height;
 
@@ -85,7 +86,7 @@ export function findObstacles(surroundings: Surroundings, region?: Box, root: El
     }
     if (canBeWhole && hasFrame(element)) {
       const isPanel = tallness < (isAsking ? TALLEST_ASKING_PANEL : TALLEST_PANEL);
-      addParts(isPanel ? [box] : subtract(boxOf(element), grown(box, -FRAME_WIDTH)));
+      addParts(isPanel ? [box] : edgesOf(box, FRAME_WIDTH));
       if (isPanel && !isAsking) return;
     }
 

@@ -57,6 +57,11 @@ export function subtract(box: Box, hole: Box): Box[] {
   ].filter(({ width, height }) => width > 0 && height > 0);
 }
 
+/** The four strips of that width along the inside of a box's outline. */
+export function edgesOf(box: Box, width: number): Box[] {
+  return subtract(box, grown(box, -width));
+}
+
 /** The smallest box that holds both. */
 export function union(a: Box, b: Box): Box {
   const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];

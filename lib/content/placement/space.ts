@@ -3,11 +3,11 @@ import type { Landmarks } from './landmarks';
 import { findObstacles } from './obstacles';
 import {
   contains,
+  edgesOf,
   firstClear,
   grown,
   nearest,
   overlaps,
-  subtract,
   union,
   within,
   type Box,
@@ -37,7 +37,7 @@ export function freeSpace({ window, button, composer }: Landmarks, isAsking: boo
     isAsking,
   };
   // A part goes inside the composer or outside it, never across its edge.
-  const edges = composer ? subtract(composer.box, grown(composer.box, -1)) : [];
+  const edges = composer ? edgesOf(composer.box, 1) : [];
   const known = button ? [button.box, ...edges] : composer ? [composer.box] : [];
   const search = (region?: Box, root?: Element): Box[] => known.concat(findObstacles(surroundings, region, root));
   let inWindow: Box[] | undefined;
