@@ -4,7 +4,7 @@ import { INFERRED, isStep, type Addressed, type Signal } from './signal';
 import { approvalSpan, phaseSpan, toolSpan, type CallEnding } from './spans';
 import { isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type OpenRun } from './state';
 import type { Span } from './timeline';
-import { combined } from './usage';
+import { added, largest } from './usage';
 
 const UNNAMED_TOOL = 'tool';
 
@@ -17,8 +17,8 @@ export function advance(run: OpenRun, signal: Addressed, moment: Moment): Span[]
   const touch = (): void => void (run.activeAt = Math.max(run.activeAt, moment.at));
   switch (signal.type) {
     case 'usage':
-      if (signal.total) run.usageTotal = combined(run.usageTotal, signal, Math.max);
-      else run.usage = combined(run.usage, signal, (sum, count) => sum + count);
+      if (signal.total) run.usageTotal = largest(run.usageTotal, signal);
+      else run.usage = added(run.usage, signal);
       return [];
     case 'beat':
       if (signal.keepalive) run.keepalive = { at: moment.at, everyMs: run.keepalive && moment.at - run.keepalive.at };

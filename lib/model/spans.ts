@@ -1,7 +1,7 @@
 import type { RunEnding, ToolOutcome } from './signal';
 import type { Moment, OpenAsk, OpenCall, OpenPhase, OpenRun } from './state';
 import type { RunOutcome, RunSummary, Span } from './timeline';
-import { combined } from './usage';
+import { largest } from './usage';
 
 /** Leaves out undefined fields, so that a value equals its own JSON round trip. */
 export function compact<T extends object>(value: T): T {
@@ -72,7 +72,7 @@ export function lastSpans(run: OpenRun, outcome: RunEnding, timing: Moment['timi
 
 export function summaryOf(run: OpenRun, outcome: RunOutcome, model: string | undefined): RunSummary {
   const { id, startedAt, joined, inferred, rough } = run;
-  const usage = combined(run.usageTotal, run.usage, Math.max);
+  const usage = largest(run.usageTotal, run.usage);
   const counts = { inputTokens: usage.input, outputTokens: usage.output, cachedTokens: usage.cached, cost: usage.cost };
   return compact({
     id,

@@ -1,7 +1,7 @@
 // Qwen Code's Web Shell (`qwen serve`): calls under /session/<id>/, and an event stream for the session on screen.
 import type { Loose } from '../../../model/json';
 import type { Usage } from '../../../model/signal';
-import { combined } from '../../../model/usage';
+import { added } from '../../../model/usage';
 import { peekPhase, Turns, type Permission, type ToolCall, type Update } from '../open/acp/turn';
 import type { Link, Listener, Protocol, RunWriter } from '../protocol';
 
@@ -128,7 +128,7 @@ function listen(link: Link, session: RunWriter, call: string, turns: Turns): Lis
       const run = session.with({ run: prompt, reportedAt: timestamp, replayed: true });
       if (_meta.usage && !event.promptId) {
         // The transcript numbers its events afresh, so a step cannot be matched with one that was heard live.
-        used = combined(used, usageOf(_meta), (sum, count) => sum + count);
+        used = added(used, usageOf(_meta));
         run.usage({ ...used, total: true });
       }
       if (status === 'completed' || status === 'failed') turns.update(run, { toolCallId, status });
