@@ -1,5 +1,5 @@
 /**
- * The closed set of facts that may leave a page. No field has room for a prompt, an argument, a result or an error
+ * The closed set of facts that may leave a page. No field is for a prompt, an argument, a result or an error
  * text, so nothing downstream needs scrubbing.
  */
 export type Signal = Fact & Evidence;
@@ -35,9 +35,18 @@ export type Fact =
   /**
    * A call began to execute. If an `ask` for it follows, it had not, and that time is dropped; it may then begin again
    * `after` that ask. A `tentative` call was only written in full: it starts once the calls made with it are written
-   * too. A call that is `awaited` by the model is over, at the latest, when the model writes again.
+   * too. A call that is `awaited` by the model is over, at the latest, when the model writes again. A
+   * `title` is the page's free wording for the call, which may hold the user's words. It never leaves the tab.
    */
-  | { type: 'tool'; call: string; tool?: string; after?: string; tentative?: boolean; awaited?: boolean }
+  | {
+      type: 'tool';
+      call: string;
+      tool?: string;
+      title?: string;
+      after?: string;
+      tentative?: boolean;
+      awaited?: boolean;
+    }
   /**
    * A call ended. `durationMs` is the harness's own figure. `batched` means that it was reported only when the calls
    * made with it had ended too. `unchecked` means that its wire cannot report a failure.

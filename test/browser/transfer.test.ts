@@ -2,6 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import type { Page } from 'puppeteer-core';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { keptId } from '../../lib/model/names.ts';
 import { timelineOf, type Session } from '../../lib/model/timeline.ts';
 import { violations } from '../support/axe.ts';
 import { inEachBrowser } from '../support/each-browser.ts';
@@ -14,7 +15,7 @@ import { expectRuns, openChat, WHOLE } from './faults/chat.ts';
 
 const DAY = 86_400_000;
 const AT = Date.now() - 3 * DAY;
-const SESSIONS = [...richSession(AT), hostileSession(AT - DAY)];
+const SESSIONS = [...richSession(AT), hostileSession(AT - DAY, keptId)];
 const fileOf = (sessions: Session[]) => JSON.stringify(timelineOf(sessions));
 
 const folder = transferFolder();

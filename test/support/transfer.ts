@@ -19,14 +19,14 @@ export const HOSTILE = [
 ];
 
 /** A session with every optional field set, and names that a careless writer would let run. */
-export function hostileSession(at: number): Session {
+export function hostileSession(at: number, idOf = (text: string) => text): Session {
   const spans = [
     phase('retry', 0, 50, { attempt: 2 }),
-    ...HOSTILE.map((tool, index) => call(tool, 100 + index, 900, { callId: tool })),
+    ...HOSTILE.map((tool, index) => call(tool, 100 + index, 900, { callId: idOf(tool) })),
     call('batch', 1200, 300, { timing: undefined, batched: true }),
   ];
   const facts = { model: HOSTILE[1], inputTokens: 12, outputTokens: 0, joined: true, inferred: true };
-  return sessionOf(HOSTILE[0]!, [runOf(at, spans, facts)], { name: HOSTILE[2], title: HOSTILE[1] });
+  return sessionOf(idOf(HOSTILE[0]!), [runOf(at, spans, facts)], { name: HOSTILE[2], title: HOSTILE[1] });
 }
 
 /** A folder that a browser really saves into, and uploads from. Firefox must be launched with its `prefs`. */

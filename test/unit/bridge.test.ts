@@ -6,7 +6,7 @@ import { MARKER } from '../harnesses/rig/scripts.ts';
 import { anyFields } from '../support/signals.ts';
 
 describe('validation', () => {
-  const KEPT = ['session', 'run', 'local', 'after', 'id', 'call', 'tool', 'model', 'parent'];
+  const KEPT = ['session', 'run', 'local', 'after', 'id', 'call', 'tool', 'title', 'model', 'parent'];
   const marked = fc.constantFrom<unknown>(MARKER, [MARKER], { text: MARKER });
 
   test('lets a marker out of no field but ids and names, and out of those only as text', async () => {

@@ -15,6 +15,7 @@ import { checkFile, storeFile } from '../../lib/reports/import/import.ts';
 import { parseTimeline } from '../../lib/reports/import/parse.ts';
 import { replay } from '../../lib/replay/replay.ts';
 import { LIMITS } from '../../lib/model/limits.ts';
+import { keptId } from '../../lib/model/names.ts';
 import { timelineOf, type Session } from '../../lib/model/timeline.ts';
 import { busyRun, call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
 import { anySignals, reported } from '../support/signals.ts';
@@ -59,7 +60,7 @@ const stored = async () => byId(await Promise.all((await listSessions()).map(rea
 beforeEach(deleteEverything);
 
 test('a round trip loses nothing, and a second import changes nothing', async () => {
-  const sessions = [...richSession(AT), hostileSession(AT), sessionOf('long', [busyRun(AT, 130)])];
+  const sessions = [...richSession(AT), hostileSession(AT, keptId), sessionOf('long', [busyRun(AT, 130)])];
   expect(await add(sessions)).toEqual(counts({ added: 6 }));
   const [records, file] = [await listSessions(), await exportFile('json')];
   expect(byId(JSON.parse(await file.text()).sessions)).toEqual(byId(sessions));
@@ -184,7 +185,7 @@ test('a file past the limit is refused without being read', async () => {
 });
 
 test('any value in any field is either refused by name, or imported and exported again', async () => {
-  const text = JSON.stringify(timelineOf([hostileSession(AT)]));
+  const text = JSON.stringify(timelineOf([hostileSession(AT, keptId)]));
   const fields = [...new Set([...text.matchAll(/"(\w+)":/g)].map(([, field]) => field))];
   const property = fc.asyncProperty(fc.constantFrom(...fields), fc.jsonValue({ maxDepth: 1 }), async (field, value) => {
     const changed = JSON.stringify(JSON.parse(text), (key, old) => (key === field ? value : old));
@@ -204,9 +205,9 @@ test('any value in any field is either refused by name, or imported and exported
 describe('a file that is read in chunks', () => {
   const sessions = [
     ...richSession(AT),
-    hostileSession(AT),
+    hostileSession(AT, keptId),
     sessionOf('none', []),
-    sessionOf('\ud800', [runOf(AT, [])]),
+    sessionOf('lone', [runOf(AT, [])], { name: '\ud800' }),
   ];
   /** As `jq --sort-keys` writes it: a title after its runs, and the version last. */
   const sorted = (_: string, value: any) =>

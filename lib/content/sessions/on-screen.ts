@@ -1,4 +1,5 @@
 // Which session a page is showing. A protocol's `sessionIn` says where to look: in the address, or in `localStorage`.
+import { keptId } from '../../model/names';
 import { DESCRIPTORS } from '../../page/protocols/descriptors';
 import type { Tracker } from './tracker';
 
@@ -25,9 +26,17 @@ export function sessionOnScreen({ viewed, prompted }: Tracker): string | undefin
   const id = rule.pattern.exec(text ?? '')?.[1];
   if (id) {
     promptWithId = prompted;
-    return id;
+    return keptId(storageKey ? id : decoded(id));
   }
   // Some sites put a new chat's id in the address only after its first reply. Until then, the chat that was prompted is
   // on screen. Once an id has appeared, an address without one means that the user has left the chat.
   return rule.namedLate && prompted !== promptWithId ? prompted?.session : undefined;
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }

@@ -3,6 +3,7 @@ import { Keys, ownKey, resultKey } from '../../model/identity';
 import { LIMITS, TRAFFIC_LIMITS } from '../../model/limits';
 import { beginsRun, reduce, runOf, type Step } from '../../model/reduce';
 import type { Addressed, Signal, Stamped } from '../../model/signal';
+import { compact } from '../../model/spans';
 import type { SessionState, Unfinished } from '../../model/state';
 
 /** A signal that changed a session, and what it did. */
@@ -127,7 +128,8 @@ export class Tracker {
       send({ type: 'end', outcome: 'unknown', local: earlier.ids[0], replayed: signal.replayed });
 
     const isNoFact = type === 'view' || type === 'info' || (signal.type === 'beat' && signal.keepalive);
-    if (!isNoFact) send(signal, signal.key);
+    // A title may hold the user's words.
+    if (!isNoFact) send(signal.type === 'tool' ? compact({ ...signal, title: undefined }) : signal, signal.key);
     const { run, model, parentId: parent } = after;
     const isNews = isNewRun || model !== before?.model || parent !== before?.parentId;
     if (run && isNews && (model ?? parent) && !run.lost) send({ type: 'info', model, parent, local: run.ids[0] });

@@ -2,7 +2,7 @@
 // these types and forms, get through.
 import * as v from 'valibot';
 import { LIMITS } from '../../model/limits';
-import { keptId, keptName, keptSessionId } from '../../model/names';
+import { keptId, keptModel, keptName, keptSessionId, shownTitle } from '../../model/names';
 import type { Addressed } from '../../model/signal';
 import { compact } from '../../model/spans';
 
@@ -25,13 +25,8 @@ const tool = maybe(
     v.transform((name) => keptName(name) ?? 'tool'),
   ),
 );
-/** A local model is often named by its file, whose folders may name the user. */
-const model = maybe(
-  v.pipe(
-    v.string(),
-    v.transform((name) => keptName(name.replace(/^([a-z]:|~|\.*)[\\/](.*[\\/])?/i, ''))),
-  ),
-);
+const title = maybe(v.pipe(v.string(), v.transform(shownTitle)));
+const model = maybe(v.pipe(v.string(), v.transform(keptModel)));
 const flag = maybe(
   v.pipe(
     v.boolean(),
@@ -62,7 +57,7 @@ const schema = v.variant('type', [
   fact('phase', { phase: v.picklist(['waiting', 'reasoning', 'output', 'compaction']) }),
   fact('beat', { keepalive: flag }),
   fact('call', { call: id, tool }),
-  fact('tool', { call: id, tool, after: maybe(id), tentative: flag, awaited: flag }),
+  fact('tool', { call: id, tool, title, after: maybe(id), tentative: flag, awaited: flag }),
   fact('result', {
     call: id,
     outcome: v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown']),

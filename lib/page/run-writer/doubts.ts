@@ -1,5 +1,5 @@
 // Claiming a connection is not understanding it. What a decoder could not read is counted, for the popup's diagnostics.
-import { keptName } from '../../model/names';
+import { keptTitle } from '../../model/names';
 import type { Host } from '../network/connection';
 
 const MOST_TYPES = 50;
@@ -17,7 +17,7 @@ export function countDoubts(host: Host): {
   }
   return {
     unknown(protocol, name) {
-      const type = keptName(name) ?? 'other';
+      const type = keptTitle(name) ?? 'other';
       const times = count(`${protocol} ${type}`);
       if (times) host.notice({ notice: 'unknown', protocol, type, count: times });
     },

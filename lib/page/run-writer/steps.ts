@@ -122,9 +122,9 @@ export class StepWriter {
   }
 
   /** A call began to execute. */
-  running(id: string, tool?: string, runBy?: RunBy): void {
+  running(id: string, tool?: string, runBy?: RunBy, title?: string): void {
     const run = this.step();
-    if (run) this.execute(run, this.#callOf(run, id, tool, runBy), 'running');
+    if (run) this.execute(run, this.#callOf(run, id, tool, runBy), 'running', title);
   }
 
   /** A call goes on in the background, and its result may never come. */
@@ -255,7 +255,7 @@ export class StepWriter {
     this.session.send(run, fact, { ...this.evidence, replayed });
   }
 
-  protected execute(run: Run, call: Call, state: 'written' | 'running'): void {
+  protected execute(run: Run, call: Call, state: 'written' | 'running', title?: string): void {
     const isHeld = call.state === 'asked' && this.#askOf(run, call) !== undefined;
     if (isHeld || call.state === 'ended' || call.state === 'running' || call.state === state) return this.beat();
     if (call.asks === 0 && isQuestionTool(call.tool)) return this.#ask(run, call.id, call, true);
@@ -267,6 +267,7 @@ export class StepWriter {
       type: 'tool',
       call: id,
       tool,
+      title,
       after,
       tentative: state === 'written',
       awaited: runBy === 'provider',

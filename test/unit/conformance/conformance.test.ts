@@ -206,9 +206,9 @@ const FAULTS: Record<string, Fault> = {
     steps: [text, (wire) => wire.compact!(false), wait(60_000), (wire) => wire.compact!(true), finish()],
     check: ({ run, ms }) => expect([run.outcome, ms('compaction')]).toEqual(['completed', 61_000]),
   },
-  "a tool that is named with the user's words": {
+  'a tool that is named with a path': {
     needs: (wire) => wire.call,
-    steps: [call(`搜索${MARKER}`, 'a'), result(false, {}, 'a'), text, finish()],
+    steps: [call(`read:/home/${MARKER}/taxes.txt`, 'a'), result(false, {}, 'a'), text, finish()],
     check: ({ tools }) => expect(tools).toMatchObject([{ tool: 'tool' }]),
   },
 };

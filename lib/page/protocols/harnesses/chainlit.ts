@@ -1,5 +1,6 @@
 // Chainlit 2: an app's steps and messages, over socket.io. Seen on 2.10.0.
 import type { Loose } from '../../../model/json';
+import { keptTitle } from '../../../model/names';
 import type { Phase } from '../../../model/signal';
 import { socketIo, type Packet } from '../../framing/socket-io';
 import type { Link, Protocol, RunWriter } from '../protocol';
@@ -88,7 +89,8 @@ export const chainlit: Protocol = {
       if (type === 'run' && name.startsWith('on_')) readHandler(step, Boolean(isOver));
       else if (type === 'tool') {
         steps.set(id, type);
-        at(run, start).running(id, name);
+        // An app may put the user's words in a step's name.
+        at(run, start).running(id, keptTitle(name), 'harness', name);
         if (isOver) at(run, end).result(id, { failed: isError === true });
       } else if (event === 'stream_start') {
         const isMessage = type === 'assistant_message';

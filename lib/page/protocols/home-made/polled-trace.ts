@@ -1,5 +1,5 @@
 // An agent that never streams. Its finished reply, to the prompt or to a poll after it, lists the tools that it ran.
-import { keptName } from '../../../model/names';
+import { keptTitle } from '../../../model/names';
 import { isPost, type Link, type Protocol, type RunWriter } from '../protocol';
 import { FAILED, field, msOf, resultOf, sessionOf, toolOf, word, type Fields } from './fields';
 
@@ -84,6 +84,6 @@ export const polledTrace: Protocol = {
 function isEntry(entry: unknown): boolean {
   return (
     msOf(entry) !== undefined &&
-    Boolean(word(entry, 'tool toolname') ?? (keptName(toolOf(entry) ?? '') && resultOf(entry)))
+    Boolean(word(entry, 'tool toolname') ?? (keptTitle(toolOf(entry) ?? '') && resultOf(entry)))
   );
 }

@@ -1,5 +1,5 @@
 // Server-sent steps: a call is proposed, checked (allowed, approval required or refused), and run in so many ms.
-import { keptName } from '../../../model/names';
+import { keptName, keptTitle } from '../../../model/names';
 import { isPost, type Protocol, type RunWriter } from '../protocol';
 import { field, msOf, REFUSED, resultOf, sessionOf, toolOf, word, type Fields } from './fields';
 import { STEPS } from './step-names';
@@ -51,7 +51,8 @@ export const stepStream: Protocol = {
           .prompt({ agoMs: isPost(link) ? link.age() : agoMs }));
       }
 
-      function read({ name, fields, age }: Said): void {
+      function read(said: Said): void {
+        const { name, fields, age } = said;
         const [step, agoMs] = [STEPS.get(name), link.age() - age];
         const [tool, id] = [toolOf(fields) ?? toolOf(fields?.call), word(fields, 'callid toolcallid id')];
         const own = open.find((other) => other.call === id) ?? open.find((other) => !tool || other.tool === tool);
@@ -59,7 +60,8 @@ export const stepStream: Protocol = {
         if (step === 'proposed' && tool) {
           const writer = begin(agoMs).with({ agoMs });
           open.push({ call: id ?? `#${count++}`, tool });
-          writer.call(open.at(-1)!.call, tool);
+          // Unless the proposal says that it is a tool's, its name is a free title.
+          writer.call(open.at(-1)!.call, showsAnAgent(said, []) ? tool : keptTitle(tool));
         } else if (own && (step === 'checked' || step === 'run' || (step === 'failed' && (id ?? tool)))) {
           const writer = begin(agoMs).with({ agoMs });
           if (step === 'checked' && readVerdict(writer, own.call, name, fields)) return;
