@@ -1,9 +1,10 @@
-import { keyOf } from '../../model/identity';
-import { keptSessionId } from '../../model/names';
-import type { Signal, Stamped } from '../../model/signal';
-import type { OpenRun } from '../../model/state';
+// A released step must always give the same result, so this file imports no code that may change.
 import type { Span } from '../../model/timeline';
-import type { Database, SessionRecord, Upgrading } from './database';
+import type { Database, RunRecord, SessionRecord, Upgrading, UsageRecord } from './database';
+import { keptId, keptModel, keptName, keptSessionId } from './names-3';
+
+/** Version 1 kept a state for each session where later ones have a journal for each run. */
+const STATES = 'states' as 'usage';
 
 /** Step `n` takes the database from version `n` to the next. A released step never changes: add one. */
 export const MIGRATIONS: ((db: Database, tx: Upgrading) => void | Promise<void>)[] = [
@@ -17,122 +18,109 @@ export const MIGRATIONS: ((db: Database, tx: Upgrading) => void | Promise<void>)
     db.createObjectStore(STATES, { keyPath: 'key' });
     db.createObjectStore('usage', { keyPath: 'origin' });
   },
-  async (db, tx) => {
+  (db, tx) => {
     tx.objectStore('runs').createIndex('id', ['session', 'id']);
     const journals = db.createObjectStore('journals', { keyPath: ['session', 'startedAt'] });
     journals.createIndex('names', 'names', { multiEntry: true });
     for (const name of ['openIn', 'liveIn', 'endedAt'] as const) journals.createIndex(name, name);
     db.createObjectStore('signals', { keyPath: ['session', 'startedAt', 'page'] });
     db.createObjectStore('undo', { autoIncrement: true });
-
-    for (const session of await tx.objectStore('sessions').getAll()) await hashSecretId(tx, session);
-    for (const state of (await tx.objectStore(STATES).getAll()) as unknown as StateRecord[])
-      await replaceState(tx, state);
     db.deleteObjectStore(STATES);
+  },
+  async (_db, tx) => {
+    // These hold ids as they came. Without them, a run that was open goes no further, and a half-done import stays.
+    await Promise.all((['journals', 'signals', 'undo'] as const).map((name) => tx.objectStore(name).clear()));
+    const stored = await tx.objectStore('sessions').getAll();
+    const sessions = [];
+    // Version 2 hashed some ids that version 1 had stored as they came, so one session may have two records.
+    for (const [key, parts] of Map.groupBy(stored, (each) => `${each.origin} ${keptSessionId(each.protocol, each.id)}`))
+      sessions.push(await rewriteSession(tx, key, parts));
+    await countUsage(tx, sessions);
   },
 ];
 
-/** Version 1 kept a state for each session where version 2 has a journal for each run. */
-const STATES = 'states' as 'usage';
+const sum = (records: { bytes: number }[]): number => records.reduce((total, { bytes }) => total + bytes, 0);
+const under = (...prefix: (string | number)[]): IDBKeyRange => IDBKeyRange.bound(prefix, [...prefix, []]);
+/** Without its undefined fields. */
+const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
 
-interface StateRecord {
-  origin: string;
-  state: { id: string; protocol: string; model?: string; parentId?: string; run?: OpenRun };
-}
-
-/** Version 1 stored a home-made agent's session under an id that may be a credential. */
-async function hashSecretId(tx: Upgrading, session: SessionRecord): Promise<void> {
-  const id = keptSessionId(session.protocol, session.id);
-  if (id === session.id) return;
-  const key = `${session.origin} ${id}`;
-  await tx.objectStore('sessions').delete(session.key);
-  await tx.objectStore('sessions').put({ ...session, id, key });
-  for (const name of ['runs', 'spans'] as const) {
-    const range = IDBKeyRange.bound([session.key], [session.key, []]);
-    for (const record of await tx.objectStore(name).getAll(range))
-      await tx.objectStore(name).put({ ...record, session: key });
-    await tx.objectStore(name).delete(range);
+async function rewriteSession(tx: Upgrading, key: string, parts: SessionRecord[]): Promise<SessionRecord> {
+  const runs: RunRecord[] = [];
+  // The runs that stay in place come first, so that those which move are not taken for them.
+  for (const part of parts.toSorted((a, b) => Number(b.key === key) - Number(a.key === key))) {
+    for (const run of await tx.objectStore('runs').getAll(under(part.key))) runs.push(await rewriteRun(tx, key, run));
+    await tx.objectStore('sessions').delete(part.key);
   }
-}
+  runs.sort((a, b) => a.startedAt - b.startedAt);
 
-/** Gives a run that was open a journal, so that it can go on. */
-async function replaceState(tx: Upgrading, { origin, state }: StateRecord): Promise<void> {
-  const usage = tx.objectStore('usage');
-  const own = await usage.get(origin);
-  for (const counted of [own, own?.isPooled && (await usage.get('*'))]) {
-    if (counted) await usage.put({ ...counted, bytes: counted.bytes - JSON.stringify(state).length });
-  }
-
-  const { protocol, run: open } = state;
-  const id = keptSessionId(protocol, state.id);
-  const session = `${origin} ${id}`;
-  const run = open && (await tx.objectStore('runs').get([session, open.startedAt]));
-  if (!open || !run) return;
-  const { startedAt } = run;
-  const pages = await tx.objectStore('spans').getAll(IDBKeyRange.bound([session, startedAt], [session, startedAt, []]));
-  const facts: [number, Signal][] = [
-    [0, run.joined ? { type: 'start', joined: true } : { type: 'prompt' }],
-    [0, { type: 'info', model: run.model, parent: state.parentId }],
-    [0, { type: 'usage', input: run.inputTokens, output: run.outputTokens }],
-    ...pages.flatMap(({ spans }) => spans).flatMap((span, index) => factsOf(span, `${index}`)),
-    ...run.openSpans.flatMap((span, index) =>
-      factsOf(span, open.asks.find(({ call }) => call === span.callId)?.id ?? `open ${index}`).slice(0, 1),
-    ),
-    [run.durationMs, { type: open.lost ? 'lost' : 'beat' }],
-  ];
-  const source = 'version-1';
-  const signals = facts
-    .sort(([a], [b]) => a - b)
-    .map(([ms, fact], seq): Stamped => ({
-      ...fact,
-      protocol,
-      session: id,
-      at: startedAt + ms,
-      source,
-      seq,
-      key: keyOf(fact) ?? `${source} ${seq}`,
-    }));
-  for (let page = 0; page * 100 < signals.length; page++) {
-    await tx
-      .objectStore('signals')
-      .put({ session, startedAt, page, signals: signals.slice(page * 100, (page + 1) * 100) });
-  }
-  await tx.objectStore('journals').put({
-    session,
-    origin,
-    startedAt,
-    id: open.id,
-    names: [[session, open.id ?? source]],
-    sources: open.lost ? [] : [source],
-    tabs: [],
-    openIn: [origin, open.activeAt],
-    liveIn: open.lost ? undefined : origin,
-    bytes: 0,
+  // The later record's name and title stand, and the earlier fills the gaps.
+  const joined = parts.sort((a, b) => a.updatedAt - b.updatedAt).reduce((all, part) => ({ ...all, ...plain(part) }));
+  const [id, parentId] = [joined.id, joined.parentId].map((each) => each && keptSessionId(joined.protocol, each));
+  const session = plain({
+    ...joined,
+    key,
+    id: id!,
+    parentId: parentId === id ? undefined : parentId,
+    isTitleImported: parts.findLast(({ title }) => title)?.isTitleImported,
+    model: joined.model && keptModel(joined.model),
+    outcome: runs.at(-1)?.outcome ?? ('unknown' as const),
+    startedAt: runs[0]?.startedAt ?? joined.startedAt,
+    runs: runs.length,
+    bytes: sum(runs),
   });
+  await tx.objectStore('sessions').put(session);
+  return session;
 }
 
-/** The facts that give a span, each with its time in the run. `id` serves where the span has none. */
-function factsOf(
-  { kind, startMs = 0, durationMs, tool, callId, outcome = 'unknown', attempt, batched }: Span,
-  id: string,
-): [number, Signal][] {
-  const [endMs, call] = [startMs + durationMs, callId ?? id];
-  switch (kind) {
-    case 'tool':
-      return [
-        [startMs, { type: 'tool', call, tool }],
-        [endMs, { type: 'result', call, outcome, batched }],
-      ];
-    case 'approval':
-      return [
-        [startMs, { type: 'ask', id, call: callId, tool }],
-        [endMs, { type: 'answer', id, decision: 'answered' }],
-      ];
-    case 'call':
-      return [[startMs, { type: 'call', call, tool }]];
-    case 'retry':
-      return [[startMs, { type: 'retry', attempt }]];
-    default:
-      return [[startMs, { type: 'phase', phase: kind }]];
+/** Puts a run under the session `key`, ends it if it was open, and applies the rules to its ids and names. */
+async function rewriteRun(tx: Upgrading, key: string, before: RunRecord): Promise<RunRecord> {
+  const [runs, pages] = [tx.objectStore('runs'), tx.objectStore('spans')];
+  const { session, openSpans, spanCount: _count, bytes: _bytes, ...summary } = before;
+  const closed = (await pages.getAll(under(session, before.startedAt))).flatMap(({ spans }) => spans);
+  const cutOff = openSpans.map(({ open: _open, ...span }): Span => {
+    return span.kind === 'tool' ? { ...span, outcome: 'unknown' } : span;
+  });
+  const text = JSON.stringify(
+    [...closed, ...cutOff].map((span) => ({
+      ...span,
+      tool: span.tool && (keptName(span.tool) ?? 'tool'),
+      callId: span.callId && keptId(span.callId),
+    })),
+  );
+  const run = plain({
+    ...summary,
+    id: summary.id && keptId(summary.id),
+    model: summary.model && keptModel(summary.model),
+    outcome: summary.outcome === 'running' ? 'unknown' : summary.outcome,
+  });
+
+  const isMoved = session !== key;
+  if (isMoved) await Promise.all([runs, pages].map((store) => store.delete(under(session, before.startedAt))));
+  // No two runs of a session may share a start.
+  if (isMoved) while (await runs.count([key, run.startedAt])) run.startedAt++;
+  const spans = JSON.parse(text) as Span[];
+  const bytes = JSON.stringify(run).length + key.length + text.length;
+  const after = { ...run, session: key, spanCount: spans.length, openSpans: [], bytes };
+  const writes: Promise<unknown>[] = [runs.put(after)];
+  if (isMoved || text !== JSON.stringify(closed)) {
+    for (let page = 0; page * 100 < spans.length; page++)
+      writes.push(
+        pages.put({ session: key, startedAt: run.startedAt, page, spans: spans.slice(page * 100, (page + 1) * 100) }),
+      );
+  }
+  await Promise.all(writes);
+  return after;
+}
+
+async function countUsage(tx: Upgrading, sessions: SessionRecord[]): Promise<void> {
+  const store = tx.objectStore('usage');
+  const pooled = new Set((await store.getAll()).filter(({ isPooled }) => isPooled).map(({ origin }) => origin));
+  const groups = Map.groupBy(sessions, ({ origin }) => origin);
+  const pool = sessions.filter(({ origin }) => pooled.has(origin));
+  if (pool.length > 0) groups.set('*', pool);
+  await store.clear();
+  for (const [origin, own] of groups) {
+    const usage: UsageRecord = { origin, sessions: own.length, bytes: sum(own) };
+    await store.put(pooled.has(origin) ? { ...usage, isPooled: true } : usage);
   }
 }

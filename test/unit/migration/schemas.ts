@@ -26,5 +26,7 @@ export const SCHEMAS: Record<number, Record<string, { keyPath: KeyPath; indexes:
     usage: { keyPath: 'origin', indexes: {} },
   },
 };
+// Version 3 changed what is stored, and not where.
+SCHEMAS[3] = SCHEMAS[2]!;
 
 type KeyPath = string | string[] | null;
