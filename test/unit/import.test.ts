@@ -98,6 +98,23 @@ test('an import merges by run, and what history says of the session stands', asy
   expect(await listSessions()).toMatchObject([{ runs: 3, model: 'm2', startedAt: AT }]);
 });
 
+test('an older export gets the hashes that history has, and a session that it holds under both is one', async () => {
+  const runWith = (ms: number, id: string) => runOf(AT + ms, [call('bash', 0, 5, { callId: id })], { id });
+  const [chat, first, second] = ['Tax questions', 'ann@example.com', 'bob@example.com'];
+  const file = [
+    sessionOf(chat, [runWith(0, first)], { name: 'Taxes' }),
+    sessionOf(keptId(chat), [runWith(100, second)]),
+    sessionOf('helper', [runWith(50, 'a')], { parentId: chat }),
+  ];
+  expect(await add(file)).toMatchObject({ added: 3 });
+  expect(await stored()).toEqual([
+    sessionOf('helper', [runWith(50, 'a')], { parentId: keptId(chat) }),
+    sessionOf(keptId(chat), [runWith(0, keptId(first)), runWith(100, keptId(second))], { name: 'Taxes' }),
+  ]);
+  expect(await listSessions({ keep: ({ name }) => name === 'Taxes' })).toMatchObject([{ runs: 2 }]);
+  expect(await add(file)).toEqual(counts({ known: 3 }));
+});
+
 test('a running run arrives as one whose end was not seen, and a later export completes it', async () => {
   const open = phase('tool', 100, 400, { tool: 'bash', open: true });
   const early = sessionOf('s', [runOf(AT, [open], { outcome: 'running' })]);

@@ -1,4 +1,6 @@
 // A file is read twice: once to check all of it, and once to store it.
+import { keptId, keptSessionId } from '../../model/names';
+import { compact } from '../../model/spans';
 import type { RunSummary, Session, SessionSummary } from '../../model/timeline';
 import { sessionKey } from '../../storage/history/database';
 import { merging, type Merged } from '../../storage/history/merge';
@@ -61,10 +63,26 @@ export function storeFile({ file, sessions }: Checked, { isLeftOut, onBegin, ...
       else if (run.id) ids.add(run.id);
     }
     if (session) ids.clear();
-    return { ...sessions[index]!, runs: runs.filter((run) => !isLeftOut?.(run)) };
+    return withKeptIds({ ...sessions[index]!, runs: runs.filter((run) => !isLeftOut?.(run)) });
   }
   return merging((merge) => {
     onBegin?.();
-    return parseTimeline(file, (parts) => merge(parts.map(sessionOf)), task);
+    async function store(parts: Part[]): Promise<void> {
+      // An older file may hold one session twice, under its id and under its hash. One merge takes a session once.
+      const copies = [...Map.groupBy(parts.map(sessionOf), sessionKey).values()];
+      await merge(copies.map(([first]) => first!));
+      for (const other of copies.flatMap((each) => each.slice(1))) await merge([other]);
+    }
+    return parseTimeline(file, store, task);
   }, task.signal);
+}
+
+/** Earlier versions exported ids that history now has the hashes of. */
+function withKeptIds(session: Session): Session {
+  for (const run of session.runs) {
+    run.id &&= keptId(run.id);
+    for (const span of run.spans) span.callId &&= keptId(span.callId);
+  }
+  const [id, parentId] = [session.id, session.parentId].map((each) => each && keptSessionId(session.protocol, each));
+  return compact({ ...session, id: id!, parentId: parentId === id ? undefined : parentId });
 }

@@ -1,8 +1,6 @@
 // The timeline format, as a file must have it. The checks are plain functions: a backup has millions of spans, and a
 // schema library takes longer over each than the database takes to store it.
 import { LIMITS } from '../../model/limits';
-import { keptSessionId } from '../../model/names';
-import { compact } from '../../model/spans';
 import { inOrder, SPAN_KINDS, type Run, type SessionSummary, type Span } from '../../model/timeline';
 
 type Expectation =
@@ -145,7 +143,5 @@ const summary = record<SessionSummary>({
 export function checkSession(value: unknown): SessionSummary {
   const session = summary(value);
   at('runs', list, object(value).runs);
-  // Version 0.1 exported some ids that may be credentials. History has their hashes.
-  const [id, parentId] = [session.id, session.parentId].map((each) => each && keptSessionId(session.protocol, each));
-  return compact({ ...session, id: id!, parentId: parentId === id ? undefined : parentId });
+  return session;
 }
