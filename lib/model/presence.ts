@@ -42,6 +42,8 @@ export interface Title {
 export interface FrameSessions {
   /** The titles that have changed since the last call, by session id. */
   takeTitles(): [string, string][];
+  /** The page's own id for a session that is known by a hash. */
+  idInPage(session: string): string | undefined;
   /** The user wants this session. If it does not come on screen, the overlay says which one to look for. */
   seek(session: string, isOpening: boolean): void;
 }

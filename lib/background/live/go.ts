@@ -24,8 +24,14 @@ export async function openSession(
   const { sessionIn, openBy = {} } = DESCRIPTORS[protocol] ?? {};
   const pattern = sessionIn && !sessionIn.storageKey ? sessionIn.pattern.source : '';
   const { executeScript } = browser.scripting;
+  const [own] = await executeScript({
+    target,
+    args: [id],
+    func: (id: string) => globalThis.waitlightSessions?.idInPage(id),
+  });
+  const idInPage = (own?.result as string | undefined) ?? id;
   // React's keys can be seen only from the page's own world.
-  const [answer] = await executeScript({ target, world: 'MAIN', func: openInPage, args: [id, pattern, openBy] });
+  const [answer] = await executeScript({ target, world: 'MAIN', func: openInPage, args: [idInPage, pattern, openBy] });
   await executeScript({
     target,
     args: [id, answer?.result === true],
@@ -61,7 +67,7 @@ async function openInPage(id: string, pattern: string, { entry, reveal, address,
     return match ? match[1] : undefined;
   }
   const links = all('a[href]:not([target=_blank], [download])') as HTMLAnchorElement[];
-  const link = links.find((each) => idIn(each) === id);
+  const link = links.find((each) => [id, encodeURIComponent(id)].includes(idIn(each) ?? ''));
   const control = all(entry).find(isEntry) ?? (address === 'push' ? undefined : link);
   control?.click();
 

@@ -1,6 +1,7 @@
 import { ask } from '../../messaging/messages';
 import type { Relay } from '../relay';
 import { isNameTooLong, validSignal } from './validate';
+import { LIMITS } from '../../model/limits';
 import { asleep, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
@@ -34,6 +35,15 @@ export function startTab(relay: Relay): Tab {
   /** By session. A queued run can begin and end before the failure ahead of it has been reported. */
   const failures = new Map<string, RunSummary>();
 
+  /** What the page calls each session whose id is hashed, to find it there again. Least recently heard first. */
+  const idsInPage = new Map<string, string>();
+
+  function noteId(session: string, own: string): void {
+    if (own === session || own.length > 10 * LIMITS.id) return;
+    idsInPage.delete(session);
+    if (idsInPage.set(session, own).size > LIMITS.sessionsInTab) idsInPage.delete(idsInPage.keys().next().value!);
+  }
+
   function report(): Report {
     const aheadMs = relay.aheadMs();
     const all = [...tracker.sessions.values()];
@@ -62,7 +72,11 @@ export function startTab(relay: Relay): Tab {
   const titles = createTitles(tracker, refresh, relay.lifetime);
   const notes = createNotes(tracker, titles);
   notes.listen(refresh);
-  globalThis.waitlightSessions = { takeTitles: () => (queueMicrotask(refresh), titles.take()), seek: notes.seek };
+  globalThis.waitlightSessions = {
+    takeTitles: () => (queueMicrotask(refresh), titles.take()),
+    idInPage: (session) => idsInPage.get(session),
+    seek: notes.seek,
+  };
   const setAway = (away: boolean) => (): void => {
     isAway = away;
     if (away) uplink.leave();
@@ -106,6 +120,7 @@ export function startTab(relay: Relay): Tab {
     relay.subscribe({
       signal(message, at) {
         const signal = validSignal(message);
+        if (signal) noteId(signal.session, String((message as { session: unknown }).session));
         if (signal) tracker.take(signal, at, isLate() || (message as { late?: unknown }).late === true);
         if (signal && isNameTooLong(message as object)) relay.notices.name = true;
       },
