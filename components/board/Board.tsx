@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { goingKeys } from '../../lib/reports/in-progress';
 import { writeSettings } from '../../lib/storage/settings';
 import { t } from '../../lib/text/i18n';
+import { labelledKey } from '../../lib/text/labels';
 import { useSettings } from '../ui/hooks';
 import { useLive } from '../ui/live';
 import { useRoute } from '../ui/route';
@@ -52,7 +53,7 @@ export function Board(): JSX.Element {
     <Layout view={view} place={view === 'session' ? route.key : view} bar={bar}>
       {view === 'session' && (
         <SessionView
-          key={route.key}
+          key={labelledKey(route.key)}
           sessionKey={route.key}
           runAt={route.runAt}
           live={live}

@@ -1,8 +1,9 @@
 import type { JSX } from 'preact';
 import { foldCards, type Card } from '../../lib/content/cards/cards';
-import { labelOf, messageOf } from '../../lib/content/cards/messages';
+import { messageOf } from '../../lib/content/cards/messages';
 import type { Note } from '../../lib/content/sessions/notes';
 import { t } from '../../lib/text/i18n';
+import { labelOf } from '../../lib/text/labels';
 import { clockText, durationText } from '../../lib/text/time';
 import type { CardsForm } from './forms';
 import { Icon } from '../ui/Icon';
@@ -56,7 +57,7 @@ function NoteCard({ note: { kind, text, action, act } }: { note: Note }): JSX.El
 
 function ToolCard({ card, snapshot: { settings, now }, actions }: Props & { card: Card }): JSX.Element {
   const { key, tool, state, count } = card;
-  const name = labelOf(settings, tool);
+  const name = labelOf(tool);
   const message = messageOf(settings, card);
   return (
     <li class="card" data-state={state}>

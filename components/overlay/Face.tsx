@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import type { Landmarks } from '../../lib/content/placement/landmarks';
 import { isWait } from '../../lib/model/state';
 import { t } from '../../lib/text/i18n';
+import { labelOf } from '../../lib/text/labels';
 import type { Forms } from './forms';
 import { heatStyle } from './heat';
 import { Icon, type IconName } from '../ui/Icon';
@@ -23,7 +24,7 @@ export function Face({ snapshot, button: { box, theme }, forms }: Props): JSX.El
   // The heat never shows without its caption, which is the label's to carry if there is room for a label.
   const needsCaption = isWait(state) && !forms.label;
   if (needsCaption && (box.width < LEAST_FOR_CAPTION.width || box.height < LEAST_FOR_CAPTION.height)) return null;
-  const name = forms.name && tool;
+  const name = forms.name && tool && labelOf(tool);
   const isSmall = forms.name === 'small';
   const style = {
     left: `${box.x}px`,

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import { labelOf } from '../../lib/content/cards/messages';
 import type { Landmarks } from '../../lib/content/placement/landmarks';
 import { t } from '../../lib/text/i18n';
+import { labelOf } from '../../lib/text/labels';
 import { stateText } from '../../lib/text/status';
 import { Cards, type CardActions } from './Cards';
 import { Face } from './Face';
@@ -22,7 +22,6 @@ interface Props {
 /** The button shows what is going on, the label for how long, and the cards what those two do not: the other calls. */
 export function Overlay({ snapshot, landmarks, forms, pill, actions }: Props): JSX.Element {
   const { settings, status } = snapshot;
-  const labelled = { ...snapshot, status: { ...status, tool: status.tool && labelOf(settings, status.tool) } };
   const failure = shownCards(snapshot).findLast(({ state }) => state === 'failed');
   const button = landmarks?.button;
   const hasFace = status.state !== 'idle' && button && !button.isCovered;
@@ -36,14 +35,14 @@ export function Overlay({ snapshot, landmarks, forms, pill, actions }: Props): J
   return (
     <div class="overlay" lang={t('language')} data-ramp={settings.ramp} style={style}>
       <span class="spoken" role="status">
-        {stateText(labelled.status)}
+        {stateText(status)}
       </span>
       <span class="spoken" aria-live="polite">
-        {failure && `${labelOf(settings, failure.tool)}: ${t('outcome_failed')}`}
+        {failure && `${labelOf(failure.tool)}: ${t('outcome_failed')}`}
       </span>
-      {hasFace && <Face snapshot={labelled} button={button} forms={forms} />}
+      {hasFace && <Face snapshot={snapshot} button={button} forms={forms} />}
       {forms.cards && <Cards snapshot={snapshot} form={forms.cards} actions={actions} />}
-      {forms.label && <Label snapshot={labelled} forms={forms} pill={button ? undefined : pill} />}
+      {forms.label && <Label snapshot={snapshot} forms={forms} pill={button ? undefined : pill} />}
     </div>
   );
 }

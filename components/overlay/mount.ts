@@ -1,5 +1,6 @@
 import heatCss from '../../assets/styles/heat.css?inline';
 import overlayCss from '../../assets/styles/overlay.css?inline';
+import { titled } from '../../lib/content/cards/cards';
 import { createSpeaker } from '../../lib/content/cards/speech';
 import { CardStore } from '../../lib/content/cards/store';
 import { sessionOnScreen } from '../../lib/content/sessions/on-screen';
@@ -7,6 +8,7 @@ import type { Tab } from '../../lib/content/sessions/tab';
 import { statusAt, statusOf } from '../../lib/model/status';
 import { DESCRIPTORS } from '../../lib/page/protocols/descriptors';
 import { DEFAULTS, watchSettings } from '../../lib/storage/settings';
+import { setLabels } from '../../lib/text/labels';
 import { createHost } from './host';
 import { createRenderer } from './renderer';
 import { createScheduler, type Check, type Drawn } from './scheduler';
@@ -56,7 +58,7 @@ export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
     }
     published = { id, summary, cards };
 
-    const snapshot = { now, settings, status, run, cards, cardsPage, note };
+    const snapshot = { now, settings, status: titled(status, cards), run, cards, cardsPage, note };
     wasShown ||= !isBlank(snapshot);
     if (wasShown) attach();
     speak(settings, cards, now);
@@ -94,6 +96,7 @@ export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
   notes.listen(() => relay.lifetime.aborted || publish());
   watchSettings((changed) => {
     settings = changed;
+    setLabels(settings.tools);
     renderer.forgetButton('any');
     scheduler.settle();
   }, relay.lifetime);

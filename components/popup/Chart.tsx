@@ -51,7 +51,7 @@ export function Chart({ detail }: { detail: RunDetail }): VNode | null {
                       title={spanText(span)}
                       style={{ '--from': share(span.startMs!), '--to': share(span.startMs! + span.durationMs) }}
                     >
-                      {span.kind === 'tool' && span.durationMs / totalMs > LETTER * 5 && span.tool}
+                      {span.kind === 'tool' && span.durationMs / totalMs > LETTER * 5 && stepName(span)}
                     </i>
                   ))}
                 </div>

@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks';
 import { command } from '../../lib/messaging/command';
 import { readSession } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
-import { useHistory } from '../ui/hooks';
+import { labelledKey } from '../../lib/text/labels';
+import { useHistory, useSettings } from '../ui/hooks';
 import { useLive } from '../ui/live';
 import { LiveList } from './Lists';
 import { SessionView } from './SessionView';
@@ -13,6 +14,8 @@ import './popup.css';
 /** The side panel: every live session, beside any page. A click goes to one, and shows its runs under the list. */
 export function Panel(): VNode {
   const { presences, live, now } = useLive(1000);
+  // For the labels of tools.
+  useSettings();
   const [picked, setPicked] = useState<string>();
   const { value: record } = useHistory(
     async () => (picked ? readSession(picked) : undefined),
@@ -39,7 +42,14 @@ export function Panel(): VNode {
           </div>
         )}
         {session && (
-          <SessionView key={session.key} session={session} stored={stored} live={live} now={now} onPick={setPicked} />
+          <SessionView
+            key={labelledKey(session.key)}
+            session={session}
+            stored={stored}
+            live={live}
+            now={now}
+            onPick={setPicked}
+          />
         )}
       </main>
     </>

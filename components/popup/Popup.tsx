@@ -5,6 +5,7 @@ import { diagnose } from '../../lib/background/live/diagnosis';
 import { webOrigin } from '../../lib/background/live/inspect';
 import { faultOf } from '../../lib/storage/saving-fault';
 import { t } from '../../lib/text/i18n';
+import { labelledKey } from '../../lib/text/labels';
 import { useHistory, useSettings } from '../ui/hooks';
 import { useLive } from '../ui/live';
 import { chooseSession, keysInTab, keysOfBadge } from './choose';
@@ -70,7 +71,7 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
           <HistoryList onPick={pick} />
         ) : session ? (
           <SessionView
-            key={session.key}
+            key={labelledKey(session.key)}
             session={session}
             stored={chosen?.stored}
             live={live}

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { runAt } from '../../lib/model/timeline';
 import { t } from '../../lib/text/i18n';
+import { labelOf } from '../../lib/text/labels';
 import { exactText } from '../../lib/text/time';
 import { timeSentence } from '../../lib/text/time-sentence';
 import { IconButton } from '../ui/Icon';
@@ -109,7 +110,7 @@ function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
         {kinds.flatMap(({ kind, ms }) => [
           line(kind, t(`kind_${kind}`), ms),
           ...(kind === 'tool' ? (rest[0] ? [...named, others] : named) : []).map((each) =>
-            line(kind, each.tool || t('label_tool'), each.ms, true),
+            line(kind, labelOf(each.tool) || t('label_tool'), each.ms, true),
           ),
         ])}
       </tbody>

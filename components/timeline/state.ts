@@ -161,7 +161,7 @@ function matcher({ text, kind }: StepFilter): ((step: StepRow) => boolean) | und
     if (kind && span.kind !== kind && span.outcome !== kind) return false;
     const key = `${span.kind} ${span.question} ${span.outcome} ${span.tool}`;
     if (!verdicts.has(key)) {
-      const words = [nameOf(step), span.outcome && t(`outcome_${span.outcome}`)];
+      const words = [nameOf(step), span.tool, span.outcome && t(`outcome_${span.outcome}`)];
       verdicts.set(key, words.join(' ').toLowerCase().includes(wanted));
     }
     return verdicts.get(key)!;

@@ -5,12 +5,14 @@ import { sessionKey, type SessionRecord } from '../../lib/storage/history/databa
 import { readSession } from '../../lib/storage/history/read';
 import { watchPresences } from '../../lib/storage/presences';
 import { watchSettings, type Settings } from '../../lib/storage/settings';
+import { setLabels } from '../../lib/text/labels';
 
+/** The settings. It also gives the page's text the user's labels. */
 export function useSettings(): Settings | undefined {
   const [settings, setSettings] = useState<Settings>();
   useEffect(() => {
     const mounted = new AbortController();
-    watchSettings(setSettings, mounted.signal);
+    watchSettings((changed) => (setLabels(changed.tools), setSettings(changed)), mounted.signal);
     return () => mounted.abort();
   }, []);
   return settings;

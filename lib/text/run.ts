@@ -1,10 +1,12 @@
 // A run and its steps, in words.
 import type { RunSummary, Span } from '../model/timeline';
 import { t } from './i18n';
+import { labelOf } from './labels';
 import { NONE } from './number';
 import { durationText } from './time';
 
-export function stepName({ kind, tool, attempt, question }: Span): string {
+export function stepName({ kind, tool: name, attempt, question }: Span): string {
+  const tool = name && labelOf(name);
   if (kind === 'tool') return tool || t('label_tool');
   if (kind === 'call') return tool ? t('status_call', tool) : t('kind_call');
   if (kind === 'approval' && question) return t('step_question');

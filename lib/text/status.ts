@@ -1,13 +1,14 @@
 // What a session is doing, in words.
 import { quietFor, type Status } from '../model/status';
 import { t } from './i18n';
+import { labelOf } from './labels';
 import { clockText } from './time';
 
 /** A state without its clock: "Running tool: bash". */
 export function stateText({ state, tool, attempt }: Status): string {
-  if (state === 'approval' && tool) return t('status_approvalFor', tool);
+  if (state === 'approval' && tool) return t('status_approvalFor', labelOf(tool));
   if (state === 'retry' && attempt) return `${t('status_retry')} (${attempt})`;
-  return t(`status_${state}`, tool ?? '');
+  return t(`status_${state}`, labelOf(tool ?? ''));
 }
 
 /** The whole label: "Running tool: bash +2 · 3s", "Reasoning · waited 50s · no activity for 45s". */

@@ -2,6 +2,7 @@ import { breakdown, type Share } from '../model/breakdown';
 import type { Run } from '../model/timeline';
 import type { SubagentRun } from '../model/waits';
 import { t } from './i18n';
+import { labelOf } from './labels';
 import { clockText, durationText } from './time';
 
 const NAMED_TOOLS = 2;
@@ -14,7 +15,7 @@ export function timeSentence(run: Run, subagents: SubagentRun[] = []): string {
   const wording = (share: Share): ((time: string) => string) => {
     const { kind, tool } = share;
     if (others.includes(share)) return (time) => t('spent_otherTools', time, others.length);
-    if (kind === 'tool') return (time) => (tool ? t('spent_tool', time, tool) : t('spent_someTool', time));
+    if (kind === 'tool') return (time) => (tool ? t('spent_tool', time, labelOf(tool)) : t('spent_someTool', time));
     if (kind === 'approval' || kind === 'retry' || kind === 'compaction' || kind === 'unseen')
       return (time) => t(`spent_${kind}`, time);
     // In a run inferred from the DOM, silence may have been a tool's.

@@ -3,6 +3,7 @@ import type { ToolOutcome } from '../../../lib/model/signal';
 import type { RunOutcome } from '../../../lib/model/timeline';
 import type { Figures, Filter } from '../../../lib/reports/stats/figures';
 import { t, type MessageKey } from '../../../lib/text/i18n';
+import { labelOf } from '../../../lib/text/labels';
 import { hostText } from '../../../lib/text/session';
 
 /** What the controls hold. An empty one filters nothing. Days are as a date field gives them. */
@@ -64,7 +65,7 @@ export function Filters({ chosen, choices, onChange }: Props): JSX.Element {
     <div class="filters" role="group" aria-label={t('board_filters')}>
       {select('origin', 'board_site', options(chosen.origin, choices?.origins, hostText))}
       {select('model', 'label_model', options(chosen.model, choices?.models))}
-      {select('tool', 'label_tool', options(chosen.tool, choices?.tools))}
+      {select('tool', 'label_tool', options(chosen.tool, choices?.tools, labelOf))}
       {select(
         'outcome',
         'board_outcome',

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Figure, Series } from '../../../lib/reports/stats/figures';
 import type { Periods } from '../../../lib/reports/stats/periods';
 import { t } from '../../../lib/text/i18n';
+import { labelOf } from '../../../lib/text/labels';
 import { countText, NONE, percentText } from '../../../lib/text/number';
 import { durationText } from '../../../lib/text/time';
 import { changeAddress, useAddress } from '../../ui/route';
@@ -33,7 +34,7 @@ export function SeriesTable({ of, all, periods, note }: Props): JSX.Element {
     (a, b) => (b[order] ?? -1) - (a[order] ?? -1) || b.count - a.count || a.name.localeCompare(b.name),
   );
   const plotted = all.find(({ name }) => name === plottedName) ?? sorted[0];
-  const nameOf = ({ name }: Series): string => name || t('board_unnamed');
+  const nameOf = ({ name }: Series): string => (of === 'tools' ? labelOf(name) : name) || t('board_unnamed');
   const countName = t(of === 'tools' ? 'board_calls' : 'board_runs');
   const look = (column: keyof Figure): string =>
     column === 'denied' || column === 'total' ? 'number wide-only' : 'number';

@@ -2,14 +2,17 @@
 import browser from 'webextension-polyfill';
 import { placeText, sessionName } from '../../text/session';
 import { readSession } from '../../storage/history/read';
+import type { Settings } from '../../storage/settings';
 import { readTitles } from '../../storage/titles';
 import { t } from '../../text/i18n';
+import { setLabels } from '../../text/labels';
 import { clockText, durationText } from '../../text/time';
 import { stateText } from '../../text/status';
 import type { Notice } from './decide';
 import { iconFiles, lookOf } from './looks';
 
-export async function notify(notice: Notice, quietSeconds: number): Promise<void> {
+export async function notify(notice: Notice, { quietSeconds, tools }: Settings): Promise<void> {
+  setLabels(tools);
   const { reason, session } = notice;
   const { key } = session;
   const named = (await readSession(key).catch(() => undefined)) ?? session;

@@ -101,7 +101,7 @@ async function review(): Promise<void> {
   if (settings.rememberTitles && presences.length > 0) rememberTitlesSoon();
 
   for (const key of withdrawn) void inOrder(() => withdraw(key));
-  for (const notice of notices) void inOrder(() => notify(notice, settings.quietSeconds));
+  for (const notice of notices) void inOrder(() => notify(notice, settings));
   await showOnToolbar(alerts.map(({ alert }) => alert!));
   listen(browser.tabs.onUpdated, markNewIcon, await markTabs(settings.markTabs ? alerts : [], presences));
 }

@@ -1,6 +1,7 @@
 // One session's tool cards, as a pure function of what the reducer did.
 import type { ToolOutcome } from '../../model/signal';
 import type { SessionState } from '../../model/state';
+import type { Status } from '../../model/status';
 import type { Span } from '../../model/timeline';
 import type { Change } from '../sessions/tracker';
 
@@ -8,6 +9,7 @@ export interface Card {
   /** Stays the same while the card is on screen. */
   key: number;
   call: string;
+  /** The call's free title if it has one, which only the overlay shows. */
   tool: string;
   state: 'running' | 'approval' | 'question' | ToolOutcome;
   /** When it took this state. */
@@ -25,6 +27,7 @@ export const LINGER_MS = 3000;
 export const LEAST_FAILED_MS = 1000;
 export const MOST_SHOWN = 5;
 const MOST_KEPT = 300;
+const UNNAMED = 'tool';
 
 const isAsking = ({ state }: Card): boolean => state === 'approval' || state === 'question';
 export const isOpen = (card: Card): boolean => card.state === 'running' || isAsking(card);
@@ -43,7 +46,9 @@ export function nextCards(before: Card[], { state, spans, signal, ended }: Chang
   for (const call of open) {
     const card = cards.find((each) => each.call === call.call && (isOpen(each) || each.state === 'unknown'));
     if (card?.state === call.state) continue;
-    cards = card ? update(cards, card, { ...call, leavesAt: undefined }) : addCard(cards, call, at);
+    const title = signal.type === 'tool' && signal.call === call.call ? signal.title : undefined;
+    const named = { ...call, tool: title ?? (call.tool === UNNAMED ? card?.tool : undefined) ?? call.tool };
+    cards = card ? update(cards, card, { ...named, leavesAt: undefined }) : addCard(cards, named, at);
   }
   for (const card of cards) {
     const isCutOff = isOpen(card) && !open.some(({ call }) => call === card.call);
@@ -59,6 +64,12 @@ export function nextCards(before: Card[], { state, spans, signal, ended }: Chang
     else if (signal.type === 'lost' && card.state === 'failed') cards = retire(cards, card, at + LINGER_MS);
   }
   return cards.length > MOST_KEPT ? mostUrgent(cards, MOST_KEPT) : cards;
+}
+
+/** A status whose call has no name takes the title from that call's card. */
+export function titled(status: Status, cards: Card[]): Status {
+  const card = status.tool === UNNAMED && cards.find((each) => isOpen(each) && each.since === status.since);
+  return card ? { ...status, tool: card.tool } : status;
 }
 
 export function dismiss(cards: Card[], key: number): Card[] {
@@ -101,7 +112,7 @@ function endCard(before: Card[], span: Span, at: number): Card[] {
   let count = 1;
   for (const other of cards) {
     if (state === 'ok' && other.state === 'failed') cards = retire(cards, other, other.since + LEAST_FAILED_MS);
-    const isRepeat = other.tool === tool && other.state === state && other.since <= card.since;
+    const isRepeat = other.tool === card.tool && other.state === state && other.since <= card.since;
     if (isRepeat && (state === 'ok' || ((state === 'failed' || state === 'denied') && isShown(other, at)))) {
       count += other.count;
       cards = dismiss(cards, other.key);

@@ -2,10 +2,6 @@
 import { DEFAULT_WAIT_DELAY_SECONDS, toolSettings, type Settings } from '../../storage/settings';
 import type { Card } from './cards';
 
-export function labelOf(settings: Settings, tool: string): string {
-  return toolSettings(settings, tool).label?.trim() || tool;
-}
-
 /** A card's wait or error message, and the time from which it shows. */
 export function messageOf(settings: Settings, { tool, state, since }: Card): { text: string; at: number } | undefined {
   const { waitMessage, errorMessage, waitDelaySeconds = DEFAULT_WAIT_DELAY_SECONDS } = toolSettings(settings, tool);

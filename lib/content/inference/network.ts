@@ -1,5 +1,6 @@
 // What the network shows of a run whose format no decoder knows. A page may draw late, or not at all while it is hidden.
 import { parseJson } from '../../model/json';
+import { keptTitle } from '../../model/names';
 import type { Hint } from '../../model/page-events';
 import type { Recorder } from './recorder';
 import { PAUSE_MS } from './reporter';
@@ -63,12 +64,13 @@ export class Network {
     for (const entry of this.recorder.responses.splice(0)) this.#finish(entry as PerformanceResourceTiming, origin);
   }
 
-  #hear({ kind, tool: name, isMarked }: Partial<Hint>, at: number): void {
+  #hear({ kind, tool, isMarked }: Partial<Hint>, at: number): void {
     const flows = at - this.latest.at < FLOW_MS;
     const count = flows && kind === this.latest.kind ? this.latest.count + 1 : 1;
     if (at - this.latest.at >= PAUSE_MS) this.phase = undefined;
     this.latest = { kind, at, count };
     if (flows) this.#flowedAt = at;
+    const name = typeof tool === 'string' ? keptTitle(tool) : undefined;
     if (kind === 'call') [this.call, this.phase] = [this.call ?? { name, at }, undefined];
     if (kind === 'result' || kind === 'mixed') this.call = this.phase = undefined;
     if (kind === 'mixed') this.hasStreamed = false;

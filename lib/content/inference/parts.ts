@@ -1,5 +1,6 @@
 // Tells the parts of a reply apart by their markup: the answer, the thoughts, a tool, a request for approval.
 import { ancestorsOf } from '../placement/dom';
+import { keptName, keptTitle, shownTitle } from '../../model/names';
 import type { ToolOutcome } from '../../model/signal';
 import { isButton, labelOf, markupOf, within, wordsIn } from './markup';
 
@@ -25,11 +26,11 @@ const TOOL_TITLES = [
 /** A title that names an action, such as "Searching the web", and not the model's own work. */
 const ACTION =
   /^ +((?!(work|process|load|generat|writ|prepar|wait|respond|answer|typ))[a-z]+ing |正在(调用|运行|执行|搜索|读取))/;
-const IDENTIFIER = /^[a-z_][\w.:-]{0,63}$/i;
+const IDENTIFIER = /^[a-z_$][\w.:-]{0,63}$/i;
 
-/** Markup that is there to hold a tool's name and nothing else: in an attribute, or else as its text. */
-const NAME_HOLDERS: { selector: string; attribute?: string; prefix?: string }[] = [
-  { selector: '[data-tool-name]', attribute: 'data-tool-name' },
+/** Markup that holds a tool's name: in an attribute, or else as its text. Unless it `isName`, it may hold a free title. */
+const NAME_HOLDERS: { selector: string; attribute?: string; prefix?: string; isName?: boolean }[] = [
+  { selector: '[data-tool-name]', attribute: 'data-tool-name', isName: true },
   { selector: '[data-tool]', attribute: 'data-tool' },
   { selector: '.tool-name, .toolName, .tool_name, [data-slot=tool-name], [data-testid=tool-name]' },
   // DeepSeek Harness 0.1.0-rc.8
@@ -44,6 +45,8 @@ export interface Tool {
   /** Absent for a call that only the network has shown. */
   element?: Element;
   name?: string;
+  /** The page's wording for a call with no name. It is shown, and not stored. */
+  title?: string;
 }
 
 /** A spinner, or markup that says that something is under way. */
@@ -99,24 +102,28 @@ export function toolAt(indicator: Element): Tool | undefined {
   const heading = indicator.closest(DISCLOSURE);
   const title = heading?.textContent.slice(0, 200) ?? '';
   const titled = TOOL_TITLES.map((pattern) => pattern.exec(title)?.[1]).find(Boolean);
-  if (heading && titled && !namesThoughts(heading)) return { element: heading, name: titled };
+  if (heading && titled && !namesThoughts(heading)) return { element: heading, name: keptTitle(titled) };
   const line = ancestorsOf(indicator).slice(0, REACH).filter(isTool);
   // A list of tools holds other calls' names too, so the search goes outwards only through the call's own wrappers.
-  const name = line.map((element, level) => nameIn(element, level > 0)).find(Boolean);
+  const found = line.flatMap((element, level) => namesIn(element, level > 0));
+  const name = found.find((each) => each.name)?.name;
   // Some pages draw thoughts with a tool's markup.
-  if (line[0]) return /^(thinking|thought|reasoning)$/i.test(name ?? '') ? undefined : { element: line[0], name };
+  if (line[0])
+    return /^(thinking|thought|reasoning)$/i.test(name ?? '')
+      ? undefined
+      : { element: line[0], name, title: found[0]?.title };
   const isAction = heading && ACTION.test(wordsIn(title)) && !namesThoughts(heading) && !heading.closest('nav, aside');
-  return isAction ? { element: heading } : undefined;
+  return isAction ? { element: heading, title: shownTitle(title) } : undefined;
 }
 
-function nameIn(tool: Element, mustBeAlone: boolean): string | undefined {
-  for (const { selector, attribute, prefix = '' } of NAME_HOLDERS) {
+function namesIn(tool: Element, mustBeAlone: boolean): Tool[] {
+  return NAME_HOLDERS.flatMap(({ selector, attribute, prefix = '', isName }) => {
     const [holder, another] = tool.matches(selector) ? [tool] : tool.querySelectorAll(selector);
-    if (!holder || (another && mustBeAlone)) continue;
-    const name = (attribute ? holder.getAttribute(attribute)! : holder.textContent).trim().slice(prefix.length);
-    if (IDENTIFIER.test(name)) return name;
-  }
-  return undefined;
+    if (!holder || (another && mustBeAlone)) return [];
+    const text = (attribute ? holder.getAttribute(attribute)! : holder.textContent).trim().slice(prefix.length);
+    const name = isName || IDENTIFIER.test(text) ? keptName(text) : undefined;
+    return { name, title: shownTitle(text) };
+  });
 }
 
 /** Most pages only take the running indicator away. A call that stays on the page with no error is taken to have succeeded. */

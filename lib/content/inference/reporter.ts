@@ -73,7 +73,7 @@ export class Reporter {
     for (const tool of begun) {
       const call = `inferred-${this.#ids++}`;
       this.#calls.push({ ...tool, call });
-      this.#report({ type: 'tool', call, tool: tool.name }, now);
+      this.#report({ type: 'tool', call, tool: tool.name, title: tool.name ? undefined : tool.title }, now);
       this.#endText();
     }
   }
