@@ -14,7 +14,6 @@ export default defineBackground(() => {
   serve();
   browser.tabs.onRemoved.addListener(dropTab);
   browser.tabs.onReplaced.addListener(moveTab);
-  browser.storage.local.onChanged.addListener(({ paused }) => paused && dropDeadFrames());
   browser.runtime.onStartup.addListener(() => void forgetTabs().catch(() => {}));
   keepScriptsInStep();
   void dropDeadFrames();

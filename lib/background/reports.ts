@@ -28,11 +28,12 @@ export async function update(sender: FrameAddress, { signals, source, report }: 
   if (evicted.length > 0) await removePresences(evicted);
   if (fitted) await writePresence(fitted);
 
-  const save = (): Promise<void> => record(frame.origin, frame.tabId, signals, (report ?? before)?.isTouched ?? false);
-  const isSaved = signals.length === 0 || paused || (await usingHistory('save', save)) !== undefined;
+  const save = (): Promise<boolean> =>
+    record(frame.origin, frame.tabId, signals, (report ?? before)?.isTouched ?? false);
+  const saved = signals.length === 0 || paused ? { value: false } : await usingHistory('save', save);
 
   if (!report && before && (await isAsleep(frame.tabId))) await writePresence(asleep(before));
   else if (!report && before) await dropFrames([frame], Date.now());
   settleSoon();
-  return { isSaved, isCut };
+  return { isSaved: saved !== undefined, needsState: saved?.value, isCut };
 }

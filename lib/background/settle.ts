@@ -3,6 +3,7 @@ import browser from 'webextension-polyfill';
 import { isGoing } from '../model/presence';
 import { sessionKey } from '../storage/history/database';
 import { liveJournals, pruneJournals } from '../storage/history/journals';
+import { fencePause } from '../storage/history/fences';
 import { amend } from '../storage/history/record';
 import { readPresences } from '../storage/presences';
 import { readSavingFault, usingHistory } from '../storage/saving-fault';
@@ -40,15 +41,38 @@ export async function settle(leftAt?: number): Promise<void> {
     // A page has thawed, or hears its server again.
     for (const { key, source } of watches) {
       const isKnown = live.some(({ session, sources }) => session === key && sources.includes(source));
-      if (!isKnown) await amend(key, undefined, [{ source, signal: { type: 'beat' } }]);
+      if (!isKnown) await amend(key, undefined, [{ source, signal: { type: 'activity' } }]);
     }
   });
   if (!done && (await readSavingFault()) !== 'newer') await browser.alarms.create(RETRY, { delayInMinutes: 1 });
 }
 
+/** Notes that the silent runs which pages still watch have lasted until now, since a browser that quits says no goodbye. */
+export async function markSilentRuns(): Promise<void> {
+  await usingHistory('upkeep', async () => {
+    const [presences, { paused }, at] = [await readPresences(), await readSettings(), Date.now()];
+    for (const { origin, source, sessions } of paused ? [] : presences) {
+      // A model that is writing shows by itself how far it got.
+      const silent = sessions.filter(
+        (each) => isGoing(each, at) && !['reasoning', 'output'].includes(each.status.state),
+      );
+      for (const { id } of silent)
+        await amend(sessionKey({ origin, id }), undefined, [{ source, signal: { type: 'activity' }, at }]);
+    }
+  });
+}
+
+/** Ends the runs in history as recording is paused, and keeps the time of the pause out. */
+async function followPause(): Promise<void> {
+  const { paused } = await readSettings();
+  await usingHistory('upkeep', () => fencePause(paused));
+  await settle(paused ? Date.now() : undefined);
+}
+
 /** Call it as the background starts. Settling that failed is tried again, though every tab may have gone. */
 export function startSettling(): void {
   onAlarm(RETRY, settleSoon);
+  browser.storage.local.onChanged.addListener(({ paused }) => void (paused && inTurn(followPause)));
   void inTurn(() => usingHistory('upkeep', pruneJournals));
 }
 

@@ -13,6 +13,8 @@ export interface Update {
 export interface Receipt {
   /** False if history failed, and the signals should be sent again. */
   isSaved: boolean;
+  /** History lacks the beginning of a run, and should be told what is open in it. */
+  needsState?: boolean;
   /** The report had more open runs than there is room for. */
   isCut?: boolean;
 }

@@ -1,49 +1,69 @@
-import type { Phase, RunEnding, Usage } from './signal';
+import type { AskFields, CallFields, Ending, Phase, RunEnding, Usage } from './signal';
 import type { RunSummary } from './timeline';
 
-/** What a tab keeps of a session. Finished spans are not kept, so its size does not grow with the session's length. */
+/** What a tab shows of a session. Finished spans are not kept, so its size does not grow with the session's length. */
 export interface SessionState {
   id: string;
   protocol: string;
   parentId?: string;
   model?: string;
-  run?: OpenRun;
+  /** Its open run. Of several, the one that needs the user, or else the latest. */
+  run?: RunState;
   /** The latest run that ended, and whether we learnt that from history. */
   last?: RunSummary & { replayed?: boolean };
-  /** The latest run, if its ending may still be taken back. */
-  resumable?: OpenRun;
 }
 
-/** A session whose run a tab left open, with the keys of the facts that history has of that run. */
-export interface Unfinished {
-  state: SessionState;
+/** A run that a tab left open, with the keys of the facts that history has of it. */
+export interface Unfinished extends Pick<SessionState, 'id' | 'protocol' | 'parentId'> {
+  run: RunState;
   keys: string[];
 }
 
-export interface OpenRun {
+/** Where a run stands after the facts so far. */
+export interface RunState {
   /** The harness's id for it. */
   id?: string;
-  /** Every id that it has been called by, the pages' own included. */
+  /** Every id that it has been called by. The first is a tab's own. */
   ids: string[];
+  model?: string;
   startedAt: number;
-  /** The latest activity. */
+  /** The latest activity, and the latest that the harness gave a time for. */
   activeAt: number;
+  reportedAt?: number;
   /** When the model's current unbroken wait began. */
   waitingSince: number;
   phase?: OpenPhase;
   calls: OpenCall[];
   asks: OpenAsk[];
-  /** How many calls have ended. */
+  /** How many calls have ended, and when the latest did. */
   endedCalls: number;
-  /** The sum of its steps' counts, and the harness's own total. Either may have missed some steps. */
+  resultAt?: number;
+  /** The sum of its requests' counts, and the harness's own total. Either may have missed some. */
   usage: Usage;
   usageTotal?: Usage;
-  keepalive?: { at: number; everyMs?: number };
+
+  /** It is only a prompt, which the harness has not taken up. */
+  isPrompt?: boolean;
+  /** It is work that followed an end with no prompt, so its own end may never be told. */
+  isUnprompted?: boolean;
+  isStopping?: boolean;
+  /** The latest finish, until a step takes it back. If one was taken back, its wire `finishesEarly`. */
+  finish?: Ending;
+  finishesEarly?: boolean;
+  /** Its latest reply has no more. */
+  isClosed?: boolean;
+  /** Unless it goes on within `forMs`, it has ended as `outcome`, or reads as `unknown`. `attempt` is a retry to come. */
+  wait?: { forMs: number; outcome?: RunEnding; attempt?: number };
+  /** An `unknown` end is taken back by any step, and any other only by a `resume`. */
+  end?: { outcome: RunEnding; timing?: Moment['timing'] };
+
+  /** The pages that are in contact with it. It is `lost` once there is none. */
+  sources: string[];
   lost?: boolean;
   /** When contact was lost, if no step has been heard since. */
   lostAt?: number;
-  /** The latest `pause`, if no step has been heard since. */
-  paused?: { forMs: number; outcome?: RunEnding; attempt?: number };
+  keepalive?: { at: number; everyMs?: number };
+
   joined?: boolean;
   rough?: boolean;
   inferred?: boolean;
@@ -62,25 +82,30 @@ export interface OpenPhase {
   attempt?: number;
 }
 
-export interface OpenCall {
+export interface OpenCall extends Pick<CallFields, 'runBy' | 'resultOptional'> {
   id: string;
   tool: string;
+  /** A call is `held` from an ask or a pause until it is said to run. */
+  stage: 'writing' | 'written' | 'running' | 'held';
+  /** How often it has been held. */
+  holds: number;
   /** Set while it executes. */
   start?: Moment;
-  /** See the `tool` signal. */
+  /** How long it ran before a pause. */
+  ranMs?: number;
+  /** More calls may yet be written with it, which would put its start off. */
   tentative?: boolean;
-  awaited?: boolean;
   /** It seemed to run `from` one moment `to` another, when the model wrote again. A result may yet show that it went on. */
   seemed?: { from: Moment; to: number };
+  isParallel?: boolean;
+  /** Its time may include a wait for the user. */
+  isBound?: boolean;
 }
 
-export interface OpenAsk {
+export interface OpenAsk extends AskFields {
   id: string;
-  call?: string;
-  tool?: string;
-  /** It asks a question, not for an approval. */
-  question?: boolean;
-  vague?: boolean;
+  /** The wire's ids for it that have had no answer. */
+  ids: string[];
   start: Moment;
 }
 
@@ -88,16 +113,9 @@ export function isWait(kind: string | undefined): boolean {
   return kind === 'waiting' || kind === 'reasoning' || kind === 'retry';
 }
 
-export function newRun(at: number, joined?: boolean): OpenRun {
+/** A run is `joined` until its beginning is told. */
+export function newRun(at: number, ids: string[] = []): RunState {
   const times = { startedAt: at, activeAt: at, waitingSince: at };
-  return {
-    ...times,
-    ids: [],
-    phase: { kind: 'waiting', since: at },
-    calls: [],
-    asks: [],
-    endedCalls: 0,
-    usage: {},
-    joined,
-  };
+  const phase = { kind: 'waiting', since: at } as const;
+  return { ...times, ids, phase, calls: [], asks: [], endedCalls: 0, usage: {}, sources: [], joined: true };
 }

@@ -1,5 +1,5 @@
 import { familyOf } from './family';
-import { isWait, type OpenRun, type SessionState } from './state';
+import { isWait, type RunState, type SessionState } from './state';
 import type { SpanKind } from './timeline';
 
 export type State = SpanKind | 'disconnected' | 'idle';
@@ -34,7 +34,7 @@ export function statusOf(session: SessionState | undefined, others: Iterable<Ses
   const asking = [session.run, ...runs].find((run) => run && !run.lost && run.asks.length > 0);
   const run = asking ?? session.run;
   if (!run) return { state: 'idle' };
-  if (run.lost) return { state: run.paused ? 'idle' : 'disconnected' };
+  if (run.lost) return { state: run.wait ? 'idle' : 'disconnected' };
   const activeAt = Math.max(run.activeAt, ...runs.map((other) => other.activeAt));
   const { at = 0, everyMs } = run.keepalive ?? {};
   const lostAt = everyMs ? Math.max(at, activeAt) + Math.max(LEAST_KEEPALIVE_GAP_MS, 3 * everyMs) : undefined;
@@ -52,13 +52,13 @@ export function quietFor({ state, activeAt }: Status, now: number): number | und
   return state !== 'approval' && quietMs >= QUIET_MS ? quietMs : undefined;
 }
 
-function doing(run: OpenRun): Status {
+function doing(run: RunState): Status {
   const [ask] = run.asks;
   if (ask)
     return { state: 'approval', tool: ask.tool, since: ask.start.at, ask: { id: ask.id, question: ask.question } };
   const [call, ...rest] = run.calls.filter(({ start }) => start);
   if (call) return { state: 'tool', tool: call.tool, since: call.start?.at, more: rest.length };
-  if (run.paused?.attempt) return { state: 'retry', since: run.waitingSince, attempt: run.paused.attempt };
+  if (run.wait?.attempt) return { state: 'retry', since: run.waitingSince, attempt: run.wait.attempt };
   const { kind = 'waiting', since, tool, attempt } = run.phase ?? {};
   return { state: kind, since: isWait(kind) ? run.waitingSince : since, tool, attempt };
 }

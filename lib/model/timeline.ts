@@ -36,6 +36,8 @@ export interface RunSummary {
   outputTokens?: number;
   /** How many of `inputTokens` were read from the provider's cache. */
   cachedTokens?: number;
+  /** How many of `outputTokens` were reasoning, if the wire says. */
+  reasoningTokens?: number;
   /** In US dollars, as the harness reported it. */
   cost?: number;
   /** It was already under way at `startedAt`. */
@@ -72,7 +74,7 @@ export interface Span {
   outcome?: ToolOutcome;
   /** How a tool's or an approval's duration was obtained. Absent when one of its ends was not seen. */
   timing?: 'reported' | 'observed';
-  /** The duration is that of all the calls made with this one, so the call itself took at most as long. */
+  /** The duration is an upper bound: it may include other calls, the harness's checks or a wait for the user. */
   batched?: boolean;
   /** The call ended, on a wire that cannot report a failure. Its `ok` is in no failure rate. */
   unchecked?: boolean;

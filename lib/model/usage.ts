@@ -1,6 +1,6 @@
 import type { Usage } from './signal';
 
-const COUNTS = ['input', 'output', 'cached', 'cost'] as const;
+const COUNTS = ['input', 'output', 'cached', 'reasoning', 'cost'] as const;
 
 export const added = (known: Usage, more: Usage): Usage => combined(known, more, (sum, count) => sum + count);
 
@@ -10,4 +10,10 @@ export const largest = (known: Usage | undefined, more: Usage): Usage => combine
 function combined(known: Usage | undefined, more: Usage, by: (known: number, more: number) => number): Usage {
   const counts = COUNTS.filter((count) => more[count] !== undefined);
   return { ...known, ...Object.fromEntries(counts.map((count) => [count, by(known?.[count] ?? 0, more[count]!)])) };
+}
+
+/** The counts that were added to `before`. */
+export function less(total: Usage, before: Usage): Usage {
+  const counts = COUNTS.filter((count) => total[count] !== undefined);
+  return Object.fromEntries(counts.map((count) => [count, Math.max(0, total[count]! - (before[count] ?? 0))]));
 }

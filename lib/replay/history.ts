@@ -1,4 +1,5 @@
-import { enter, type Journal } from '../model/journal/journal';
+import { enter } from '../model/journal/enter';
+import type { Journal } from '../model/journal/journal';
 import type { Stamped } from '../model/signal';
 import { compact } from '../model/spans';
 import { inOrder, type Session } from '../model/timeline';
@@ -9,21 +10,16 @@ export function sessionsOf(origin: string, signals: Iterable<Stamped>): Session[
   for (const signal of signals)
     enter(sessions.get(signal.session) ?? sessions.set(signal.session, []).get(signal.session)!, signal);
 
-  return [...sessions].flatMap(([id, journals]) => {
-    const built = journals.filter(({ isDropped }) => !isDropped).map((journal) => journal.built);
-    if (built.length === 0) return [];
-    const runs = built
-      .map(({ run }) => ({ ...run, spans: inOrder(run.spans) }))
+  return [...sessions].flatMap(([id, all]) => {
+    const journals = all.filter(({ isDropped }) => !isDropped);
+    if (journals.length === 0) return [];
+    const runs = journals
+      .map(({ built: { run, spans } }) => ({ ...run, spans: inOrder(spans) }))
       .sort((a, b) => a.startedAt - b.startedAt);
     // No two runs of a session may share a start.
     for (const [index, run] of runs.entries())
       run.startedAt = Math.max(run.startedAt, (runs[index - 1]?.startedAt ?? -Infinity) + 1);
-    return compact({
-      id,
-      origin,
-      protocol: built.at(-1)!.protocol,
-      parentId: built.findLast(({ parentId }) => parentId)?.parentId,
-      runs,
-    });
+    const { protocol } = journals.at(-1)!.signals[0]!;
+    return compact({ id, origin, protocol, parentId: journals.findLast(({ parentId }) => parentId)?.parentId, runs });
   });
 }

@@ -1,14 +1,14 @@
 // The path of a tab, in Node: the tap's buffer, the decoders, validation, the tracker and its timers, and history.
-import { expirePauses } from '../content/sessions/pauses';
-import { Tracker } from '../content/sessions/tracker';
 import { validSignal } from '../content/sessions/validate';
+import { expireWaits } from '../content/sessions/waits';
+import { Tracker } from '../model/fold/tracker';
 import type { Stamped } from '../model/signal';
 import { statusAt, statusOf } from '../model/status';
 import { timelineOf, type Timeline } from '../model/timeline';
 import type { Notice } from '../page/network/connection';
 import { createDeferredRouter } from '../page/network/deferred-router';
 import { PROTOCOLS } from '../page/protocols';
-import { createRouter } from '../page/run-writer/router';
+import { createRouter } from '../page/decoding/router';
 import { sessionsOf } from './history';
 import { createPlayer } from './network';
 import type { Trace } from './trace';
@@ -49,7 +49,7 @@ export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): 
   let hasMatch = false;
 
   const timers = new Set<{ action(): void; at: number }>();
-  expirePauses(tracker, (action, at) => {
+  expireWaits(tracker, (action, at) => {
     const timer = { action, at };
     timers.add(timer);
     return () => timers.delete(timer);
@@ -92,7 +92,7 @@ export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): 
   for (const state of Array.from(tracker.sessions.values())) {
     const { id: session, protocol, run } = state;
     const isSilent = run && !run.lost && statusAt(statusOf(state), now).state === 'disconnected';
-    if (run?.paused?.outcome || isSilent) tracker.take({ type: 'lost', session, protocol, replayed: true }, now);
+    if (run?.wait?.outcome || isSilent) tracker.take({ type: 'lost', session, protocol, replayed: true }, now);
   }
   return played;
 }

@@ -1,5 +1,5 @@
 import * as fc from 'fast-check';
-import { Tracker } from '../../lib/content/sessions/tracker.ts';
+import { Tracker } from '../../lib/model/fold/tracker.ts';
 import { sessionsOf } from '../../lib/replay/history.ts';
 import { validSignal } from '../../lib/content/sessions/validate.ts';
 import type { Signal, Stamped } from '../../lib/model/signal.ts';

@@ -4,7 +4,7 @@ import { CardStore } from '../../lib/content/cards/store.ts';
 import { createSpeaker } from '../../lib/content/cards/speech.ts';
 import type { Signal, ToolOutcome } from '../../lib/model/signal.ts';
 import { DEFAULTS } from '../../lib/storage/settings.ts';
-import { Tracker } from '../../lib/content/sessions/tracker.ts';
+import { Tracker } from '../../lib/model/fold/tracker.ts';
 
 vi.mock('webextension-polyfill', () => ({ default: {} }));
 

@@ -1,7 +1,7 @@
 // However late a page hears, a run is stored with the harness's own times.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { HarnessClock } from '../../lib/model/harness-clock.ts';
+import { HarnessClock } from '../../lib/model/fold/harness-clock.ts';
 import type { Run } from '../../lib/model/timeline.ts';
 import { replay } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';

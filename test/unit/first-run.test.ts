@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { database } from '../../lib/storage/history/database.ts';
 import { record } from '../../lib/storage/history/record.ts';
 import type { Signal, Stamped } from '../../lib/model/signal.ts';
-import { Tracker } from '../../lib/content/sessions/tracker.ts';
+import { Tracker } from '../../lib/model/fold/tracker.ts';
 
 test('a model and a parent named before the first run reach history', async () => {
   const forwarded: Stamped[] = [];

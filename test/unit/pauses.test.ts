@@ -2,8 +2,8 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { sessionsOf } from '../../lib/replay/history.ts';
 import type { Signal, Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
-import { expirePauses, timersOn } from '../../lib/content/sessions/pauses.ts';
-import { Tracker } from '../../lib/content/sessions/tracker.ts';
+import { expireWaits, timersOn } from '../../lib/content/sessions/waits.ts';
+import { Tracker } from '../../lib/model/fold/tracker.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 1_000_000 }));
 afterEach(() => void vi.useRealTimers());
@@ -13,7 +13,7 @@ function play(...steps: (Signal | number)[]) {
   const forwarded: Stamped[] = [];
   const tracker = new Tracker('page', (signal) => forwarded.push(signal));
   tracker.resume([]);
-  expirePauses(tracker, timersOn(Date.now));
+  expireWaits(tracker, timersOn(Date.now));
   for (const step of [{ type: 'prompt' } as const, 100, ...steps]) {
     if (typeof step === 'number') vi.advanceTimersByTime(step);
     else tracker.take({ ...step, session: 's', protocol: 'test' }, Date.now());

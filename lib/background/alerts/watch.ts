@@ -13,6 +13,7 @@ import { createQueue, inTurn } from '../queue';
 import { decide } from './decide';
 import { readMemory, writeMemory } from './memory';
 import { notify, withdraw } from './notify';
+import { markSilentRuns } from '../settle';
 import { markNewIcon, markTabs } from './tab-icons';
 import { showOnToolbar } from './toolbar';
 
@@ -37,7 +38,11 @@ export function startAlerts(): void {
     reviewSoon();
   });
   browser.permissions.onRemoved.addListener(dropDeadFrames);
-  onAlarm(PULSE, () => dropDeadFrames().finally(reviewSoon));
+  onAlarm(PULSE, () =>
+    dropDeadFrames()
+      .then(() => inTurn(markSilentRuns))
+      .finally(reviewSoon),
+  );
   followFocus(true);
   const hearClicks = (): void => browser.notifications?.onClicked.addListener(onClicked);
   browser.permissions.onAdded.addListener(hearClicks);

@@ -3,7 +3,7 @@ import type { ToolOutcome } from '../../model/signal';
 import type { SessionState } from '../../model/state';
 import type { Status } from '../../model/status';
 import type { Span } from '../../model/timeline';
-import type { Change } from '../sessions/tracker';
+import type { Change } from '../../model/fold/tracker';
 
 export interface Card {
   /** Stays the same while the card is on screen. */

@@ -1,4 +1,4 @@
-import type { Tracker } from '../sessions/tracker';
+import type { Tracker } from '../../model/fold/tracker';
 import { dismiss, nextCards, type Card } from './cards';
 
 const NONE: Card[] = [];

@@ -41,7 +41,7 @@ export class Decoded {
   }
 
   hear(signal: Addressed, at: number): void {
-    const { type, protocol, session, local, replayed } = signal;
+    const { type, protocol, session = '', reply: local, replayed } = signal;
     // A decoder that missed a run's end takes the next run for more of the same.
     if (local && local === this.#latest?.local && this.#latest.over === 'inference') return;
     const topic = replayed ? undefined : topicOf(signal);
@@ -52,6 +52,6 @@ export class Decoded {
     run.isHeard ||= !replayed && !['prompt', 'view', 'info'].includes(type);
     if (topic) run.step = { signal, at };
     if (type === 'withdraw') run.over = 'withdrawn';
-    if (type === 'end' || (type === 'pause' && signal.outcome)) run.over = 'decoder';
+    if (type === 'end' || type === 'close') run.over = 'decoder';
   }
 }

@@ -63,8 +63,8 @@ export class Fallback {
   /** A stream that was not understood ends as `unknown`, maybe long before the run does. The page may show better. */
   withholds(signal: Addressed, at: number): boolean {
     const run = this.#run;
-    const isBlindEnd = signal.type === 'end' && signal.outcome === 'unknown' && signal.session === run?.session;
-    if (!isBlindEnd || run.step || this.#isClosed) return false;
+    const isBlindEnd = signal.type === 'end' && signal.ending === 'unknown' && signal.session === run?.session;
+    if (!isBlindEnd || !run || run.step || this.#isClosed) return false;
     const isShown = this.#log.length > 0;
     if (!isShown && at - run.at >= PATIENCE_MS.step) return false;
     this.#withheld = { signal, at };
@@ -155,14 +155,14 @@ export class Fallback {
 
   #writeEnd({ outcome, at, wasSeen }: Ending): void {
     const run = this.#run;
-    if (!run) return this.#write({ type: 'end', outcome }, at);
+    if (!run) return this.#write({ type: 'end', ending: outcome }, at);
     const { signal: step, at: stepAt = 0 } = run.step ?? {};
     if (stepAt > at + PATIENCE_MS.step) return;
     const isWorking = step?.type === 'tool' || step?.type === 'ask';
     const isAnswered = step?.type === 'phase' && step.phase === 'output';
     const known = outcome === 'unknown' && wasSeen && isAnswered ? 'completed' : outcome;
     if (known !== 'unknown' && !(known === 'completed' && isWorking)) {
-      this.#write({ type: 'end', outcome: known }, at);
+      this.#write({ type: 'end', ending: known }, at);
       run.over = 'inference';
     } else if (this.#withheld) {
       this.#release();
@@ -181,7 +181,7 @@ export class Fallback {
 
   /** The run shows as idle, with its end not seen, and goes on if the decoder has more to say of it. */
   #suspend(at: number): void {
-    this.#write({ type: 'pause', forMs: 0 }, at);
+    this.#write({ type: 'lost', left: true }, at);
     this.#run!.over = 'inference';
   }
 

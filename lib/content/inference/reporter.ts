@@ -52,7 +52,7 @@ export class Reporter {
     const isThinking = part === 'thoughts' || (snapshot.isThinking && snapshot.grew !== 'answer');
     const phase = isThinking ? 'reasoning' : part === 'answer' ? 'output' : 'waiting';
     if (phase !== this.#phase) this.#report({ type: 'phase', phase }, hasPaused ? at : now);
-    else if (snapshot.grew && now - this.#emittedAt >= BEAT_MS) this.#report({ type: 'beat' }, now);
+    else if (snapshot.grew && now - this.#emittedAt >= BEAT_MS) this.#report({ type: 'activity' }, now);
     this.#phase = phase;
     this.#hasError = snapshot.error !== undefined;
     if (phase === 'output' || snapshot.hasNewAnswer) this.#isAnswered = true;

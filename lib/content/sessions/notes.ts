@@ -6,7 +6,7 @@ import { t } from '../../text/i18n';
 import { sessionFacts } from '../../text/session';
 import { sessionOnScreen } from './on-screen';
 import type { Titles } from './titles';
-import type { Tracker } from './tracker';
+import type { Tracker } from '../../model/fold/tracker';
 
 /** How often, and for how long, to check whether the page has shown the session that it was asked to. */
 const CHECK_EVERY_MS = 250;

@@ -1,7 +1,7 @@
 // Which session a page is showing. A protocol's `sessionIn` says where to look: in the address, or in `localStorage`.
 import { keptId } from '../../model/names';
 import { DESCRIPTORS } from '../../page/protocols/descriptors';
-import type { Tracker } from './tracker';
+import type { Tracker } from '../../model/fold/tracker';
 
 /**
  * The latest value that another tab wrote to each `localStorage` key. A site's tabs share that storage, so such a value

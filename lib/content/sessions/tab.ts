@@ -2,16 +2,17 @@ import { ask } from '../../messaging/messages';
 import type { Relay } from '../relay';
 import { isNameTooLong, validSignal } from './validate';
 import { LIMITS } from '../../model/limits';
+import { Tracker } from '../../model/fold/tracker';
+import { EVENTS } from '../../model/page-events';
 import { asleep, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
 import { createNotes, type Notes } from './notes';
 import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
-import { expirePauses, timersOn } from './pauses';
+import { expireWaits, timersOn } from './waits';
 import { watchStalls } from './stalls';
 import { noteStopClick } from './stop-click';
 import { createTitles } from './titles';
-import { Tracker } from './tracker';
 import { createUplink } from './uplink';
 
 /** One frame's side of Waitlight: its sessions, kept from validated signals and reported to the background. */
@@ -67,7 +68,8 @@ export function startTab(relay: Relay): Tab {
     const page = { titleRevision: titles.revision(), hasButton: isCovered ? undefined : hasButton, isTouched };
     return { source: relay.source, sessions, onScreen, ...page };
   }
-  const uplink = createUplink(relay, report);
+  const restate = (): void => tracker.states(relay.now()).forEach((state) => tracker.take(state, relay.now()));
+  const uplink = createUplink(relay, report, restate);
   const refresh = (): void => void (isAway || uplink.refresh());
   const titles = createTitles(tracker, refresh, relay.lifetime);
   const notes = createNotes(tracker, titles);
@@ -94,6 +96,8 @@ export function startTab(relay: Relay): Tab {
   addEventListener('visibilitychange', refresh, options);
   // The last chances to read a title before the user moves to another session, or looks for this one from elsewhere.
   for (const name of ['pointerdown', 'blur']) addEventListener(name, titles.read, { ...options, capture: true });
+  // Recording may have been paused until now.
+  addEventListener(EVENTS.power, restate, options);
   addEventListener('storage', noteOtherTabsWrite, options);
   addEventListener('click', (event) => noteStopClick(event, tracker, relay.now()), { ...options, capture: true });
   addEventListener('pagehide', ifTrue(setAway(true)), options);
@@ -109,7 +113,7 @@ export function startTab(relay: Relay): Tab {
     }
     refresh();
   });
-  expirePauses(tracker, timersOn(relay.now));
+  expireWaits(tracker, timersOn(relay.now));
   const isLate = watchStalls(relay.lifetime);
   ask('resume').then(
     (unfinished) => tracker.resume(unfinished),
@@ -120,7 +124,8 @@ export function startTab(relay: Relay): Tab {
     relay.subscribe({
       signal(message, at) {
         const signal = validSignal(message);
-        if (signal) noteId(signal.session, String((message as { session: unknown }).session));
+        tracker.setBack(relay.aheadMs());
+        if (signal?.session) noteId(signal.session, String((message as { session: unknown }).session));
         if (signal) tracker.take(signal, at, isLate() || (message as { late?: unknown }).late === true);
         if (signal && isNameTooLong(message as object)) relay.notices.name = true;
       },

@@ -3,7 +3,7 @@
 import { LIMITS } from '../../model/limits';
 import { DESCRIPTORS } from '../../page/protocols/descriptors';
 import { sessionOnScreen } from './on-screen';
-import type { Tracker } from './tracker';
+import type { Tracker } from '../../model/fold/tracker';
 
 /** A count of unread messages, or a dot or a spinner, which some pages put before their title while they work. */
 const BADGE = /^(\(\d+\+?\)|[●•*\u2800-\u28ff])\s+/;

@@ -20,7 +20,7 @@ const RETRY_MS = { first: 1000, longest: 30_000 };
  * Carries signals to the background, one message at a time so that they stay in order. Each message wakes the service
  * worker. Signals are kept until history has them, and sent again if it fails: history keeps each fact once.
  */
-export function createUplink(relay: Relay, report: () => Report): Uplink {
+export function createUplink(relay: Relay, report: () => Report, restate?: () => void): Uplink {
   let queue: Stamped[] = [];
   let reported = '';
   let isBusy = false;
@@ -43,6 +43,7 @@ export function createUplink(relay: Relay, report: () => Report): Uplink {
       isSaving = receipt?.isSaved ?? false;
       if (isSaving) forget(update.signals);
       else retryLater();
+      if (receipt?.needsState) restate?.();
       if (receipt?.isCut) relay.notices.sessions = true;
       if (receipt) continue;
       reported = '';

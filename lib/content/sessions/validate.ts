@@ -33,17 +33,25 @@ const flag = maybe(
     v.transform((isSet) => isSet || undefined),
   ),
 );
+const either = maybe(v.boolean());
 const count = maybe(upTo(1e12));
 const duration = maybe(upTo(LIMITS.durationMs));
-const ending = v.picklist(['completed', 'failed', 'stopped', 'unknown']);
+const ending = v.picklist(['completed', 'failed', 'stopped', 'unknown', 'aborted', 'calls', 'continues', 'yields']);
+const phase = v.picklist(['waiting', 'reasoning', 'output', 'compaction']);
+const call = { call: maybe(id), tool, runBy: maybe(v.picklist(['page', 'provider'])), resultOptional: either };
+const ask = { call: maybe(id), tool, question: either, vague: flag, all: flag };
+const listOf = <T>(item: Schema<T>): Schema<T[]> => v.pipe(v.array(item), v.maxLength(LIMITS.openCalls));
 const common = {
   protocol: v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,31}$/)),
-  session: id,
+  session: v.optional(id),
   run: maybe(id),
-  local: maybe(id),
+  reply: maybe(id),
   reportedAt: maybe(upTo(1e14)),
   agoMs: duration,
   replayed: flag,
+  rewinds: flag,
+  snapshot: flag,
+  ofPrompt: flag,
   inferred: flag,
 };
 
@@ -54,42 +62,63 @@ const fact = <Type extends string, Fields extends v.ObjectEntries>(
   v.object({ ...common, type: v.literal(type), ...fields });
 
 const schema = v.variant('type', [
-  fact('phase', { phase: v.picklist(['waiting', 'reasoning', 'output', 'compaction']) }),
-  fact('beat', { keepalive: flag }),
-  fact('call', { call: id, tool }),
-  fact('tool', { call: id, tool, title, after: maybe(id), tentative: flag, awaited: flag }),
+  fact('phase', { phase }),
+  fact('call', call),
+  fact('tool', { ...call, title, tentative: flag, paused: flag, all: flag }),
   fact('result', {
-    call: id,
+    call: maybe(id),
     outcome: v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown']),
     tool,
     durationMs: duration,
-    batched: flag,
+    bound: maybe(v.picklist(['batch', 'order', 'always'])),
     unchecked: flag,
   }),
-  fact('prompt', {}),
-  fact('start', { joined: flag, open: maybe(v.pipe(v.array(id), v.maxLength(2 * LIMITS.openCalls))) }),
   fact('retry', { attempt: count }),
-  fact('ask', { id, call: maybe(id), tool, question: flag, vague: flag }),
-  fact('answer', { id, decision: v.picklist(['granted', 'denied', 'answered']) }),
-  fact('end', { outcome: ending }),
-  fact('pause', { forMs: upTo(LIMITS.durationMs), outcome: maybe(ending), attempt: count }),
-  fact('withdraw', {}),
-  fact('lost', {}),
+  fact('ask', { ...ask, id: maybe(id), fromTool: flag }),
+  fact('answer', {
+    id: maybe(id),
+    call: maybe(id),
+    vague: flag,
+    decision: v.picklist(['granted', 'denied', 'answered']),
+  }),
+  fact('start', { joined: flag }),
+  fact('rename', { to: id }),
+  fact('finish', { ending, waitMs: duration, attempt: count }),
+  fact('close', {
+    how: v.picklist(['ended', 'aborted', 'failed', 'timeout', 'unfollowed']),
+    ending: maybe(ending),
+    rejoined: flag,
+  }),
+  fact('end', { ending }),
+  fact('lost', { left: flag }),
+  fact('back', { goesOn: flag }),
+  fact('state', {
+    ageMs: upTo(1e14),
+    phase: maybe(phase),
+    calls: listOf(v.object({ id, tool, isRunning: flag })),
+    asks: listOf(v.object({ ...ask, id, ids: listOf(id) })),
+  }),
   fact('usage', {
+    scope: v.picklist(['request', 'run', 'session']),
     id: maybe(id),
     input: count,
     output: count,
     cached: count,
+    reasoning: count,
     cost: maybe(between(0, 1e6)),
-    total: flag,
   }),
   fact('info', { model, parent: maybe(id) }),
-  fact('view', {}),
+  v.object({
+    ...common,
+    type: v.picklist(['prompt', 'resume', 'name', 'withdraw', 'stop', 'activity', 'keepalive', 'unknown', 'view']),
+  }),
 ]);
 
 export function validSignal(value: unknown): Addressed | undefined {
   const { success, output } = v.safeParse(schema, value);
-  return success ? compact({ ...output, session: keptSessionId(output.protocol, output.session) }) : undefined;
+  if (!success) return undefined;
+  const session = output.session && keptSessionId(output.protocol, output.session);
+  return compact({ ...output, session }) as Addressed;
 }
 
 export function isNameTooLong({ tool, model }: { tool?: unknown; model?: unknown }): boolean {

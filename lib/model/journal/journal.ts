@@ -1,57 +1,100 @@
-// History by identity. All that any tab has reported of a run is kept in the run's journal, each fact once, and the run
-// is made from that. So tabs may report anything, in any order, any number of times.
-import { belongsTo, ownKey, timeOf } from '../identity';
+// All that any tab has reported of a run is kept in the run's journal, each fact once, and the run is folded from that.
+// So tabs may report anything, in any order, any number of times.
+import { hasEnded, outcomeOf } from '../fold/endings';
+import { fold } from '../fold/fold';
+import { ownKey } from '../fold/keys';
 import { LIMITS } from '../limits';
-import { beginsRun } from '../reduce';
-import type { Stamped } from '../signal';
-import { build, type Built } from './build';
+import { isStep, type Stamped } from '../signal';
+import { restOf, summaryOf } from '../spans';
+import { newRun, type RunState } from '../state';
+import type { RunSummary, Span } from '../timeline';
+import { Order } from './order';
 
 /** Two tabs hear one frame moments apart, which is no reason to rewrite a run. */
 const SAME_TIME_MS = 20;
 
+/** What a journal's facts come to. */
+export interface Built {
+  state: RunState;
+  run: RunSummary;
+  /** In the order that they closed, with the open ones last. */
+  spans: Span[];
+}
+
+/** Where the fold stood after a fact, so that a late one costs a new fold only from its own place on. */
+interface Checkpoint {
+  state: RunState;
+  spans: number;
+  /** A duration that the harness reported can reach past what was heard. */
+  reachedMs: number;
+}
+
 export class Journal {
   /** The harness's id for the run. */
   id: string | undefined;
-  /** Every id that the run has been called by, the pages' own included. */
+  /** Every id that the run has been called by, the tabs' own included. */
   readonly ids: Set<string>;
+  parentId: string | undefined;
+  /** In the order that they were first reported. */
+  readonly signals: Stamped[] = [];
   /** It was withdrawn, or turned out to be part of another journal's run. */
   isDropped = false;
   isChanged = false;
-  readonly #signals: Map<string, Stamped>;
+
+  readonly #indexes = new Map<string, number>();
+  /** The harness's offset from our clock, as each page last knew it. */
+  readonly #offsets = new Map<string, number>();
+  #order: Order | undefined;
+  #checkpoints: Checkpoint[] = [];
+  readonly #spans: Span[] = [];
+  readonly #endedCalls = new Set<string | undefined>();
   #built: Built | undefined;
 
-  constructor({ id, ids }: { id?: string; ids: string[] } = { ids: [] }, signals: Stamped[] = []) {
-    this.id = id;
-    this.ids = new Set(ids);
-    this.#signals = new Map(signals.map((signal) => [signal.key!, signal]));
+  constructor(
+    { id, ids = [], parentId }: { id?: string; ids?: string[]; parentId?: string } = {},
+    signals: Stamped[] = [],
+  ) {
+    [this.id, this.ids, this.parentId] = [id, new Set(ids), parentId];
+    for (const signal of signals) this.add(signal);
+    this.isChanged = false;
   }
 
-  get signals(): Stamped[] {
-    return [...this.#signals.values()];
+  get prompt(): Stamped | undefined {
+    return this.signals[this.#indexes.get('prompt') ?? -1];
   }
 
   get built(): Built {
-    return (this.#built ??= build(this.signals, this.id, [...this.ids]));
+    return (this.#built ??= this.#build());
   }
 
   /** Takes a fact, or a better report of one that it has. */
-  add({ run, local, ...signal }: Stamped): void {
+  add({ run, local, parent, ...fact }: Stamped): void {
     for (const id of [local, run]) {
       if (id === undefined || this.ids.has(id) || this.ids.size >= LIMITS.runIds) continue;
       this.ids.add(id);
       this.#change();
     }
-    const key = signal.key ?? ownKey(signal);
-    const known = this.#signals.get(key);
+    if (parent !== undefined && parent !== this.parentId) [this.parentId, this.isChanged] = [parent, true];
+    if (fact.type === 'name') return;
+
+    const signal = { ...fact, key: fact.key ?? ownKey(fact) };
+    const index = this.#indexes.get(signal.key) ?? this.signals.length;
+    const known = this.signals[index];
     // However long a run grows, there is room for its end.
-    if (known ? !isBetter(signal, known) : this.#signals.size >= LIMITS.runSignals && signal.type !== 'end') return;
-    this.#signals.set(key, { ...signal, key });
+    const isEnding = signal.type === 'end' || signal.type === 'close';
+    if (known ? !isBetter(signal, known) : index >= LIMITS.runSignals * (isEnding ? 1.01 : 1)) return;
+    this.#indexes.set(signal.key, index);
+    this.signals[index] = signal;
+    if (signal.offset !== undefined) this.#offsets.set(signal.source, signal.offset);
+    if (this.#order?.offset === this.#offset) this.#order.add(signal);
+    else this.#order = undefined;
     this.#change();
   }
 
   /** Takes over all that another journal of the same run holds. */
   absorb(other: Journal): void {
     this.id ??= other.id;
+    this.parentId ??= other.parentId;
     for (const id of other.ids) this.ids.add(id);
     for (const signal of other.signals) this.add(signal);
     other.drop();
@@ -66,15 +109,80 @@ export class Journal {
     this.#built = undefined;
     this.isChanged = true;
   }
+
+  /** The page that sent the prompt knows it best, and otherwise the one that heard soonest. */
+  get #offset(): number {
+    const least = this.#offsets.size > 0 ? Math.min(...this.#offsets.values()) : 0;
+    return this.#offsets.get(this.prompt?.source ?? '') ?? least;
+  }
+
+  #build(): Built {
+    const { state, reachedMs } = this.#fold();
+    const outcome = outcomeOf(state);
+    const summary = summaryOf({ ...state, id: this.id }, outcome);
+    const rest = restOf(state, outcome);
+    const spans = this.#spans.concat(rest);
+    const reached = Math.max(summary.durationMs, reachOf(rest, reachedMs));
+    // Nothing reaches past an end that the harness reported.
+    const durationMs = hasEnded(state) && state.end!.timing === 'reported' ? summary.durationMs : reached;
+    return {
+      state: { ...state, id: this.id, ids: [...this.ids] },
+      run: { ...summary, durationMs },
+      spans: durationMs < reached ? spans.map((span) => fitted(span, durationMs)) : spans,
+    };
+  }
+
+  #fold(): Checkpoint {
+    if (!this.#order) {
+      this.#order = new Order(this.#offset);
+      for (const signal of this.signals) this.#order.add(signal);
+    }
+    const { facts, unchanged } = this.#order;
+    const { at: startedAt } =
+      facts.find(({ signal }) => isStep(signal) || BEGINNINGS.includes(signal.type)) ?? facts[0]!;
+    const checkpoints = this.#checkpoints;
+    checkpoints.length = checkpoints[0]?.state.startedAt === startedAt ? Math.min(unchanged, checkpoints.length) : 0;
+    let last = checkpoints.at(-1) ?? { state: newRun(startedAt), spans: 0, reachedMs: 0 };
+    for (const { kind, callId } of this.#spans.splice(last.spans)) if (kind === 'tool') this.#endedCalls.delete(callId);
+
+    for (const { signal, at, timing } of facts.slice(checkpoints.length)) {
+      const fact = this.#withoutEndedCalls(signal);
+      if (fact) {
+        const { run: state, spans } = fold(last.state, fact, { at: Math.max(at, startedAt), timing });
+        for (const { kind, callId } of spans) if (kind === 'tool') this.#endedCalls.add(callId);
+        last = { state, spans: this.#spans.push(...spans), reachedMs: reachOf(spans, last.reachedMs) };
+      }
+      checkpoints.push(last);
+    }
+    this.#order.unchanged = facts.length;
+    return last;
+  }
+
+  /** A call that has ended stays so, whatever another tab tells of it later. */
+  #withoutEndedCalls(signal: Stamped): Stamped | undefined {
+    const isOpen = (call: string | undefined): boolean => call === undefined || !this.#endedCalls.has(call);
+    if (signal.type !== 'state') return 'call' in signal && !isOpen(signal.call) ? undefined : signal;
+    const { calls, asks } = signal;
+    return { ...signal, calls: calls.filter(({ id }) => isOpen(id)), asks: asks.filter(({ call }) => isOpen(call)) };
+  }
+}
+
+export const BEGINNINGS = ['prompt', 'start', 'state'];
+
+const reachOf = (spans: Span[], least: number): number =>
+  spans.reduce((most, { startMs = 0, durationMs }) => Math.max(most, startMs + durationMs), least);
+
+function fitted(span: Span, runMs: number): Span {
+  const durationMs = Math.min(span.durationMs, runMs);
+  return span.startMs === undefined
+    ? { ...span, durationMs }
+    : { ...span, startMs: Math.min(span.startMs, runMs - durationMs), durationMs };
 }
 
 function isBetter(signal: Stamped, known: Stamped): boolean {
-  if (signal.type === 'beat') return signal.seq > known.seq;
-  // Some wires count a step's tokens up as it goes.
+  if (signal.type === 'activity') return signal.seq > known.seq;
+  // Some wires count a request's tokens up as it goes.
   if (signal.type === 'usage' && known.type === 'usage') return (signal.output ?? 0) > (known.output ?? 0);
-  // A harness may report the user's stop as an error.
-  if (signal.type === 'end' && known.type === 'end' && signal.outcome !== known.outcome)
-    return timeOf(signal) < timeOf(known);
   return rank(signal) === rank(known)
     ? signal.reportedAt === undefined && signal.at < known.at - SAME_TIME_MS
     : rank(signal) > rank(known);
@@ -84,45 +192,4 @@ function isBetter(signal: Stamped, known: Stamped): boolean {
 function rank(signal: Stamped): number {
   const time = signal.reportedAt !== undefined ? 3 : signal.replayed ? 0 : signal.late ? 1 : 2;
   return time + (signal.type === 'result' && signal.outcome === 'unknown' ? 0 : 4);
-}
-
-/**
- * Puts a signal in the journal of its run, among a session's `journals`, oldest first. `settled` has the ids of stored
- * runs that no longer have a journal, and need nothing more.
- */
-export function enter(journals: Journal[], signal: Stamped, settled?: Set<string>): void {
-  const { run: id, local } = signal;
-  const find = (name: string | undefined): Journal | undefined =>
-    name === undefined ? undefined : journals.findLast(({ ids }) => ids.has(name));
-  const isSettled = id !== undefined && settled?.has(id) === true;
-  let [journal, named] = [find(local), find(id)];
-
-  // A page that hears only that a session is busy takes queued runs for one, until it learns the later one's id.
-  if (named && journal?.id !== undefined && named !== journal && !journal.built.open) journal = named;
-  if (!journal && signal.type !== 'prompt') {
-    if (isSettled && !named) return;
-    journal = named ?? continued(journals, signal);
-  }
-  if (signal.type === 'withdraw') return journal?.drop();
-  if (!journal && !beginsRun(signal)) return;
-  if (!journal) journals.push((journal = new Journal()));
-
-  // A tab that did not send the prompt can be the first to report its run. But some servers use an id again.
-  if (named && named !== journal && !isEarlierRun(named, journal)) journal.absorb(named);
-  if (!named && !isSettled) journal.id ??= id;
-  journal.add(signal);
-}
-
-function continued(journals: Journal[], signal: Stamped): Journal | undefined {
-  const latest = journals.findLast(({ isDropped }) => !isDropped);
-  if (!latest || (latest.id !== undefined && signal.run !== undefined)) return undefined;
-  const { open } = latest.built;
-  return open && belongsTo(open, signal) ? latest : undefined;
-}
-
-/** Whether a journal's run was over before the other's prompt was sent. */
-function isEarlierRun({ built: { run, open } }: Journal, other: Journal): boolean {
-  const prompt = other.signals.find(({ type }) => type === 'prompt');
-  const isOver = !open || open.lost === true || open.paused?.outcome !== undefined;
-  return prompt !== undefined && isOver && run.startedAt + run.durationMs <= prompt.at;
 }

@@ -1,79 +1,80 @@
-// Puts a journal's facts on one clock, in the order that they happened.
-import { causesOf } from '../identity';
-import type { Stamped } from '../signal';
+// Keeps a journal's facts on one clock, in the order that they happened.
+import { isStep, type Stamped } from '../signal';
 import type { Moment } from '../state';
 
 export interface Placed extends Moment {
   signal: Stamped;
 }
 
-/** Unlike a call, these are of no use once their time is unknown. */
-const NEEDS_A_TIME = ['phase', 'retry', 'beat', 'pause', 'lost'];
-
-/** A run's facts from its beginning to its `end`, if it has one. No fact comes before its cause, or after the end. */
-export function inTimeOrder(signals: Stamped[]): Placed[] {
-  const placed = place(signals.toSorted((a, b) => a.at - b.at || a.seq - b.seq));
-  const end = placed.find(({ signal }) => signal.key === 'end');
-  const ordered = causesFirst(placed.filter((each) => each !== end).sort((a, b) => a.at - b.at));
-  if (!end) return ordered;
-
-  // What was only heard after the end happened before it, unless the harness's clock or the same page says otherwise.
-  const isAfter = ({ at, signal }: Placed): boolean =>
-    at > end.at &&
-    signal.type !== 'usage' &&
-    (signal.reportedAt !== undefined || (signal.source === end.signal.source && signal.seq > end.signal.seq));
-  const within = ordered.filter(
-    (each) => !isAfter(each) && !(each.at > end.at && NEEDS_A_TIME.includes(each.signal.type)),
-  );
-  return [...within.map((each) => (each.at > end.at ? { signal: each.signal, at: end.at } : each)), end];
+/** Whether `cause` must have come before `effect`, if both happened. */
+function precedes(cause: Stamped, effect: Stamped): boolean {
+  if (effect.type === 'answer') return cause.type === 'ask' && cause.id === effect.id;
+  if (effect.type !== 'result' && effect.type !== 'tool' && effect.type !== 'ask') return false;
+  const isStage = cause.type === 'call' || (cause.type === 'tool' && effect.type === 'result');
+  return isStage && effect.call !== undefined && cause.call === effect.call;
 }
 
-/** `signals` are in order of arrival. */
-function place(signals: Stamped[]): Placed[] {
-  const offset = offsetOf(signals);
-  /** For each page, the facts with no time of their own since its latest timed one, and that one's time. */
-  const pages = new Map<string, { untimed: Placed[]; timedAt: number }>();
-  let latest: number | undefined;
+/** The key of the fact that ends what this one begins. */
+function endKeyOf(signal: Stamped): string {
+  if (signal.type === 'ask') return `answer ${signal.id}`;
+  return signal.type === 'call' || signal.type === 'tool' ? `result ${signal.call}` : '';
+}
 
-  return signals.map((signal) => {
-    const { type, source, at, reportedAt, replayed, late } = signal;
-    const page = pages.get(source) ?? pages.set(source, { untimed: [], timedAt: -Infinity }).get(source)!;
-    const placed: Placed = { signal, at, timing: replayed || late ? undefined : 'observed' };
-    if (reportedAt !== undefined) Object.assign(placed, { at: reportedAt + offset, timing: 'reported' });
+/** A fact that comes in order is put in its place at once, however many there are. */
+export class Order {
+  readonly facts: Placed[] = [];
+  /** How many of the first facts have stayed in their places since the caller last set this. */
+  unchanged = 0;
+  readonly #byKey = new Map<string | undefined, Placed>();
+  /** The latest of the harness's times that each page has heard live. */
+  readonly #timedAt = new Map<string, number>();
+
+  /** One `offset` serves the whole run. */
+  constructor(readonly offset: number) {}
+
+  /** Adds a fact, in place of any with its key. */
+  add(signal: Stamped): void {
+    const { type, source, reportedAt, replayed, late, key } = signal;
+    const known = this.#byKey.get(key);
+    if (known) this.#cut(this.facts.lastIndexOf(known), 1);
+
+    let placed: Placed = { signal, at: signal.at, timing: replayed || late ? undefined : 'observed' };
+    if (reportedAt !== undefined) placed = { signal, at: reportedAt + this.offset, timing: 'reported' };
     // History with no times says only that a thing happened after all that was heard before.
-    else if (replayed) placed.at = latest ?? at;
-    // A plain start may be followed by the run's history. One that lists what is open is followed only by that.
-    if (type !== 'info' && type !== 'usage' && (signal.type !== 'start' || signal.open))
-      latest = Math.max(latest ?? placed.at, placed.at);
-    latest ??= placed.at;
-
-    // A fact with no time of its own happened no later than the next timed one that the same page heard. A heartbeat
-    // does not count: it may stand for the repeat of an old fact, with the old time.
-    if (reportedAt === undefined && type !== 'prompt') page.untimed.push(placed);
-    else if (reportedAt !== undefined && !replayed && type !== 'beat' && placed.at > page.timedAt) {
-      for (const each of page.untimed.splice(0)) each.at = Math.min(each.at, placed.at);
-      page.timedAt = placed.at;
+    else if (replayed) placed.at = (this.facts.findLast(isMark) ?? this.facts[0] ?? signal).at;
+    const end = this.#byKey.get(endKeyOf(signal));
+    if (end && end.at <= placed.at) {
+      const index = this.facts.lastIndexOf(end);
+      return this.#insert(index, [end.at < placed.at ? { signal, at: end.at } : placed]);
     }
-    return placed;
-  });
-}
 
-/** One offset serves the whole run. The page that sent the prompt knows it best, and otherwise the one that heard soonest. */
-function offsetOf(signals: Stamped[]): number {
-  const prompter = signals.find(({ type }) => type === 'prompt')?.source;
-  const known = signals.filter(({ offset }) => offset !== undefined);
-  const least = known.reduce((min, { offset }) => Math.min(min, offset!), Infinity);
-  return known.findLast(({ source }) => source === prompter)?.offset ?? (known.length > 0 ? least : 0);
-}
+    // A fact with no time of its own happened no later than the next timed one that the same page heard.
+    const isNewTime =
+      reportedAt !== undefined && !replayed && type !== 'activity' && placed.at > (this.#timedAt.get(source) ?? 0);
+    if (isNewTime) this.#timedAt.set(source, placed.at);
+    const isUntimed = ({ signal: other }: Placed): boolean =>
+      isNewTime && other.source === source && other.reportedAt === undefined && other.type !== 'prompt';
 
-function causesFirst(sorted: Placed[]): Placed[] {
-  const waiting = new Map(sorted.map((each) => [each.signal.key, each]));
-  const ordered: Placed[] = [];
-  function take(each: Placed | undefined, latest: number): void {
-    if (!each || !waiting.delete(each.signal.key)) return;
-    for (const key of causesOf(each.signal)) take(waiting.get(key), latest);
-    ordered.push(each.at > latest ? { signal: each.signal, at: latest } : each);
+    const { at } = placed;
+    const index = this.facts.findLastIndex((each) => each.at <= at) + 1;
+    const later = this.#cut(index, Infinity);
+    const moved = new Set(later.filter((each) => isUntimed(each) || precedes(each.signal, signal)));
+    const earlier = [...moved].map((each) => (isUntimed(each) ? { ...each, at } : { signal: each.signal, at }));
+    this.#insert(index, [...earlier, placed]);
+    for (const each of later) if (!moved.has(each)) this.facts.push(each);
   }
-  for (const each of sorted) take(each, each.at);
-  return ordered;
+
+  #cut(index: number, count: number): Placed[] {
+    this.unchanged = Math.min(this.unchanged, index);
+    return this.facts.splice(index, count);
+  }
+
+  #insert(index: number, facts: Placed[]): void {
+    const later = this.#cut(index, Infinity);
+    for (const each of facts) this.#byKey.set(each.signal.key, each);
+    for (const each of [...facts, ...later]) this.facts.push(each);
+  }
 }
+
+/** A start may be followed by the run's history, so it does not show how far the run had got. */
+const isMark = ({ signal }: Placed): boolean => isStep(signal) || !['info', 'usage', 'start'].includes(signal.type);

@@ -1,4 +1,5 @@
 // socket.io v3 and later, over WebSocket or long polling: https://socket.io/docs/v4/socket-io-protocol/
+import type { Facts } from '../decoding/facts';
 import type { Link, Listener } from '../protocols/protocol';
 import type { Frame } from './frame';
 import { parseJson, type Loose } from '../../model/json';
@@ -17,12 +18,12 @@ export interface Packet {
 }
 
 export interface SocketListener {
-  sent?(packet: Packet): void;
-  received?(packet: Packet): void;
+  sent?(packet: Packet): Facts;
+  received?(packet: Packet): Facts;
   /** The server's heartbeat. */
-  pinged?(): void;
+  pinged?(): Facts;
   /** The socket is gone. This may be said more than once. */
-  dropped?(): void;
+  dropped?(): Facts;
 }
 
 /** The kind of packet, its count of binary attachments, its namespace, its id, and an event's name. */
@@ -30,20 +31,20 @@ const HEADER = /^4([02356])(?:\d+-)?(?:\/[^,]*,)?(\d+)?(?=$|\{|\[(?:\s*"([^"\\]*
 
 /**
  * Listens to a connection if it is socket.io's. With long polling each request is a connection of its own, and a socket
- * can move from polling to a WebSocket, so keep state in `watch` and not here.
+ * can move from polling to a WebSocket, so keep state in `decoder` and not here.
  */
 export function socketIo({ via, url }: Link, listener: SocketListener): Listener | undefined {
   if (!url.searchParams.has('EIO')) return undefined;
   /** A WebSocket that only tries to take over from polling can fail with no harm. */
   let isCarrier = via !== 'websocket' || !url.searchParams.has('sid');
 
-  function read({ bytes, text }: Frame, side: 'sent' | 'received'): void {
+  function* read({ bytes, text }: Frame, side: 'sent' | 'received'): Iterable<Facts> {
     for (const raw of bytes ? [] : text.split('\x1e')) {
       const packet = packetOf(raw);
-      if (packet) listener[side]?.(packet);
-      else if (raw === '2') listener.pinged?.();
+      if (packet) yield listener[side]?.(packet);
+      else if (raw === '2') yield listener.pinged?.();
       else if (raw === '5') isCarrier = true;
-      else if (/^(1$|41)/.test(raw)) listener.dropped?.();
+      else if (/^(1$|41)/.test(raw)) yield listener.dropped?.();
     }
   }
 
@@ -51,9 +52,7 @@ export function socketIo({ via, url }: Link, listener: SocketListener): Listener
     sent: (frame) => read(frame, 'sent'),
     received: (frame) => read(frame, 'received'),
     rejected: () => listener.dropped?.(),
-    closed(how) {
-      if (via === 'websocket' ? isCarrier : how === 'failed' || how === 'timeout') listener.dropped?.();
-    },
+    closed: (how) => (via === 'websocket' ? isCarrier : how === 'failed' || how === 'timeout') && listener.dropped?.(),
   };
 }
 

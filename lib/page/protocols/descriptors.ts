@@ -3,5 +3,5 @@ import type { Descriptor } from '../../model/descriptor';
 import { PROTOCOLS } from '.';
 
 export const DESCRIPTORS: Record<string, Descriptor | undefined> = Object.fromEntries(
-  PROTOCOLS.map(({ watch: _watch, patterns: _patterns, ...descriptor }) => [descriptor.id, descriptor]),
+  PROTOCOLS.map(({ decoder: _decoder, patterns: _patterns, ...descriptor }) => [descriptor.id, descriptor]),
 );

@@ -1,25 +1,25 @@
 import type { Descriptor } from '../../model/descriptor';
+import type { Closing } from '../../model/signal';
+import type { Facts } from '../decoding/facts';
 import type { Frame } from '../framing/frame';
 import type { Framing } from '../framing/framer';
-import type { Evidence } from '../../model/signal';
-import type { RunWriter } from '../run-writer/writer';
 
-export type { RunWriter };
+export type { Closing };
 
 /**
- * A decoder for one wire protocol. It uses no DOM, extension API or clock, so the same code runs in the page, in tests
- * and in `replay`. It may trust shapes: a throw costs one frame, and every signal is validated after it leaves the page.
+ * One wire protocol. Its decoder returns facts, and can ask nothing about a run. It uses no DOM, extension API or timer,
+ * so the same code runs in the page, in tests and in `replay`. It may trust shapes: a throw costs one frame, and every
+ * fact is validated after it leaves the page.
  */
 export interface Protocol extends Descriptor {
-  /**
-   * Called once for a page, to hold what its connections share. `pageSession` is an id for this page load, for
-   * protocols with no session id. The result is offered every connection, and listens to those that may be its own.
-   */
-  watch(pageSession: string, page: PageState): (link: Link) => Listener | undefined;
+  /** Called once for a page. The result is offered every connection, and listens to those that may be its own. */
+  decoder(page: PageState): (link: Link) => Listener | undefined;
 }
 
 /** For what a page keeps to itself and never sends. */
 export interface PageState {
+  /** An id for this page load, for protocols with no session id. */
+  session: string;
   address(): string;
   /** An item of `localStorage`. */
   stored(key: string): string | undefined;
@@ -39,20 +39,6 @@ export interface Link {
   header(name: string): string | undefined;
   /** Milliseconds since the connection opened, for the `agoMs` of a prompt that was recognised late. */
   age(): number;
-  /** The writer for a session's runs. Writing anything claims the connection. */
-  run(session: string, evidence?: Evidence): RunWriter;
-  /** The writers of all the sessions in which this protocol has a run open. */
-  runs(): RunWriter[];
-  /** This connection tells of every session. When it closes, all lose contact, and the next such one brings it back. */
-  followAll(): void;
-  /** Takes the connection from all other decoders. One that nobody claims is let go after a trial. */
-  claim(): void;
-  /** Stops listening. Do it early: once nobody listens, the connection costs nothing. */
-  release(): void;
-  /** Passes the protocol's own heartbeat on to the runs that depend on this connection. SSE comments need no call. */
-  keepalive(): void;
-  /** Counts a kind of event that the decoder does not know, which is how a new release of a harness shows. */
-  unknown(type: unknown): void;
 }
 
 export interface Head {
@@ -62,26 +48,23 @@ export interface Head {
   header(name: string): string | undefined;
 }
 
-/**
- * The server `ended` it, the page `aborted` it, the network `failed`, or the page's own time limit ran out (`timeout`).
- * `unfollowed` means that the page handed the body to something whose reads cannot be seen, such as a worker.
- */
-export type Closing = 'ended' | 'aborted' | 'failed' | 'timeout' | 'unfollowed';
-
-/** The run writer deals with an error status and with the connection's end. A decoder adds only what its wire means by them. */
+/** A connection's role decides what an error status and its end mean. A decoder adds only what its wire means by them. */
 export interface Listener {
+  opened?(): Facts;
   /** A request's body, always before its `head`; or an outgoing message. Forms and files are not passed on. */
-  sent?(frame: Frame): void;
-  head?(head: Head): void;
+  sent?(frame: Frame): Facts;
+  head?(head: Head): Facts;
   /** Called in place of `head` for a status of 400 or more. Nothing follows it. */
-  rejected?(head: Head): void;
-  received?(frame: Frame): void;
-  closed?(how: Closing): void;
+  rejected?(head: Head): Facts;
+  received?(frame: Frame): Facts;
+  closed?(how: Closing): Facts;
   /** Overrides the content type's framing, once the connection is claimed. Read after `head`. */
   framing?: Framing;
-  /** How SSE events begin that say nothing new when they follow their like. Once it is claimed, those may be left out. */
-  deltas?: string[];
-  needsDeltas?(): boolean;
+  /**
+   * The frames that are tokens, by how they begin or by a pattern. One that follows its like may be left out. Two are
+   * alike if the pattern's groups are. Where sessions share a connection, name one of the groups `session`.
+   */
+  tokens?: string[] | RegExp;
 }
 
 export function isPost({ via, method }: Link): boolean {

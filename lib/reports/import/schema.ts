@@ -123,6 +123,7 @@ export const checkRun = record<Run>({
   inputTokens: count,
   outputTokens: count,
   cachedTokens: count,
+  reasoningTokens: count,
   cost: maybe(upTo('amount', Number.MAX_SAFE_INTEGER)),
   joined: flag,
   rough: flag,

@@ -1,4 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase, type IDBPTransaction } from 'idb';
+import type { Fence } from '../../model/journal/fences';
 import type { Stamped } from '../../model/signal';
 import type { RunSummary, SessionSummary, Span } from '../../model/timeline';
 import { MIGRATIONS } from './migrations';
@@ -42,6 +43,9 @@ export interface JournalRecord {
   startedAt: number;
   /** The harness's id for the run. */
   id?: string;
+  parentId?: string;
+  /** New with each write, so that a copy in memory can be told from what is stored. */
+  revision: number;
   /** The session with each id that the run has been called by. */
   names: [string, string][];
   /** The page loads that are in contact with the run, and the tabs that have reported it while it may go on. */
@@ -55,6 +59,10 @@ export interface JournalRecord {
   endedAt?: number;
   /** Its share of its run's `bytes`. */
   bytes: number;
+}
+
+export interface FenceRecord extends Fence {
+  scope: number;
 }
 
 /** How much of history an origin takes up. */
@@ -93,11 +101,12 @@ interface Schema extends DBSchema {
   signals: { key: [string, number, number]; value: Page & { signals: Stamped[] } };
   usage: { key: string; value: UsageRecord };
   undo: { key: number; value: Change[] };
+  fences: { key: [number, number]; value: FenceRecord };
 }
 
 /** The stores whose keys begin with a session and the start of one of its runs. */
 export const RUN_STORES = ['runs', 'spans', 'journals', 'signals'] as const;
-export const STORES = ['sessions', ...RUN_STORES, 'usage', 'undo'] as const;
+export const STORES = ['sessions', ...RUN_STORES, 'usage', 'undo', 'fences'] as const;
 export type Database = IDBPDatabase<Schema>;
 export type Writing = IDBPTransaction<Schema, typeof STORES, 'readwrite'>;
 export type Upgrading = IDBPTransaction<Schema, (typeof STORES)[number][], 'versionchange'>;

@@ -3,6 +3,7 @@ import { LIMITS } from '../../model/limits';
 import { compact } from '../../model/spans';
 import { announceChange } from './changes';
 import { RUN_STORES, STORES, under, write, type Writing } from './database';
+import { fencePast } from './fences';
 import { readSession, readSubagents } from './read';
 import { charge, erase } from './usage';
 
@@ -18,16 +19,23 @@ async function removeSession(tx: Writing, key: string): Promise<void> {
   if (session) await charge(tx, session.origin, -1, -session.bytes);
 }
 
+/** The fence comes first, so that nothing gets in between. Where storage is full, it has room only afterwards. */
+async function eraseForGood(names: string[] | undefined, change: (tx: Writing) => Promise<unknown>): Promise<void> {
+  const [fenced] = await Promise.allSettled([fencePast(names)]);
+  await erase(change);
+  if (fenced.status === 'rejected') await fencePast(names).catch(() => {});
+}
+
 /** Deletes a session and its subagents. */
 export async function deleteSession(key: string): Promise<void> {
   const session = await readSession(key);
   const keys = [key, ...(session ? await readSubagents(session) : []).map((subagent) => subagent.key)];
-  await erase((tx) => Promise.all(keys.map((each) => removeSession(tx, each))));
+  await eraseForGood(keys, (tx) => Promise.all(keys.map((each) => removeSession(tx, each))));
   announceChange(keys);
 }
 
 export async function deleteSite(origin: string): Promise<void> {
-  await erase(async (tx) => {
+  await eraseForGood([origin], async (tx) => {
     const keys = await tx.objectStore('sessions').index('origin').getAllKeys(under(origin));
     const [usage] = await Promise.all([
       tx.objectStore('usage').get(origin),
@@ -39,7 +47,8 @@ export async function deleteSite(origin: string): Promise<void> {
 }
 
 export async function deleteEverything(): Promise<void> {
-  await erase((tx) => Promise.all(STORES.map((name) => tx.objectStore(name).clear())));
+  const stores = STORES.filter((name) => name !== 'fences');
+  await eraseForGood(undefined, (tx) => Promise.all(stores.map((name) => tx.objectStore(name).clear())));
   announceChange();
 }
 

@@ -1,28 +1,50 @@
 // The stored journals, from which runs that may still be reported are made. See `lib/model/journal`.
+import { signalsOf } from '../../model/journal/from-run';
 import { Journal } from '../../model/journal/journal';
 import { LIMITS } from '../../model/limits';
 import type { Stamped } from '../../model/signal';
 import type { Unfinished } from '../../model/state';
-import { database, sessionKey, under, write, type JournalRecord, type Writing } from './database';
-import { writePages } from './pages';
+import type { Span } from '../../model/timeline';
+import { database, sessionKey, under, write, type JournalRecord, type RunRecord, type Writing } from './database';
+import { readSpans, writePages } from './pages';
 import { deleteRuns, putRun } from './runs';
-import { bytesOf, charge } from './usage';
+import { charge } from './usage';
 
 /** How long after its end a run can still be corrected. Later reports of it are known by its id, and ignored. */
 const KEPT_MS = 7 * 24 * 3600_000;
 const PRUNED_AT_ONCE = 200;
 
-/** A journal as it was read. */
+/** Folding a journal from its stored facts costs more the longer its run is, so the latest few are kept in memory. */
+const MOST_CACHED = 32;
+const cache = new Map<number, Stored>();
+
+/** A journal, and what is stored of it. */
 export interface Stored {
-  record: JournalRecord;
-  signals: Stamped[];
   journal: Journal;
+  startedAt: number;
+  record?: JournalRecord;
+  signals: Stamped[];
+  closedSpans?: Span[];
 }
 
+/** The journal is the caller's to change. It is kept in memory again only by `writeJournal`. */
 export async function readJournal(tx: Writing, record: JournalRecord): Promise<Stored> {
-  const pages = await tx.objectStore('signals').getAll(under(record.session, record.startedAt));
-  const signals = pages.flatMap((page) => page.signals);
-  return { record, signals, journal: new Journal({ id: record.id, ids: record.names.map(([, id]) => id) }, signals) };
+  const { session, startedAt, revision } = record;
+  const cached = cache.get(revision);
+  if (cached && cache.delete(revision)) return { ...cached, record };
+  const signals = (await tx.objectStore('signals').getAll(under(session, startedAt))).flatMap((page) => page.signals);
+  const journal = new Journal({ ...record, ids: record.names.map(([, id]) => id) }, signals);
+  return { journal, startedAt, record, signals: [...journal.signals] };
+}
+
+/** A journal for a stored run that has none, and whose end was not seen. */
+export async function reopenRun(tx: Writing, { session, startedAt, ...run }: RunRecord): Promise<Stored> {
+  const [summary, spans] = await Promise.all([
+    tx.objectStore('sessions').get(session),
+    readSpans(tx, session, startedAt),
+  ]);
+  const names = { id: run.id, ids: [run.id!], parentId: summary!.parentId };
+  return { journal: new Journal(names, signalsOf(summary!, { ...run, startedAt, spans })), startedAt, signals: [] };
 }
 
 /** The journal of a session's latest run, if that run may go on. */
@@ -32,7 +54,7 @@ export async function latestOpen(tx: Writing, session: string): Promise<JournalR
   return record?.openIn && record;
 }
 
-/** Stores a journal, and the run that it now gives. `tabId` has just reported on it. */
+/** Stores a journal if it has changed, and the run that it now gives. `tabId` has just reported on it. */
 export async function writeJournal(
   tx: Writing,
   origin: string,
@@ -40,38 +62,45 @@ export async function writeJournal(
   stored?: Stored,
   tabId?: number,
 ): Promise<void> {
-  const { signals, built, id } = journal;
-  const {
-    run: { spans, ...run },
-    open,
-    protocol,
-    parentId,
-    sources,
-  } = built;
-  const summary = { id: signals[0]!.session, origin, protocol, parentId };
+  if (!journal.isChanged) return stored && remember(stored);
+  const { built, id, parentId } = journal;
+  const { run, spans, state } = built;
+  const signals = [...journal.signals];
+  const summary = { id: signals[0]!.session, origin, protocol: signals[0]!.protocol, parentId };
   const session = sessionKey(summary);
-  const former = stored?.record.startedAt;
+  const former = stored?.startedAt;
   // A run is stored under its start, so runs that were heard in one burst are kept a millisecond apart.
   let { startedAt } = run;
   while (startedAt !== former && (await tx.objectStore('runs').count([session, startedAt]))) startedAt++;
+  const inPlace = startedAt === former ? stored : undefined;
 
+  const journalBytes = await writePages(tx, 'signals', session, startedAt, signals, inPlace?.signals ?? []);
+  const closedBefore = inPlace?.closedSpans;
+  const closedSpans = await putRun(tx, summary, { ...run, startedAt }, spans, { closedBefore, journalBytes });
   const record: JournalRecord = {
     session,
     origin,
     startedAt,
     id,
-    names: [...journal.ids].map((name) => [session, name]),
-    sources,
-    tabs: open ? [...new Set([stored?.record.tabs ?? [], tabId ?? []].flat())] : [],
-    openIn: open && [origin, open.activeAt],
+    parentId,
+    revision: Math.random(),
+    names: state.ids.map((name) => [session, name]),
+    sources: run.outcome === 'running' ? state.sources : [],
+    tabs: state.end ? [] : [...new Set([stored?.record?.tabs ?? [], tabId ?? []].flat())],
+    openIn: state.end ? undefined : [origin, state.activeAt],
     liveIn: run.outcome === 'running' ? origin : undefined,
     endedAt: run.outcome === 'running' || run.outcome === 'unknown' ? undefined : startedAt + run.durationMs,
-    bytes: bytesOf(signals),
+    bytes: (inPlace?.record?.bytes ?? 0) + journalBytes,
   };
-  await putRun(tx, summary, { ...run, startedAt }, spans, record.bytes);
-  await writePages(tx, 'signals', session, startedAt, signals, startedAt === former ? stored!.signals : []);
   await tx.objectStore('journals').put(record);
-  if (former !== undefined && former !== startedAt) await deleteRuns(tx, session, former, former);
+  if (former !== undefined && !inPlace) await deleteRuns(tx, session, former, former);
+  journal.isChanged = false;
+  remember({ journal, startedAt, record, signals, closedSpans });
+}
+
+function remember(stored: Stored): void {
+  if (stored.record) cache.set(stored.record.revision, stored);
+  if (cache.size > MOST_CACHED) cache.delete(cache.keys().next().value!);
 }
 
 /** The journal of every run that reads as `running`. */
@@ -86,15 +115,10 @@ export function unfinishedIn(origin: string, tabId: number): Promise<Unfinished[
     for await (const { value } of tx.objectStore('journals').index('openIn').iterate(under(origin), 'prev')) {
       if (!value.tabs.includes(tabId) || (await latestOpen(tx, value.session))?.startedAt !== value.startedAt) continue;
       const { signals, journal } = await readJournal(tx, value);
-      const {
-        run: { model },
-        open,
-        protocol,
-        parentId,
-      } = journal.built;
-      const run = open?.paused?.outcome ? { resumable: open } : { run: open };
-      const state = { id: signals[0]!.session, protocol, parentId, model, ...run };
-      if (unfinished.push({ state, keys: signals.map(({ key }) => key!) }) >= LIMITS.sessionsInTab) break;
+      const [{ session: id, protocol }] = signals as [Stamped];
+      const keys = signals.map(({ key }) => key!);
+      const count = unfinished.push({ id, protocol, parentId: value.parentId, run: journal.built.state, keys });
+      if (count >= LIMITS.sessionsInTab) break;
     }
     return unfinished;
   });

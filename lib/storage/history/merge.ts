@@ -5,9 +5,9 @@ import type { Run, RunSummary, Session } from '../../model/timeline';
 import { announceChange } from './changes';
 import { sessionKey, under, write, type Change, type RunRecord, type SessionRecord, type Writing } from './database';
 import { writePages } from './pages';
-import { removeRuns, runRecordOf, sumOfBytes } from './runs';
+import { ownBytes, removeRuns, runRecordOf, sumOfBytes } from './runs';
 import { copyOfRun, IMPORT_LOCK, undoChanges } from './undo';
-import { charge } from './usage';
+import { bytesOf, charge } from './usage';
 
 export interface Merged {
   /** Counts of runs. Of an updated one, history had only a part. */
@@ -84,7 +84,10 @@ async function mergeSession(tx: Writing, { runs, ...summary }: Session, merged: 
     copies.push({ by, records: await copyOfRun(tx, stored) });
     await removeRuns(tx, key, stored.startedAt, stored.startedAt);
   }
-  const records = taken.map(({ spans, ...run }) => runRecordOf(key, run, spans));
+  const records = taken.map(({ spans, ...run }) => {
+    const record = runRecordOf(key, run, spans);
+    return { ...record, bytes: ownBytes(record) + bytesOf(spans) };
+  });
   const last = taken.at(-1);
   const later = before && last && IDBKeyRange.bound([key, last.startedAt], [key, []]);
   const isLatest = last !== undefined && !(later && (await tx.objectStore('runs').getKey(later)));

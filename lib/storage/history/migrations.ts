@@ -27,7 +27,8 @@ export const MIGRATIONS: ((db: Database, tx: Upgrading) => void | Promise<void>)
     db.createObjectStore('undo', { autoIncrement: true });
     db.deleteObjectStore(STATES);
   },
-  async (_db, tx) => {
+  async (db, tx) => {
+    db.createObjectStore('fences', { keyPath: ['scope', 'from'] });
     // These hold ids as they came. Without them, a run that was open goes no further, and a half-done import stays.
     await Promise.all((['journals', 'signals', 'undo'] as const).map((name) => tx.objectStore(name).clear()));
     const stored = await tx.objectStore('sessions').getAll();

@@ -1,29 +1,41 @@
 // A run's spans, and its journal's signals, are stored a page at a time: a change rewrites few, and a read takes few.
 import type { Span } from '../../model/timeline';
 import { under, type Writing } from './database';
+import { bytesOf } from './usage';
 
 const PER_PAGE = 100;
 
-/** Makes a run's pages hold `items`. `before` is what they hold now, so that a page that stays the same is not written. */
-export function writePages<T>(
+/**
+ * Makes a run's pages hold `items`, and returns the bytes that they gained. `before` is what they hold now, so that a
+ * page that stays the same is not written.
+ */
+export async function writePages<T extends object>(
   tx: Writing,
   name: 'spans' | 'signals',
   session: string,
   startedAt: number,
   items: T[],
   before: T[],
-): Promise<unknown> {
+): Promise<number> {
   const store = tx.objectStore(name);
-  const isSame = (a: T | undefined, b: T | undefined): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
   const writes: Promise<unknown>[] = [];
-  for (let page = 0; page * PER_PAGE < Math.max(items.length, before.length); page++) {
-    const [now, then] = [items, before].map((all) => all.slice(page * PER_PAGE, (page + 1) * PER_PAGE)) as [T[], T[]];
-    if (now.length === 0) writes.push(store.delete([session, startedAt, page]));
-    else if (now.length !== then.length || !now.every((item, index) => isSame(item, then[index]))) {
-      writes.push(store.put({ session, startedAt, page, [name]: now } as never));
+  let gained = 0;
+  for (let index = 0; index < Math.max(items.length, before.length); index++) {
+    if (items[index] === before[index]) continue;
+    const page = Math.floor(index / PER_PAGE);
+    let isChanged = false;
+    for (; index < (page + 1) * PER_PAGE; index++) {
+      const [now, then] = [items[index], before[index]];
+      if (now === then || JSON.stringify(now) === JSON.stringify(then)) continue;
+      gained += bytesOf(now) - bytesOf(then);
+      isChanged = true;
     }
+    const held = items.slice(page * PER_PAGE, index--);
+    if (held.length === 0) writes.push(store.delete([session, startedAt, page]));
+    else if (isChanged) writes.push(store.put({ session, startedAt, page, [name]: held } as never));
   }
-  return Promise.all(writes);
+  await Promise.all(writes);
+  return gained;
 }
 
 export async function readSpans(tx: Writing, session: string, startedAt: number): Promise<Span[]> {

@@ -1,61 +1,72 @@
 // Writes what tabs report, as it happens, so that a crash shows how far a run got.
-import { enter, type Journal } from '../../model/journal/journal';
+import { enter } from '../../model/journal/enter';
 import type { Signal, Stamped } from '../../model/signal';
 import { announceChange } from './changes';
 import { sessionKey, write, type JournalRecord, type Writing } from './database';
-import { latestOpen, readJournal, writeJournal, type Stored } from './journals';
+import { fencesOf } from './fences';
+import { latestOpen, readJournal, reopenRun, writeJournal, type Stored } from './journals';
 import { deleteRuns } from './runs';
 import { allowanceOf, setPooled } from './usage';
 
-/** Past the origin's allowance nothing is added, and nothing is deleted to make room. */
-export async function record(origin: string, tabId: number, signals: Stamped[], isTouched = true): Promise<void> {
+/**
+ * Past the origin's allowance nothing is added, and nothing is deleted to make room. Returns true if history now has a
+ * run without knowing what was open in it.
+ */
+export async function record(origin: string, tabId: number, signals: Stamped[], isTouched = true): Promise<boolean> {
   const bySession = Map.groupBy(signals, ({ session }) => sessionKey({ origin, id: session }));
+  let needsState = false;
   await write(async (tx) => {
     const { isPooled, ...left } = await allowanceOf(tx.objectStore('usage'), origin, isTouched);
     for (const [key, own] of bySession) {
       if (left.bytes <= 0) await cutOff(tx, key);
       else if ((await tx.objectStore('sessions').count(key)) || left.sessions-- > 0)
-        await add(tx, origin, tabId, key, own);
+        needsState = (await add(tx, origin, tabId, key, own)) || needsState;
     }
     await setPooled(tx, origin, isPooled);
   });
   announceChange([...bySession.keys()]);
+  return needsState;
 }
 
-async function add(tx: Writing, origin: string, tabId: number, session: string, signals: Stamped[]): Promise<void> {
-  const ids = new Set(signals.flatMap(({ local, run }) => [local ?? [], run ?? []].flat()));
+async function add(tx: Writing, origin: string, tabId: number, session: string, signals: Stamped[]): Promise<boolean> {
+  const [{ stored, settled }, fences] = await Promise.all([
+    readNamed(tx, session, signals),
+    fencesOf(tx, origin, session),
+  ]);
+  const journals = stored.map(({ journal }) => journal);
+  const needsState = signals.filter((signal) => enter(journals, signal, { settled, fences })).length > 0;
+  for (const [index, journal] of journals.entries())
+    if (!journal.isDropped) await writeJournal(tx, origin, journal, stored[index], tabId);
+  // Last, since a session that is left with no run is deleted, and its name with it.
+  for (const { journal, startedAt } of stored)
+    if (journal.isDropped) await deleteRuns(tx, session, startedAt, startedAt);
+  return needsState;
+}
+
+/** The journals that signals may belong in, oldest first, and the ids among theirs of runs that need nothing more. */
+async function readNamed(
+  tx: Writing,
+  session: string,
+  signals: Stamped[],
+): Promise<{ stored: Stored[]; settled: Set<string> }> {
   const found = [await latestOpen(tx, session)].filter((each) => each !== undefined);
-  const settled = new Set<string>();
-  for (const id of ids) {
+  const [stored, settled]: [Stored[], Set<string>] = [[], new Set()];
+  for (const id of new Set(signals.flatMap(({ local, run }) => [local ?? [], run ?? []].flat()))) {
     const named = await tx.objectStore('journals').index('names').getAll([session, id]);
     found.push(...named);
-    if (named.length === 0 && (await tx.objectStore('runs').index('id').count([session, id]))) settled.add(id);
+    const run = named.length === 0 ? await tx.objectStore('runs').index('id').get([session, id]) : undefined;
+    if (run?.outcome === 'unknown') stored.push(await reopenRun(tx, run));
+    else if (run) settled.add(id);
   }
-  const records = [...new Map(found.map((each) => [each.startedAt, each])).values()].sort(
-    (a, b) => a.startedAt - b.startedAt,
-  );
-  const stored = new Map<Journal, Stored>();
-  for (const each of await Promise.all(records.map((one) => readJournal(tx, one)))) stored.set(each.journal, each);
-
-  const journals = [...stored.keys()];
-  for (const signal of signals) enter(journals, signal, settled);
-  for (const journal of journals) {
-    if (journal.isChanged && !journal.isDropped) await writeJournal(tx, origin, journal, stored.get(journal), tabId);
-  }
-  // Last, since a session that is left with no run is deleted, and its name with it.
-  for (const [
-    { isDropped },
-    {
-      record: { startedAt },
-    },
-  ] of stored)
-    if (isDropped) await deleteRuns(tx, session, startedAt, startedAt);
+  for (const each of new Map(found.map((one) => [one.startedAt, one])).values())
+    stored.push(await readJournal(tx, each));
+  return { stored: stored.sort((a, b) => a.startedAt - b.startedAt), settled };
 }
 
 /** What the background can tell of a page's contact with a run. With no `at`, it dates from the run's last activity. */
 export interface Amendment {
   source: string;
-  signal: Signal & { type: 'lost' | 'beat' };
+  signal: Signal & { type: 'lost' | 'activity' };
   at?: number;
 }
 
@@ -103,6 +114,7 @@ async function amendJournal(tx: Writing, found: JournalRecord, amendments: Amend
       replayed: at === undefined,
     });
   }
-  if (journal.isChanged) await writeJournal(tx, found.origin, journal, stored);
-  return journal.isChanged;
+  const { isChanged } = journal;
+  await writeJournal(tx, found.origin, journal, stored);
+  return isChanged;
 }

@@ -7,20 +7,25 @@ import { bytesOf, charge } from './usage';
 export const sumOfBytes = (runs: RunRecord[]): number => runs.reduce((sum, { bytes }) => sum + bytes, 0);
 
 /** Open spans change with every signal, so they are kept in the run's record and out of its pages. */
-export function runRecordOf(session: string, run: RunSummary, spans: Span[], journalBytes = 0): RunRecord {
-  const openSpans = spans.filter(({ open }) => open);
-  const bytes = bytesOf(run) + session.length + bytesOf(spans) + journalBytes;
-  return { ...run, session, spanCount: spans.length - openSpans.length, openSpans, bytes };
+export function runRecordOf(session: string, run: RunSummary, spans: Span[]): RunRecord {
+  const openSpans = spans.slice(spans.findLastIndex(({ open }) => !open) + 1);
+  return { ...run, session, spanCount: spans.length - openSpans.length, openSpans, bytes: 0 };
 }
 
-/** Stores a run as it now stands, in place of any with the same start, and updates its session. */
+/** What a run's record takes up, apart from its pages. */
+export const ownBytes = (record: RunRecord | undefined): number => bytesOf(record && { ...record, bytes: 0 });
+
+/**
+ * Stores a run as it now stands, in place of any with the same start, and updates its session. Open `spans` come last.
+ * `closedBefore` are those that its pages hold, if the caller knows, and `journalBytes` what its journal has gained.
+ */
 export async function putRun(
   tx: Writing,
   summary: SessionSummary,
   run: RunSummary,
   spans: Span[],
-  journalBytes = 0,
-): Promise<void> {
+  { closedBefore, journalBytes = 0 }: { closedBefore?: Span[]; journalBytes?: number } = {},
+): Promise<Span[]> {
   const session = sessionKey(summary);
   const { startedAt } = run;
   const runs = tx.objectStore('runs');
@@ -30,10 +35,12 @@ export async function putRun(
     runs.getKey(IDBKeyRange.bound([session, startedAt], [session, []], true)),
   ]);
 
-  const closed = spans.filter(({ open }) => !open);
-  const closedBefore = stored ? await readSpans(tx, session, startedAt) : [];
-  const runRecord = runRecordOf(session, run, spans, journalBytes);
-  const gained = runRecord.bytes - (stored?.bytes ?? 0);
+  const runRecord = runRecordOf(session, run, spans);
+  const closed = spans.slice(0, runRecord.spanCount);
+  closedBefore = stored ? (closedBefore ?? (await readSpans(tx, session, startedAt))) : [];
+  const pageBytes = await writePages(tx, 'spans', session, startedAt, closed, closedBefore);
+  const gained = ownBytes(runRecord) - ownBytes(stored) + pageBytes + journalBytes;
+  runRecord.bytes = (stored?.bytes ?? 0) + gained;
   const endedAt = startedAt + run.durationMs;
   const isLatest = !before || !later;
   const record = {
@@ -48,11 +55,11 @@ export async function putRun(
     bytes: (before?.bytes ?? 0) + gained,
   };
   await Promise.all([
-    writePages(tx, 'spans', session, startedAt, closed, closedBefore),
     runs.put(runRecord),
     tx.objectStore('sessions').put(compact(record)),
     charge(tx, summary.origin, before ? 0 : 1, gained),
   ]);
+  return closed;
 }
 
 /** Deletes a session's runs that started from `from` to `to`, or `only` some of them, and the session once it has none. */

@@ -1,7 +1,7 @@
 // n8n's agents. A POST is answered by a stream of events, which ends when a tool needs the user. The answer is another
 // POST, whose stream goes on with the run.
 import type { Loose } from '../../../model/json';
-import { decisionOf } from '../../run-writer/decision';
+import { decisionOf } from '../../decoding/decision';
 import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
 
 interface Request {

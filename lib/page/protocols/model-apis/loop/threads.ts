@@ -1,4 +1,4 @@
-import { WAIT_MS } from '../../../run-writer/writer';
+import { WAIT_MS } from '../../../../model/fold/endings';
 import { isPageRequest, type RequestSummary } from './request';
 
 /** A series of runs on a page. Model APIs name no session, so a page has one, and more only while runs overlap. */
@@ -21,7 +21,7 @@ export interface Thread {
 /** How soon before or after a run a page asks for its title. */
 const BESIDE_MS = 3000;
 
-const isPaused = ({ stage, age }: Thread): boolean => stage === 'paused' && age() < WAIT_MS.page;
+const isPaused = ({ stage, age }: Thread): boolean => stage === 'paused' && age() < WAIT_MS.continues;
 const isRefused = ({ stage, age, refusal }: Thread): boolean => stage === 'refused' && age() < refusal!.forMs;
 
 export function retried(threads: Thread[], body: string): Thread | undefined {

@@ -1,7 +1,7 @@
 // AG-UI (https://docs.ag-ui.com), on its own or behind CopilotKit's runtime. One of our runs spans several of its runs.
 import type { Loose } from '../../../../model/json';
 import type { Frame } from '../../../framing/frame';
-import { decisionOf } from '../../../run-writer/decision';
+import { decisionOf } from '../../../decoding/decision';
 import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
 import { eventReader } from './events';
 

@@ -1,5 +1,8 @@
+import type { LanguageModelUsage, UIMessageChunk } from 'ai';
 import type { Loose } from '../../../../model/json';
-import type { Link, RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { IGNORED, read, type Row, type TableOf } from '../../../decoding/table';
 
 export interface ChatRequest {
   id: string;
@@ -11,122 +14,131 @@ export interface ChatRequest {
 }
 
 interface Message {
+  id: string;
   role: string;
-  parts: { toolCallId: string; state: string; output: unknown; approval: { id: string; approved: boolean } }[];
+  parts: {
+    type: string;
+    toolCallId: string;
+    state: string;
+    output: unknown;
+    approval: { id: string; approved: boolean };
+  }[];
 }
 
-export interface Chunk {
-  type: string;
-  messageId: string;
-  delta: string;
-  toolCallId: string;
-  toolName: string;
-  providerExecuted: boolean;
-  output: unknown;
-  approvalId: string;
-  approved: boolean;
-  isAutomatic: boolean;
-  preliminary: boolean;
-  finishReason: string;
-  reason: string;
-  messageMetadata: { model: string; totalUsage: Usage; usage: Usage };
+/** Apps choose their own metadata. These are the names in the SDK's examples. */
+interface Metadata {
+  model: string;
+  totalUsage: Usage;
+  usage: Usage;
 }
 
-interface Usage {
-  inputTokens: number;
-  outputTokens: number;
-  cachedInputTokens: number;
-  inputTokenDetails: { cacheReadTokens: number };
-}
+/** Version 5 has the last two at the top. */
+type Usage = LanguageModelUsage & { cachedInputTokens: number; reasoningTokens: number };
 
-const IGNORED = /^(data-|source-|(text|reasoning)-(start|end|file)$|(file|finish-step|message-metadata|custom)$)/;
+export type Chunk = UIMessageChunk<Metadata>;
+
+/** What the model has written since its step began. */
+export interface Step {
+  calls: Set<string | undefined>;
+  hasSpoken?: boolean;
+}
 
 export function isChatRequest(request: Loose<ChatRequest> | undefined): boolean {
-  return (
-    /^(submit|regenerate)-/.test(request?.trigger ?? '') &&
-    (Array.isArray(request?.messages) || Boolean(request?.message))
-  );
+  const { id, trigger = '', messages, message } = request ?? {};
+  if (/^(submit|regenerate)-/.test(trigger)) return Array.isArray(messages) || Boolean(message);
+  // Version 4 gives a message `content` too.
+  const isMessage = message?.id && /^(user|assistant)$/.test(message.role ?? '') && !('content' in message);
+  return Boolean(id && isMessage && message.parts?.[0]?.type);
 }
 
-/** A request whose last message is the assistant's carries answers and the page's own results, and continues the run. */
-export function readRequest(run: RunWriter, request: Loose<ChatRequest> | undefined, agoMs: number): void {
+/** A request whose last message is the assistant's carries the run on, with any answers and results of the page's. */
+export function* readRequest(request: Loose<ChatRequest> | undefined): Iterable<Facts> {
   const last = request?.messages?.at(-1) ?? request?.message;
   const isContinued = last?.role === 'assistant' && !request?.trigger?.startsWith('regenerate');
-  if (isContinued) run.with({ agoMs }).start({ joined: true });
-  else run.prompt({ agoMs });
-  for (const { toolCallId: call, state, approval, output } of (isContinued && last.parts) || []) {
-    if (state === 'approval-responded')
-      run.with({ agoMs }).answer(approval?.id ?? '', approval?.approved ? 'granted' : 'denied');
-    else if (call && state?.startsWith('output-'))
-      run.with({ agoMs }).result(call, { failed: state !== 'output-available', output });
+  yield [isContinued ? say.RESUME : say.PROMPT, say.model(request?.model)];
+  for (const { toolCallId, state, approval, output } of (isContinued && last.parts) || []) {
+    const failed = state !== 'output-available';
+    if (state === 'approval-responded') yield say.answer(approval?.id, approval?.approved ? 'granted' : 'denied');
+    else if (toolCallId && state?.startsWith('output-'))
+      yield say.result(toolCallId, { failed, output, bound: 'batch' });
   }
-  run.model(request?.model);
 }
 
-/** Reads the chunks that answer one request. Until one has shown which run it is, a resumed stream has begun none. */
-export function chunkReader(link: Link, run: RunWriter, isResumed: boolean): (chunk: Loose<Chunk>) => void {
-  let hasStepSpoken = false;
-  /** The calls of this step. */
-  let calls: string[] = [];
+/** The stream does not say whether the server runs a tool. One that it leaves unanswered is the page's. */
+function callOf(
+  chunk: { toolCallId?: string; toolName?: string; providerExecuted?: boolean },
+  step: Step,
+): Parameters<typeof say.writing> {
+  step.calls.add(chunk.toolCallId);
+  return [chunk.toolCallId, chunk.toolName, { runBy: chunk.providerExecuted ? 'provider' : 'page' }];
+}
 
-  return ({ type = '', toolCallId: call = '', toolName: tool, approvalId: id = '', ...chunk }) => {
-    if (isResumed) run.with({ run: type === 'start' ? chunk.messageId : undefined }).start({ joined: true });
-    isResumed = false;
-    const { model, totalUsage, usage = totalUsage } = chunk.messageMetadata ?? {};
-    run.model(model);
-    if (usage && type === 'finish') {
-      const cached = usage.inputTokenDetails?.cacheReadTokens ?? usage.cachedInputTokens;
-      run.usage({ input: usage.inputTokens, output: usage.outputTokens, cached });
-    }
-    hasStepSpoken = /^(text|reasoning)-/.test(type) || (hasStepSpoken && !/^(start|finish)-step$/.test(type));
+function usageOf({ totalUsage, usage = totalUsage }: Loose<Metadata> = {}): Facts {
+  return say.usage('request', {
+    input: usage?.inputTokens,
+    output: usage?.outputTokens,
+    total: usage?.totalTokens,
+    cached: usage?.inputTokenDetails?.cacheReadTokens ?? usage?.cachedInputTokens,
+    cacheWrite: usage?.inputTokenDetails?.cacheWriteTokens,
+    reasoning: usage?.outputTokenDetails?.reasoningTokens ?? usage?.reasoningTokens,
+  });
+}
 
-    switch (type) {
-      case 'start':
-        return run.name(chunk.messageId);
-      case 'start-step':
-        calls = [];
-        return run.phase('waiting');
-      case 'reasoning-start':
-      case 'reasoning-delta':
-        return run.phase('reasoning');
-      case 'text-delta':
-        return chunk.delta === undefined ? run.phase('output') : run.text(chunk.delta);
-      case 'tool-input-start':
-      case 'tool-input-available': {
-        // The stream does not say whether the server runs a tool. One that it leaves unanswered is the page's.
-        const runBy = chunk.providerExecuted ? 'provider' : 'page';
-        calls.push(call);
-        run.call(call, tool, runBy);
-        return type === 'tool-input-start'
-          ? undefined
-          : run[chunk.providerExecuted ? 'running' : 'written'](call, tool, runBy);
-      }
-      case 'tool-input-delta':
-        return run.beat();
-      case 'tool-output-available':
-        return chunk.preliminary ? run.beat() : run.result(call, { failed: false, output: chunk.output });
-      case 'tool-input-error':
-      case 'tool-output-error':
-        return run.result(call, { failed: true, tool });
-      case 'tool-output-denied':
-        return run.result(call, { outcome: 'denied' });
-      case 'tool-approval-request':
-        return chunk.isAutomatic ? undefined : run.ask(id, { call });
-      case 'tool-approval-response':
-        return run.answer(id, chunk.approved ? 'granted' : 'denied');
-      // Durable agents send this before every attempt at a step, the first too.
-      case 'reset-step':
-        for (const withdrawn of calls.splice(0)) run.result(withdrawn, { outcome: 'unknown' });
-        return hasStepSpoken ? run.retry() : undefined;
-      // The server's own time limit aborts the stream too.
-      case 'abort':
-        return run.done(/time.{0,2}out/i.test(chunk.reason ?? '') ? 'timeout' : type);
-      case 'error':
-        return run.finish(type);
-      case 'finish':
-        return run.finish(chunk.finishReason ?? 'stop');
-      default:
-        if (!IGNORED.test(type)) link.unknown(type);
-    }
+const CHUNKS: TableOf<Exclude<Chunk, { type: `data-${string}` }>, 'type', [Step]> & { 'data-*': Row<unknown> } = {
+  start: ({ messageId, messageMetadata }) => [say.name(messageId), say.model(messageMetadata?.model)],
+  'start-step': (_, step) => (Object.assign(step, { calls: new Set(), hasSpoken: false }), say.WAITING),
+  'finish-step': IGNORED,
+  // Durable agents send this before every attempt at a step, the first too.
+  'reset-step': (_, { calls, hasSpoken }) => [
+    [...calls].map((call) => say.result(call, { outcome: 'unknown' })),
+    hasSpoken && say.retry(),
+  ],
+
+  'reasoning-start': (_, step) => ((step.hasSpoken = true), say.REASONING),
+  'reasoning-delta': say.REASONING,
+  'reasoning-end': IGNORED,
+  'text-start': (_, step) => void (step.hasSpoken = true),
+  'text-delta': ({ delta }) => say.text(delta),
+  'text-end': IGNORED,
+
+  'tool-input-start': (chunk, step) => say.writing(...callOf(chunk, step)),
+  'tool-input-delta': say.ACTIVITY,
+  'tool-input-available': (chunk, step) => (chunk.providerExecuted ? say.running : say.written)(...callOf(chunk, step)),
+  'tool-input-error': ({ toolCallId, toolName }) => say.result(toolCallId, { failed: true, tool: toolName }),
+  'tool-approval-request': ({ approvalId, toolCallId, isAutomatic }) =>
+    !isAutomatic && say.ask(approvalId, { call: toolCallId }),
+  'tool-approval-response': ({ approvalId, approved }) => say.answer(approvalId, approved ? 'granted' : 'denied'),
+  'tool-output-available': ({ toolCallId, output, preliminary }) =>
+    preliminary ? say.ACTIVITY : say.result(toolCallId, { failed: false, output }),
+  'tool-output-error': ({ toolCallId }) => say.result(toolCallId, { failed: true }),
+  'tool-output-denied': ({ toolCallId }) => say.result(toolCallId, { outcome: 'denied' }),
+
+  // Early releases give no reason.
+  finish: ({ finishReason, messageMetadata }, { calls }) => [
+    say.model(messageMetadata?.model),
+    usageOf(messageMetadata),
+    say.finish(finishReason ?? (calls.size > 0 ? 'tool-calls' : 'stop')),
+  ],
+  error: say.finish('error'),
+  // The server's own time limit aborts the stream too.
+  abort: ({ reason = '' }) => say.close(/time.{0,2}out/i.test(reason) ? 'timeout' : 'abort'),
+
+  'message-metadata': ({ messageMetadata }) => say.model(messageMetadata?.model),
+  'steering-message': say.WAITING,
+  'source-url': IGNORED,
+  'source-document': IGNORED,
+  file: IGNORED,
+  'reasoning-file': IGNORED,
+  custom: IGNORED,
+  'data-*': IGNORED,
+};
+
+/** Reads the chunks that answer one request. */
+export function chunkReader(isRejoined: boolean): (chunk?: Loose<Chunk>) => Facts {
+  const step: Step = { calls: new Set() };
+  return (chunk = {}) => {
+    const joining = isRejoined && say.about({ run: chunk.type === 'start' ? chunk.messageId : undefined }, say.JOIN);
+    isRejoined = false;
+    return [joining, read(CHUNKS, chunk.type, chunk, step)];
   };
 }

@@ -1,6 +1,8 @@
 // The Vercel AI SDK's UI message stream (v5 and later): https://ai-sdk.dev/docs/ai-sdk-ui/stream-protocol
 import type { Loose } from '../../../../model/json';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
 import { chunkReader, isChatRequest, readRequest, type ChatRequest, type Chunk } from './chunks';
 
 interface SocketFrame extends ChatRequest {
@@ -10,89 +12,89 @@ interface SocketFrame extends ChatRequest {
   chunk: Chunk;
 }
 
-const RESUME_PATH = /\/([^/]+)\/stream$/;
-const FIRST_CHUNK = /^\{"type":"start(-step)?"(\}|,"message(Id|Metadata)")/;
-const TEXT_DELTA = '{"type":"text-delta"';
-const REASONING_DELTA = '{"type":"reasoning-delta"';
+const REJOIN_PATH = /\/([^/]+)\/stream$/;
+/** Any progress stream may begin so. */
+const START = /^\{"type":"start"(\}|,"message(Id|Metadata)")/;
+const OWN_CHUNK =
+  /^\{"type":"(start-step"\}|(text|reasoning)-start","id"|tool-input-\w+","toolCallId"|error","errorText")/;
 
 export const aiSdk: Protocol = {
   id: 'ai-sdk',
   name: 'AI SDK',
   patterns: { text: /\{"type":"(start|start-step|resume)"/ },
-  watch: (pageSession) => (link) => {
-    if (link.via === 'websocket') return overSocket(link, pageSession);
-    const resumed = link.method === 'GET' ? RESUME_PATH.exec(link.url.pathname)?.[1] : undefined;
-    return isPost(link) || resumed ? overHttp(link, pageSession, resumed) : undefined;
+  decoder: (page) => (link) => {
+    if (link.via === 'websocket') return overSocket(page.session);
+    const rejoined = link.method === 'GET' ? REJOIN_PATH.exec(link.url.pathname)?.[1] : undefined;
+    return isPost(link) || rejoined ? overHttp(link, page.session, rejoined) : undefined;
   },
 };
 
-function overHttp(link: Link, pageSession: string, resumed: string | undefined): Listener {
+function overHttp(link: Link, pageSession: string, rejoined: string | undefined): Listener {
+  const read = chunkReader(rejoined !== undefined);
   let request: Loose<ChatRequest> | undefined;
-  let run: RunWriter | undefined;
-  let read: (chunk: Loose<Chunk>) => void;
+  let isOurs = false;
   let isHeard = false;
+  /** The first chunk, while it is not known whose stream this is. */
+  let held: Loose<Chunk> | undefined;
 
-  function begin(): RunWriter {
-    link.claim();
-    const begun = link.run(resumed ?? request?.id ?? pageSession);
-    if (resumed) begun.resume();
-    else readRequest(begun.stream(), request, link.age());
-    read = chunkReader(link, begun, resumed !== undefined);
-    return begun;
+  function begin(): Facts {
+    isOurs = true;
+    if (rejoined) return say.rejoin(rejoined);
+    return [say.reply(request?.id ?? pageSession), say.about({ agoMs: link.age() }, readRequest(request))];
   }
 
   return {
-    deltas: [TEXT_DELTA, REASONING_DELTA],
-    needsDeltas: () => run?.isInTags ?? false,
-    sent(frame) {
-      request = frame.json<ChatRequest>();
-      if (isChatRequest(request)) run = begin();
-    },
+    tokens: ['{"type":"text-delta"', '{"type":"reasoning-delta"'],
+    sent: (frame) => isChatRequest((request = frame.json<ChatRequest>())) && begin(),
     head({ status, type, header }) {
-      if (header('x-vercel-ai-ui-message-stream') && status === 200) run ??= begin();
-      if (!run && !type.includes('event-stream')) link.release();
+      if (isOurs) return undefined;
+      if (header('x-vercel-ai-ui-message-stream') && status === 200) return begin();
+      return !type.includes('event-stream') && say.RELEASE;
     },
-    received(frame) {
-      const { text } = frame;
-      // The app reshaped its request, and another origin hides the header: the first chunk is all there is to go by.
-      if (!run && !FIRST_CHUNK.test(text)) return link.release();
-      run ??= begin();
-      if (resumed && !isHeard) run.catchUp();
+    *received(frame): Iterable<Facts> {
+      // The app reshaped its request, and another origin hides the header: the chunks are all there is to go by.
+      if (!isOurs && !held && START.test(frame.text)) return void (held = frame.json<Chunk>());
+      if (!isOurs && !OWN_CHUNK.test(frame.text)) return yield !frame.text.startsWith('{"type":"data-') && say.RELEASE;
+      if (!isHeard) yield [!isOurs && begin(), !!rejoined && say.CATCH_UP, held && read(held)];
       isHeard = true;
-      if (text.startsWith(TEXT_DELTA) && !run.needsText) read({ type: 'text-delta' });
-      else if (text.startsWith(REASONING_DELTA)) read({ type: 'reasoning-delta' });
-      else if (text === '[DONE]') run.done('stop');
-      else read(frame.json<Chunk>() ?? {});
+      yield frame.text === '[DONE]' ? say.close('stop') : read(frame.json<Chunk>());
     },
   };
 }
 
 /** `WebSocketChatTransport` wraps the same requests and chunks, and tells turns apart by `requestId`. */
-function overSocket(link: Link, pageSession: string): Listener {
-  const turns = new Map<string | undefined, { run: RunWriter; read(chunk: Loose<Chunk>): void }>();
+function overSocket(pageSession: string): Listener {
+  const turns = new Map<string | undefined, { session: string; read: ReturnType<typeof chunkReader> }>();
   let isOurs = false;
+
+  function* readTurn({ type, requestId: reply, chunk }: Loose<SocketFrame>): Iterable<Facts> {
+    const turn = turns.get(reply);
+    if (!turn) return;
+    const subject = { session: turn.session, reply };
+    if (type === 'start') return yield say.CATCH_UP;
+    if (type === 'chunk') return yield say.about(subject, turn.read(chunk));
+    turns.delete(reply);
+    yield say.about(
+      subject,
+      type === 'abort' && say.STOP,
+      say.close(type === 'abort' || type === 'error' ? type : undefined),
+    );
+  }
+
   return {
     sent(frame) {
       const request = frame.json<SocketFrame>() ?? {};
-      const { type, requestId, id = pageSession } = request;
+      const { type, requestId, id: session = pageSession } = request;
       const isSend = type === 'send' && isChatRequest(request);
       isOurs ||= isSend || (type === 'resume' && Boolean(requestId && request.id));
-      if (!isOurs) return link.release();
-      if (type === 'abort') turns.get(requestId)?.run.done(type);
-      if (type === 'abort') turns.delete(requestId);
-      if (!isSend && type !== 'resume') return;
-      const run = link.run(id).follow();
-      turns.set(requestId, { run, read: chunkReader(link, run, !isSend) });
-      if (isSend) readRequest(run, { ...request, ...request.body }, 0);
+      if (!isOurs) return say.RELEASE;
+      if (!isSend && type !== 'resume') return type === 'abort' && readTurn(request);
+      turns.set(requestId, { session, read: chunkReader(!isSend) });
+      return [
+        say.feed(session),
+        isSend && say.about({ reply: requestId }, readRequest({ ...request, ...request.body })),
+      ];
     },
-    received(frame) {
-      if (!isOurs) return link.release();
-      const { type, requestId, chunk = {} } = frame.json<SocketFrame>() ?? {};
-      const turn = turns.get(requestId);
-      if (type === 'start') turn?.run.catchUp();
-      else if (type === 'chunk') turn?.read(chunk);
-      else if (type === 'error' && turns.delete(requestId)) turn!.run.end(type);
-      else if (turns.delete(requestId)) turn!.run.closed('ended', false);
-    },
+    received: (frame) => (isOurs ? readTurn(frame.json<SocketFrame>() ?? {}) : say.RELEASE),
   };
 }

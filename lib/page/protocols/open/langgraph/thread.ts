@@ -1,7 +1,7 @@
 // What LangGraph's two APIs share. Several stream modes may report the same call or count.
 import type { Loose } from '../../../../model/json';
-import { decisionOf } from '../../../run-writer/decision';
-import { endingOf } from '../../../run-writer/endings';
+import { decisionOf } from '../../../decoding/decision';
+import { endingOf } from '../../../decoding/endings';
 import type { RunWriter } from '../../protocol';
 
 interface Call {

@@ -3,18 +3,18 @@ const TAGS = ['<think>', '<thinking>', '<thought>', '<reasoning>', '[THINK]'];
 /** Follows a reply's text to tell reasoning from the answer. A tag counts only at the start, and may be split anywhere. */
 export class ThinkTags {
   /** The answer has begun, so no more text needs reading. */
-  isAnswer = false;
+  #isAnswer = false;
   #closing: string | undefined;
   #held = '';
   #hasText = false;
 
   /** Text has begun that is reasoning, or may be. */
   get isReading(): boolean {
-    return !this.isAnswer && this.#hasText;
+    return !this.#isAnswer && this.#hasText;
   }
 
   read(delta: string): 'reasoning' | 'output' | undefined {
-    if (this.isAnswer) return 'output';
+    if (this.#isAnswer) return 'output';
     this.#held += delta;
     this.#hasText = true;
     this.#closing ??= TAGS.find((tag) => this.#held.trimStart().startsWith(tag))?.replace(/^./, '$&/');
@@ -26,7 +26,7 @@ export class ThinkTags {
     }
     this.#held = this.#held.trimStart();
     if (TAGS.some((tag) => tag.startsWith(this.#held))) return undefined;
-    this.isAnswer = true;
+    this.#isAnswer = true;
     return 'output';
   }
 }

@@ -1,14 +1,13 @@
+import { Tracker } from '../../model/fold/tracker';
 import { TRAFFIC_LIMITS } from '../../model/limits';
 import type { Frame } from '../framing/frame';
 import { createFramer, framingFor, type Framer } from '../framing/framer';
 import { isStreamType, TRIAL, type Host, type Router } from '../network/connection';
-import type { Listener, PageState, Protocol } from '../protocols/protocol';
+import type { Link, PageState, Protocol } from '../protocols/protocol';
+import { Channel } from './channel';
 import { countDoubts } from './doubts';
-import { DecoderLink, type Hooks } from './link';
-import { Sessions } from './transport';
-
-/** While deltas are being left out, one still gets through this often, to show that the run is alive. */
-const SAMPLE_MS = 250;
+import { KEEPALIVE } from './facts';
+import { Outlet } from './outlet';
 
 export interface Decoders extends Router {
   /** Says again what is open in each run, for a listener that may have missed some of it. */
@@ -17,33 +16,34 @@ export interface Decoders extends Router {
 
 /** A decoder that is listening to a connection. */
 interface Candidate {
-  link: DecoderLink;
-  listener?: Listener;
+  protocol: string;
+  channel: Channel;
 }
 
 /** Offers each connection to every decoder, until one claims it. */
-export function createRouter(protocols: Protocol[], host: Host, page: PageState): Decoders {
+export function createRouter(protocols: Protocol[], host: Host, page: Omit<PageState, 'session'>): Decoders {
   /** Set while a chunk is being cut up: its frames came together, and reading the clock costs more than a frame does. */
   let chunkAt: number | undefined;
   /** Set while a chunk that was read late is being cut up. */
   let late: { late: true } | undefined;
-  let runs = 0;
+  let replies = 0;
   const now = (): number => chunkAt ?? host.now();
-  const nextId = (): string => `~${host.pageSession}.${runs++}`;
   const doubts = countDoubts(host);
-  const decoders = protocols.map(({ id: protocol, watch }) => ({
+  // The tab's own tracker starts afresh when the site is turned on again, or the extension is updated. This one goes on.
+  const tracker = new Tracker(host.pageSession);
+  tracker.resume([]);
+  const decoders = protocols.map(({ id: protocol, decoder }) => ({
     protocol,
-    offer: watch(host.pageSession, page),
-    sessions: new Sessions({
-      now,
-      nextId,
-      send: (session, signal) => host.signal({ ...signal, ...late, protocol, session }),
+    offer: decoder({ ...page, session: host.pageSession }),
+    outlet: new Outlet((signal) => {
+      host.signal({ ...signal, ...late });
+      tracker.take(signal, now());
     }),
   }));
 
-  const route: Router = (opening) => {
-    const { via, method } = opening;
+  const route: Router = ({ via, url, method, header = () => undefined }) => {
     const openedAt = now();
+    const link: Link = { via, url, method, header, age: () => Math.max(0, now() - openedAt) };
     let candidates: Candidate[] = [];
     let owner: Candidate | undefined;
     let makeFramer: (() => Framer) | undefined;
@@ -52,46 +52,48 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
     let isNoticed = false;
     let frames = 0;
     let size = 0;
-    let frameAt = 0;
 
-    const hooks: Hooks = {
-      claim(link) {
-        if (owner) return;
-        owner = candidates.find((each) => each.link === link) ?? { link };
-        candidates = [owner];
-        host.notice({ notice: 'recognised', protocol: link.protocol });
-      },
-      release: (link) => void (candidates = candidates.filter((each) => each.link !== link)),
-      unknown: (link, type) => doubts.unknown(link.protocol, type),
-    };
+    function claim(channel: Channel): void {
+      if (owner || !(owner = candidates.find((each) => each.channel === channel))) return;
+      candidates = [owner];
+      host.notice({ notice: 'recognised', protocol: owner.protocol });
+    }
 
     /** A decoder's fault costs one frame. It counts only on a connection that is the decoder's own. */
-    function tell(deliver: (candidate: Candidate) => void): void {
-      for (const candidate of candidates) {
+    function tell(deliver: (channel: Channel) => void, among = candidates): void {
+      for (const candidate of among) {
         try {
-          if (!owner || owner === candidate) deliver(candidate);
+          if (!owner || owner === candidate) deliver(candidate.channel);
         } catch (error) {
           host.fault?.(error);
-          if (owner === candidate) doubts.error(candidate.link.protocol);
+          if (owner === candidate) doubts.error(candidate.protocol);
         }
       }
     }
 
     function received(frame: Frame): void {
-      frameAt = chunkAt ?? frameAt;
-      tell(({ listener }) => listener?.received?.(frame));
+      tell((channel) => channel.received(frame));
       if (!owner && via !== 'datachannel' && via !== 'event' && ++frames > TRIAL.frames) candidates = [];
     }
 
-    for (const { protocol, offer, sessions } of decoders) {
-      const candidate: Candidate = { link: new DecoderLink(protocol, sessions, opening, openedAt, hooks) };
-      candidates.push(candidate);
+    for (const { protocol, offer, outlet } of decoders) {
+      let listener;
       try {
-        candidate.listener = offer(candidate.link);
+        listener = offer(link);
       } catch (error) {
         host.fault?.(error);
       }
-      if (!candidate.listener && candidates.at(-1) === candidate) candidates.pop();
+      if (!listener) continue;
+      const channel = new Channel(listener, {
+        now,
+        claim,
+        nextId: () => `r${replies++}`,
+        send: (signal) => outlet.send({ ...signal, protocol }, now()),
+        release: (own) => void (candidates = candidates.filter((each) => each.channel !== own)),
+        unknown: (type) => doubts.unknown(protocol, type),
+      });
+      candidates.push({ protocol, channel });
+      if (listener.opened) tell((own) => own.tell(own.listener.opened!()), candidates.slice(-1));
       if (owner) break;
     }
     if (candidates.length === 0) return undefined;
@@ -111,32 +113,32 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
         return owner !== undefined;
       },
       get wantsSent() {
-        return candidates.some(({ listener }) => listener?.sent);
+        return candidates.some(({ channel }) => channel.listener.sent);
       },
-      sent: (frame) => tell(({ listener }) => listener?.sent?.(frame)),
+      sent: (frame) => tell((channel) => channel.tell(channel.listener.sent?.(frame))),
       head(head) {
         if (head.status >= 400) {
-          tell(({ link, listener }) => {
-            listener?.rejected?.(head);
-            link.rejected(head);
-          });
+          tell((channel) => channel.rejected(head));
           candidates = [];
           return;
         }
-        tell(({ listener }) => listener?.head?.(head));
-        const framing = owner?.listener?.framing ?? framingFor(head.type);
+        tell((channel) => channel.tell(channel.listener.head?.(head)));
+        const framing = owner?.channel.listener.framing ?? framingFor(head.type);
         isStream = isStreamType(head.type);
         if (!framing && !owner) candidates = [];
         noticeIfUnread();
-        if (!framing || !candidates.some(({ listener }) => listener?.received)) return;
+        if (!framing || !candidates.some(({ channel }) => channel.listener.received)) return;
         const sink = {
           frame: received,
-          keepalive: () => owner?.link.keepalive(),
-          needsDeltas: () => Math.abs(now() - frameAt) >= SAMPLE_MS || !!owner?.listener?.needsDeltas?.(),
+          keepalive: () => owner && tell((channel) => channel.tell(KEEPALIVE)),
+          needsDeltas: () => owner!.channel.needsToken(),
           oversize: () => host.notice({ notice: 'oversize' }),
         };
         // Most responses are parsed whole by the page, and never need one.
-        makeFramer = () => createFramer(framing, sink, TRAFFIC_LIMITS.frame, owner?.listener?.deltas);
+        makeFramer = () => {
+          const tokens = owner?.channel.listener.tokens;
+          return createFramer(framing, sink, TRAFFIC_LIMITS.frame, Array.isArray(tokens) ? tokens : undefined);
+        };
       },
       chunk(chunk, isLate) {
         late = isLate ? { late: true } : undefined;
@@ -151,8 +153,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
       close(how, isLate) {
         late = isLate ? { late: true } : undefined;
         if (how === 'ended') framer?.flush();
-        tell(({ listener }) => listener?.closed?.(how));
-        tell(({ link }) => link.closed(how));
+        tell((channel) => channel.closed(how));
         late = undefined;
         candidates = [];
         framer = undefined;
@@ -161,6 +162,5 @@ export function createRouter(protocols: Protocol[], host: Host, page: PageState)
     };
   };
 
-  const restate = (): void => decoders.forEach(({ sessions }) => sessions.all.forEach((session) => session.restate()));
-  return Object.assign(route, { restate });
+  return Object.assign(route, { restate: () => tracker.states(now()).forEach(host.signal) });
 }

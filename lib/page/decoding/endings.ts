@@ -1,14 +1,13 @@
-import type { RunEnding } from '../../model/signal';
-
-/** A run's outcome; or that the model stopped to have `calls` run; or that the reply `continues` in another response. */
-export type Ending = RunEnding | 'calls' | 'continues';
+import type { Ending } from '../../model/signal';
 
 /** Every wire's words for why a reply or a run ended. A reply that was refused, filtered or cut short has failed. */
 const WORDS: Record<Exclude<Ending, 'unknown'>, string> = {
   completed: 'stop end end_turn stop_sequence eos eos_token complete completed done final finished success succeeded',
   calls: 'tool_calls tool_call tool_use tooluse function_call',
   continues: 'pause_turn continuation queued in_progress',
-  stopped: 'abort aborted cancel canceled cancelled killed stopped user_canceled user_cancelled',
+  yields: 'yields',
+  aborted: 'abort aborted cancel canceled cancelled killed',
+  stopped: 'stopped user_canceled user_cancelled',
   failed: `error failed failure timeout stuck blocked tripwire network_error insufficient_system_resource
     incomplete length model_length max_tokens max_output_tokens max_turn_requests model_context_window_exceeded
     refusal content_filter content_filtered guardrail_intervened sensitive safety recitation language blocklist spii
@@ -23,8 +22,4 @@ const ENDINGS = new Map(
 /** A word that is not listed is `unknown`. Letter case does not matter, and `-` is the same as `_`. */
 export function endingOf(word: unknown): Ending {
   return (typeof word === 'string' && ENDINGS.get(word.toLowerCase().replaceAll('-', '_'))) || 'unknown';
-}
-
-export function outcomeOf(ending: Ending): RunEnding {
-  return ending === 'calls' ? 'completed' : ending === 'continues' ? 'unknown' : ending;
 }

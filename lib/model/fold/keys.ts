@@ -1,0 +1,180 @@
+// Names each fact within its run, in the same way on every page that hears it, so that history keeps it once.
+import { LIMITS } from '../limits';
+import type { Signal, Stamped } from '../signal';
+import type { RunState } from '../state';
+import type { Folded } from './fold';
+
+/** A call is written, runs and ends. */
+const KEYS_IN_CALL = 3;
+
+/** A wire's id, and which use of it this is. */
+const nameOf = (id: string, use: number): string => (use > 1 ? `${id}#${use}` : id);
+
+function useOf(name: string): [id: string, use: number] {
+  const [, id = name, use = 1] = /^(.*)#(\d+)$/.exec(name) ?? [];
+  return [id, Number(use)];
+}
+
+/** Tells apart the calls, or the asks, for which a wire uses one id. */
+class Uses {
+  /** The latest use of each id that has ended, and when it did by the harness's clock. A denial does not end a use. */
+  readonly #ended = new Map<string, { use: number; reportedAt?: number; isDenied?: boolean }>();
+  /** The latest use of each id in the history that is being told. */
+  readonly replayed = new Map<string, { use: number; hasEnded: boolean }>();
+
+  has(id: string): boolean {
+    return this.#ended.has(id);
+  }
+
+  end(name: string, reportedAt?: number, isDenied?: boolean): void {
+    const [id, use] = useOf(name);
+    if (use < (this.#ended.get(id)?.use ?? 0)) return;
+    this.#ended.delete(id);
+    this.#ended.set(id, { use, reportedAt, isDenied });
+    if (this.#ended.size > LIMITS.recentCalls) this.#ended.delete(this.#ended.keys().next().value!);
+  }
+
+  /** The use that a fact is about. Only a fact that `begins` something can be of a new use. */
+  resolve(id: string, open: string[], signal: Signal, begins: boolean, ends: boolean): string {
+    const { use = 0, reportedAt: endedAt, isDenied } = this.#ended.get(id) ?? {};
+    if (signal.replayed && !signal.snapshot && !(signal.reportedAt! > endedAt!)) {
+      const before = this.replayed.get(id);
+      const isNext = !before || (begins && before.hasEnded);
+      const told = { use: (before?.use ?? 0) + Number(isNext), hasEnded: ends || (!isNext && before.hasEnded) };
+      this.replayed.set(id, told);
+      return nameOf(id, told.use);
+    }
+    const isNew = begins && !signal.snapshot && !isDenied && !(signal.reportedAt! <= endedAt!);
+    return open.find((name) => name === id || useOf(name)[0] === id) ?? nameOf(id, isNew ? use + 1 : use);
+  }
+}
+
+export class Keys {
+  readonly #known = new Set<string>();
+  readonly #calls = new Uses();
+  readonly #asks = new Uses();
+  /** A fact with no id is known by the latest one before it that has one, and by its count since then. */
+  #previous: string | undefined;
+  #counts = new Map<string, number>();
+
+  /** `known` are the keys that history has of the run. */
+  constructor(known: string[] = []) {
+    for (const key of known) {
+      this.#add(key);
+      if (key.startsWith('result ')) this.#calls.end(key.slice('result '.length));
+      if (key.startsWith('answer ')) this.#asks.end(key.slice('answer '.length));
+    }
+  }
+
+  /** Whether a fact tells again of a call that has ended. */
+  isRepeat(signal: Signal): boolean {
+    return signal.snapshot === true && 'call' in signal && this.#calls.has(signal.call ?? '');
+  }
+
+  /** History is about to be told from its beginning. */
+  rewind(): void {
+    for (const { replayed } of [this.#calls, this.#asks]) replayed.clear();
+    this.#follow('prompt');
+  }
+
+  /** Gives a signal its key, and the names of its call and its ask. `isKnown` if this page has heard the fact before. */
+  name(heard: Stamped, run: RunState): { signal: Stamped; isKnown: boolean } {
+    const signal = { ...heard };
+    const { type } = signal;
+    if (signal.type === 'call' || signal.type === 'tool' || signal.type === 'result') {
+      if (!('all' in signal && signal.all)) signal.call = this.#callOf(signal, run);
+      signal.tool ??= run.calls.find(({ id }) => id === signal.call)?.tool;
+    } else if (signal.type === 'ask' || signal.type === 'answer') {
+      const open = run.asks.flatMap(({ ids }) => ids);
+      signal.id &&= this.#asks.resolve(signal.id, open, signal, type === 'ask', type === 'answer');
+      signal.call &&= this.#callOf(signal, run);
+    }
+
+    const own = keyOf(signal, run);
+    signal.key = own ?? this.#keyByPlace(signal);
+    if (signal.type === 'ask') signal.id ??= signal.key;
+    const isKnown =
+      ('call' in signal && this.#known.has(`result ${signal.call}`)) ||
+      (signal.type === 'ask' && this.#known.has(`answer ${signal.id}`)) ||
+      (this.#known.has(signal.key ?? '') && (own !== undefined || signal.replayed === true));
+    if (signal.key) this.#add(signal.key);
+    if (signal.type === 'result') this.#calls.end(signal.call!, signal.reportedAt);
+
+    // A page that joins a run cannot tell how much it has missed.
+    if (signal.type === 'start' && !signal.joined) this.#previous ??= 'prompt';
+    else if (own && type !== 'usage') this.#follow(own);
+    return { signal, isKnown };
+  }
+
+  /** Notes the calls and the asks that a signal has ended. */
+  note({ type, reportedAt }: Stamped, before: RunState, { run, spans }: Folded): void {
+    for (const { kind, callId = '', outcome } of spans) {
+      if (kind !== 'tool') continue;
+      this.#add(`result ${callId}`);
+      this.#calls.end(callId, reportedAt, outcome === 'denied' && type === 'answer');
+    }
+    if (before.asks === run.asks) return;
+    const open = run.asks.flatMap(({ ids }) => ids);
+    for (const id of before.asks.flatMap(({ ids }) => ids)) if (!open.includes(id)) this.#asks.end(id, reportedAt);
+  }
+
+  #callOf(signal: Signal & { call?: string; tool?: string }, run: RunState): string {
+    const { type, call, tool } = signal;
+    const open = run.calls.map(({ id }) => id);
+    if (call) return this.#calls.resolve(call, open, signal, type === 'call' || type === 'tool', type === 'result');
+    const named = type === 'call' ? [] : run.calls.filter((each) => tool === undefined || each.tool === tool);
+    const oldest = named.find(({ stage }) => (stage === 'writing') === (type === 'tool'));
+    return (oldest ?? (type === 'result' ? named[0] : undefined))?.id ?? `call-${run.endedCalls + open.length}`;
+  }
+
+  #keyByPlace(signal: Stamped): string | undefined {
+    const { type, reportedAt, source } = signal;
+    if (!BY_PLACE.includes(type)) return undefined;
+    const name = `${signal.type === 'phase' ? signal.phase : type}:${reportedAt ?? ''}`;
+    const count = this.#counts.get(name) ?? 0;
+    if (this.#counts.size >= LIMITS.recentCalls) this.#counts.delete(this.#counts.keys().next().value!);
+    this.#counts.set(name, count + 1);
+    const isTimedUsage = type === 'usage' && reportedAt !== undefined;
+    return `${name} ${count} after ${isTimedUsage ? '' : (this.#previous ?? source)}`;
+  }
+
+  #follow(key: string): void {
+    this.#previous = key;
+    this.#counts = new Map();
+  }
+
+  #add(key: string): void {
+    this.#known.add(key);
+    if (this.#known.size > 2 * KEYS_IN_CALL * LIMITS.recentCalls) this.#known.delete(this.#known.keys().next().value!);
+  }
+}
+
+/** Every page hears these, so each needs a key. The rest are what one page alone can tell, such as its loss of contact. */
+const BY_PLACE = ['phase', 'retry', 'tool', 'ask', 'answer', 'finish', 'usage'];
+
+/** The key of a fact that has an id of its own. */
+export function keyOf(signal: Signal, run?: RunState): string | undefined {
+  switch (signal.type) {
+    case 'prompt':
+      return signal.type;
+    case 'call':
+    case 'result':
+      return `${signal.type} ${signal.call}`;
+    case 'tool': {
+      const { call, tentative, paused, runBy, resultOptional } = signal;
+      const holds = run?.calls.find(({ id }) => id === call)?.holds;
+      const stage = paused ? 'paused' : tentative ? 'written' : 'tool';
+      return call && [stage, call, holds, runBy, resultOptional].filter(Boolean).join(' ');
+    }
+    case 'ask':
+    case 'answer':
+    case 'usage':
+      return signal.id && `${signal.type} ${signal.id}`;
+  }
+  return undefined;
+}
+
+/** The key of something that only one page can tell. Only its latest activity is kept. */
+export function ownKey({ type, source, seq, replayed }: Stamped): string {
+  return type === 'activity' && !replayed ? `activity ${source}` : `${source} ${seq}`;
+}

@@ -1,0 +1,56 @@
+// Which of a session's journals a tab's signal goes into.
+import { isOver } from '../fold/endings';
+import { belongsTo } from '../fold/identity';
+import { isStep, type Stamped } from '../signal';
+import { isFenced, type Fence } from './fences';
+import { BEGINNINGS, Journal } from './journal';
+
+/** What history has of a session beside its journals. */
+export interface Past {
+  /** The ids of stored runs that no longer have a journal, and need nothing more. */
+  settled?: Set<string>;
+  fences?: Fence[];
+}
+
+/** `journals` are oldest first. Returns true if history now has a run without knowing what was open in it. */
+export function enter(journals: Journal[], signal: Stamped, { settled, fences = [] }: Past = {}): boolean {
+  const { type, run: id, local } = signal;
+  const find = (name: string | undefined): Journal | undefined =>
+    name === undefined ? undefined : journals.findLast(({ ids }) => ids.has(name));
+  const isSettled = id !== undefined && settled?.has(id) === true;
+  let [journal, named] = [find(local), find(id)];
+
+  // A page that hears only that a session is busy takes queued runs for one, until it learns the later one's id.
+  if (named && journal?.id !== undefined && named !== journal && journal.built.state.end) journal = named;
+  if (!journal && type !== 'prompt') {
+    if (isSettled && !named) return false;
+    journal = named ?? continued(journals, signal);
+  }
+  if (type === 'withdraw') journal?.drop();
+  if (type === 'withdraw' || (fences.length > 0 && isFenced(signal, fences, journal?.built.run))) return false;
+
+  // A tab goes on with a run whose beginning was deleted, or fell in a pause.
+  const isRest = !journal && !BEGINNINGS.includes(type);
+  if (isRest && (local === undefined || !isStep(signal))) return false;
+  if (!journal) journals.push((journal = new Journal()));
+  // A tab that did not send the prompt can be the first to report its run. But some servers use an id again.
+  if (named && named !== journal && !isEarlierRun(named, journal)) journal.absorb(named);
+  if (!named && !isSettled) journal.id ??= id;
+  journal.add(signal);
+  return isRest;
+}
+
+function continued(journals: Journal[], signal: Stamped): Journal | undefined {
+  const latest = journals.findLast(({ isDropped }) => !isDropped);
+  if (!latest || (latest.id !== undefined && signal.run !== undefined)) return undefined;
+  // A tab tells a run's beginning first, so any other fact under an id of its own is of a run that history lacks.
+  const isOwn = signal.local !== undefined && !BEGINNINGS.includes(signal.type);
+  return !isOwn && belongsTo(latest.built.state, signal) ? latest : undefined;
+}
+
+/** Whether a journal's run cannot be the answer to the other's prompt. */
+function isEarlierRun({ built: { run, state } }: Journal, { prompt }: Journal): boolean {
+  if (!prompt) return false;
+  if (prompt.reply) return run.startedAt < prompt.at;
+  return (isOver(state) || state.lost === true) && run.startedAt + run.durationMs <= prompt.at;
+}

@@ -1,0 +1,23 @@
+// A harness tells a run's whole history again at each reload. A fence keeps what was deleted, or done in a pause, out.
+import { timeOf, type Stamped } from '../signal';
+import type { RunSummary } from '../timeline';
+
+/** A span of time from which nothing may be added. */
+export interface Fence {
+  from: number;
+  to: number;
+}
+
+/** How far back history with no times may reach, in a run whose beginning is not known. */
+const UNTIMED_MS = 24 * 3600_000;
+
+/** `run` is what history has of the signal's run. */
+export function isFenced(signal: Stamped, fences: Fence[], run?: RunSummary, now = Date.now()): boolean {
+  const to = timeOf(signal);
+  const isUntimed = signal.replayed && signal.reportedAt === undefined;
+  // What is only about contact tells nothing of that time.
+  if (isUntimed && run && ['lost', 'activity', 'info'].includes(signal.type)) return false;
+  const from = !isUntimed ? to : run && !run.joined ? run.startedAt : to - UNTIMED_MS;
+  // A fence that ends in the future is a pause that is just over, or was left before the clock was set back.
+  return fences.some((fence) => fence.from <= to && from <= fence.to && (signal.replayed || fence.to <= now));
+}

@@ -1,0 +1,40 @@
+// The fences that deleting and pausing leave. See `lib/model/journal/fences.ts`.
+import type { Fence } from '../../model/journal/fences';
+import { database, type FenceRecord, type Writing } from './database';
+
+/** Fences of every site have this scope. */
+const EVERYWHERE = -1;
+
+/** One of 65,536 groups of sites and sessions. That is too coarse to tell which of them was deleted. */
+function scopeOf(name: string): number {
+  let hash = 0;
+  for (const character of name) hash = (Math.imul(hash, 31) + character.codePointAt(0)!) % 65_521;
+  return hash;
+}
+
+/** Keeps out all that has happened so far in these sessions or origins, or with none, anywhere. */
+export async function fencePast(names?: string[]): Promise<void> {
+  const tx = (await database()).transaction('fences', 'readwrite');
+  const scopes = names?.map(scopeOf) ?? [EVERYWHERE];
+  const clearing = names ? undefined : tx.store.delete(IDBKeyRange.lowerBound([0]));
+  await Promise.all([clearing, ...scopes.map((scope) => tx.store.put({ scope, from: 0, to: Date.now() })), tx.done]);
+}
+
+/** Opens a fence as recording is paused, and closes it as recording goes on. */
+export async function fencePause(isPaused: boolean): Promise<void> {
+  const tx = (await database()).transaction('fences', 'readwrite');
+  const open = (await tx.store.getAll(within(EVERYWHERE))).find(({ to }) => to === Infinity);
+  if (isPaused && !open) await tx.store.put({ scope: EVERYWHERE, from: Date.now(), to: Infinity });
+  if (!isPaused && open) await tx.store.put({ ...open, to: Date.now() });
+  await tx.done;
+}
+
+export async function fencesOf(tx: Writing, origin: string, session: string): Promise<Fence[]> {
+  const scopes = [EVERYWHERE, scopeOf(origin), scopeOf(session)];
+  const found: FenceRecord[][] = await Promise.all(
+    scopes.map((scope) => tx.objectStore('fences').getAll(within(scope))),
+  );
+  return found.flat();
+}
+
+const within = (scope: number): IDBKeyRange => IDBKeyRange.bound([scope], [scope, []]);
