@@ -187,6 +187,8 @@ export type Stamped = Addressed & Stamp;
 
 /** The protocol of runs that were read from the DOM, not from the network. */
 export const INFERRED = 'dom';
+/** The protocol of runs that a page announces itself. */
+export const ANNOUNCED = 'announce';
 
 const STEPS = new Set(['phase', 'retry', 'call', 'tool', 'result', 'ask', 'answer']);
 

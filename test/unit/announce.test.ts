@@ -25,10 +25,35 @@ test('an approval and then its tool are one call', () => {
 
 test('a repeated state is the same call, and a new id is another', () => {
   expect(spans(BASH, BASH)).toEqual(['tool 2000 ok']);
-  expect(spans({ ...BASH, id: 1 }, { ...BASH, id: 2, outcome: 'failed' })).toEqual([
-    'tool 1000 failed',
-    'tool 1000 ok',
+  expect(spans({ ...BASH, id: 1 }, { ...BASH, id: 2 })).toEqual(['tool 2000 ok', 'tool 1000 ok']);
+});
+
+test('an outcome with no id is that of the step before', () => {
+  expect(spans({ ...BASH, id: 1 }, { ...BASH, outcome: 'failed' })).toEqual(['tool 1000 failed', 'tool 1000 ok']);
+});
+
+test.for([
+  ['failed', 'failed'],
+  ['error', 'failed'],
+  ['success', 'ok'],
+  ['cancelled', 'stopped'],
+  ['so-so', 'unknown'],
+])('an id with the outcome %s and no state ends that call as %s', ([outcome, stored]) => {
+  expect(spans({ ...BASH, id: 1 }, { ...BASH, id: 2 }, { id: 1, outcome })).toEqual([
+    `tool 2000 ${stored}`,
+    'tool 2000 ok',
   ]);
+});
+
+test('a late outcome begins no call and no run, and ends no other call', () => {
+  const late = { ...BASH, id: 1, outcome: 'failed' };
+  const states = [{ ...BASH, id: 1 }, { state: 'output' }, { ...BASH, id: 2 }, late, { state: 'idle' }, late];
+  expect(announce(...states)[0]!.runs).toHaveLength(1);
+  expect(spans(...states)).toEqual(['tool 1000 ok', 'tool 2000 ok']);
+});
+
+test('a run that goes idle with an error has failed', () => {
+  expect(announce(BASH, { state: 'idle', outcome: 'error' })[0]!.runs).toMatchObject([{ outcome: 'failed' }]);
 });
 
 test('calls with ids run side by side, and each ends by its id', () => {

@@ -1,81 +1,111 @@
 // A page that says what it is doing: dispatchEvent(new CustomEvent('waitlight', { detail: { state: 'tool', tool: 'x' } }))
-import type { Protocol, RunWriter } from '../protocol';
+import type { Loose } from '../../../model/json';
+import { ANNOUNCED, type ToolOutcome } from '../../../model/signal';
+import { endingOf } from '../../decoding/endings';
+import * as say from '../../decoding/facts';
+import type { Facts } from '../../decoding/facts';
+import type { Protocol } from '../protocol';
+import { FAILED, REFUSED } from './fields';
 
 interface Announcement {
   state: string;
   tool: string;
   /** Names a call. Calls with ids run side by side. */
   id: string | number;
-  /** How the call with this `id` ended, or else the step before this one. With `idle`, how the run did too. */
+  /** How the call with this `id` ended, or with no id, the step before this one. With `idle`, how the run did too. */
   outcome: string;
   session: string;
   model: string;
 }
 
-/** The states that a call goes through, in order. */
-const CALL_STATES = ['call', 'approval', 'tool'];
-const STATES = [...CALL_STATES, 'waiting', 'reasoning', 'retry', 'output', 'compaction', 'idle'];
-
+/** A call's latest state. This wire ends it by naming another, so it has to be remembered. */
 interface Call {
   /** Ours, since a page may use its own again. */
   call: string;
   id?: string;
   tool?: string;
-  state: string;
+  state?: string;
 }
 
+/** The states that a call goes through, in order. */
+const CALL_STATES: (string | undefined)[] = ['call', 'approval', 'tool'];
+const OTHER_STATES = new Map<string | undefined, Facts>([
+  ['waiting', say.WAITING],
+  ['reasoning', say.REASONING],
+  ['output', say.OUTPUT],
+  ['compaction', say.COMPACTION],
+  ['retry', say.retry()],
+  ['idle', undefined],
+]);
+
 export const announce: Protocol = {
-  id: 'announce',
+  id: ANNOUNCED,
   name: 'Page events',
-  watch: (pageSession) => (link) => {
+  decoder: (page) => (link) => {
     if (link.via !== 'event') return undefined;
-    /** The open calls of each session that has a run. */
-    const sessions = new Map<string, Call[]>();
+    /** The calls that stand in each session whose latest state is not `idle`. */
+    const sessions = new Map<string, Set<Call>>();
     let count = 0;
+
+    function* read(session: string, said: Loose<Announcement>): Iterable<Facts> {
+      const { state } = said;
+      const [id, tool, outcome] = [said.id?.toString(), said.tool ?? undefined, outcomeOf(said.outcome)];
+      const [isOfCall, isResult] = [CALL_STATES.includes(state), id !== undefined && outcome !== undefined];
+      if (!isOfCall && !isResult && !OTHER_STATES.has(state)) return;
+      if (!sessions.has(session)) {
+        if (isResult || state === 'idle') return yield say.model(said.model);
+        sessions.set(session, new Set());
+        yield say.PROMPT;
+      }
+      yield say.model(said.model);
+
+      const calls = sessions.get(session)!;
+      const before = [...calls];
+      const named = before.find((call) => id !== undefined && call.id === id);
+      const own = named ?? before.find((call) => id === undefined && !outcome && goesOn(call, state, tool));
+      function isOver(call: Call): boolean {
+        if (state === 'idle') return true;
+        if (isResult || !isOfCall) return call === named || !(isResult || named);
+        // A call with an id outlasts the start of another, unless that says how the step before it ended.
+        return call !== own && (call.id === undefined || (outcome !== undefined && call === before.at(-1)));
+      }
+      for (const call of before.filter(isOver)) {
+        calls.delete(call);
+        yield endCall(call, isResult && call !== named ? undefined : outcome, isResult);
+      }
+
+      if (isOfCall && !isResult) {
+        const call = own ?? { call: `${count++}`, id };
+        calls.add(call);
+        yield advance(call, state, tool);
+      } else if (state === 'idle') {
+        sessions.delete(session);
+        yield say.end(outcome === 'failed' || outcome === 'stopped' ? outcome : 'done');
+      } else yield OTHER_STATES.get(state);
+    }
+
     return {
       received(frame) {
         const said = frame.json<Announcement>() ?? {};
-        const { state = '', outcome } = said;
-        const [id, tool] = [said.id?.toString(), said.tool ?? undefined];
-        if (!STATES.includes(state)) return;
-        const run = link.run(String(said.session ?? '') || pageSession);
-        const open = sessions.get(run.id) ?? [];
-        if (!sessions.has(run.id) && state !== 'idle') run.prompt();
-        run.model(said.model);
-
-        const isOfCall = CALL_STATES.includes(state);
-        const named = open.find((call) => id !== undefined && call.id === id);
-        const own =
-          outcome || !isOfCall
-            ? undefined
-            : (named ?? open.find((call) => id === undefined && goesOn(call, state, tool)));
-        const endsNamed = named !== undefined && state !== 'idle' && Boolean(outcome || !isOfCall);
-        // A call with an id outlasts the start of another, unless that says how the step before it ended.
-        const isOver = (call: Call): boolean =>
-          endsNamed
-            ? call === named
-            : call !== own && (!isOfCall || call.id === undefined || (Boolean(outcome) && call === open.at(-1)));
-        for (const call of open.filter(isOver)) endCall(run, call, outcome);
-        const rest = open.filter((call) => !isOver(call));
-        sessions.set(run.id, rest);
-
-        if (state === 'idle') {
-          sessions.delete(run.id);
-          run.end(outcome === 'failed' || outcome === 'stopped' ? outcome : 'done');
-        } else if (state === 'retry') run.retry();
-        else if (!isOfCall) run.phase(state as 'waiting' | 'reasoning' | 'output' | 'compaction');
-        else if (own) advance(run, own, state, tool);
-        else if (!endsNamed) {
-          rest.push({ call: `${count++}`, id, tool, state: '' });
-          advance(run, rest.at(-1)!, state, tool);
-        }
+        const session = String(said.session ?? '') || page.session;
+        return say.about({ session }, read(session, said));
       },
     };
   },
 };
 
+/** Pages use their own words too. One that is not known is no success. */
+function outcomeOf(word: unknown): ToolOutcome | undefined {
+  if (!word) return undefined;
+  const ending = endingOf(word);
+  if (REFUSED.test(String(word))) return 'denied';
+  if (ending === 'failed' || FAILED.test(String(word))) return 'failed';
+  if (ending === 'stopped' || ending === 'aborted') return 'stopped';
+  return ending === 'completed' || /^ok$/i.test(String(word)) ? 'ok' : 'unknown';
+}
+
 /** With no id, a call goes on only to the same state or a later one, and as the same tool. */
-function goesOn(call: Call, state: string, tool: string | undefined): boolean {
+function goesOn(call: Call, state: string | undefined, tool: string | undefined): boolean {
   return (
     call.id === undefined &&
     CALL_STATES.indexOf(state) >= CALL_STATES.indexOf(call.state) &&
@@ -83,20 +113,20 @@ function goesOn(call: Call, state: string, tool: string | undefined): boolean {
   );
 }
 
-function advance(run: RunWriter, own: Call, state: string, name: string | undefined): void {
+function* advance(own: Call, state: string | undefined, name: string | undefined): Iterable<Facts> {
   const { call, state: before } = own;
   const tool = (own.tool ??= name);
   own.state = state;
-  if (state === before) return run.beat();
-  if (before === 'approval')
-    run.answer(call, tool === name && state === 'tool' && run.knows(call) ? 'granted' : 'answered');
-  if (state === 'call') run.call(call, tool);
-  else if (state === 'tool') run.running(call, tool ?? 'tool');
-  else run.ask(call, { call: tool === undefined ? undefined : call, tool });
+  if (state === before) return yield say.ACTIVITY;
+  if (before === 'approval') yield say.answer(call, 'answered');
+  if (state === 'call') yield say.writing(call, tool);
+  else if (state === 'tool') yield say.running(call, tool);
+  else yield say.ask(call, { call: tool === undefined ? undefined : call, tool });
 }
 
-function endCall(run: RunWriter, { call, tool, state }: Call, outcome: string | undefined): void {
-  if (state === 'approval') run.answer(call, outcome === 'denied' ? outcome : 'answered');
-  const isKnown = outcome === 'failed' || outcome === 'denied' || outcome === 'stopped';
-  if (state === 'tool' || (tool && outcome === 'denied')) run.result(call, { outcome: isKnown ? outcome : 'ok' });
+/** A call that never ran is kept only if it was denied, or the page names it as one that failed. */
+function* endCall({ call, tool, state }: Call, outcome: ToolOutcome = 'ok', isNamed: boolean): Iterable<Facts> {
+  if (state === 'approval') yield say.answer(call, outcome === 'denied' ? outcome : 'answered');
+  if (state === 'tool' || (tool && (outcome === 'denied' || (isNamed && outcome === 'failed'))))
+    yield say.result(call, { outcome });
 }

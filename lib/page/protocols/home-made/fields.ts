@@ -1,5 +1,5 @@
 // Home-made agents have no standard field names, so the obvious ones are accepted, in any case and with any separator.
-import type { Result } from '../../run-writer/steps';
+import type { Result } from '../../decoding/facts';
 
 export type Fields = Record<string, unknown>;
 

@@ -1,4 +1,6 @@
 // A voice agent's `tool-status` messages, `{tool, status}`, on a WebRTC data channel: plain, or in LiveKit's packets.
+import * as say from '../../decoding/facts';
+import type { Facts } from '../../decoding/facts';
 import { Frame } from '../../framing/frame';
 import { Protobuf } from '../../framing/protobuf';
 import { LIMITS } from '../../../model/limits';
@@ -18,35 +20,36 @@ export const voice: Protocol = {
   id: 'voice',
   name: 'Voice agent',
   patterns: { text: /"(tool|tool_name|toolName)":/ },
-  watch(pageSession) {
+  decoder(page) {
     let hangUps = 0;
-    let count = 0;
-    let running: { call: string; tool: string }[] = [];
+    /** The tools whose latest status is a start. */
+    const started: string[] = [];
+    const inCall = (...facts: Facts[]): Facts => say.about({ session: `${page.session}-${hangUps}` }, facts);
     return (link) => {
       if (link.via !== 'datachannel') return undefined;
       let hasSpoken = false;
       return {
-        received(frame) {
+        *received(frame): Iterable<Facts> {
           const message = (frame.bytes && liveKitPayload(frame.bytes)) ?? frame;
           const { data, payload, ...plain } = message.json<ToolStatus & Record<'data' | 'payload', ToolStatus>>() ?? {};
           const { tool, status = '' } = plain.tool ? plain : (data ?? payload ?? {});
           const isOver = FAILED.test(status) || COMPLETED.test(status);
           if (typeof tool !== 'string' || !(isOver || STARTED.test(status))) return;
           hasSpoken = true;
-          const run = link.run(`${pageSession}-${hangUps}`);
-          if (running.length === 0) run.prompt();
-          // With no call ids, an end belongs to the oldest call of that name.
-          const own = (isOver && running.find((other) => other.tool === tool)) || { call: `${count++}`, tool };
-          running = isOver ? running.filter((other) => other !== own) : [...running, own].slice(-LIMITS.openCalls);
-          if (isOver) run.result(own.call, { tool, failed: FAILED.test(status) });
-          else run.running(own.call, tool);
-          if (running.length === 0) run.end('done');
+          if (started.length === 0) yield inCall(say.PROMPT);
+          if (!isOver && started.length < LIMITS.openCalls) started.push(tool);
+          if (isOver && started.includes(tool)) started.splice(started.indexOf(tool), 1);
+          yield inCall(
+            isOver ? say.result(undefined, { tool, failed: FAILED.test(status) }) : say.running(undefined, tool),
+            started.length === 0 && say.end('done'),
+          );
         },
-        closed() {
+        *closed(): Iterable<Facts> {
           if (!hasSpoken) return;
-          link.run(`${pageSession}-${hangUps++}`).end(undefined);
-          running = [];
-          link.run(`${pageSession}-${hangUps}`).view();
+          yield inCall(say.end());
+          hangUps++;
+          started.length = 0;
+          yield inCall(say.VIEW);
         },
       };
     };
