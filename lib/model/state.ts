@@ -35,9 +35,8 @@ export interface RunState {
   phase?: OpenPhase;
   calls: OpenCall[];
   asks: OpenAsk[];
-  /** How many calls have ended, and when the latest did. */
+  /** How many calls have ended. */
   endedCalls: number;
-  resultAt?: number;
   /** The sum of its requests' counts, and the harness's own total. Either may have missed some. */
   usage: Usage;
   usageTotal?: Usage;
@@ -46,7 +45,9 @@ export interface RunState {
   isPrompt?: boolean;
   /** It is work that followed an end with no prompt, so its own end may never be told. */
   isUnprompted?: boolean;
+  /** The user has asked for a stop, or has refused a call and the model has not written since. */
   isStopping?: boolean;
+  isRefused?: boolean;
   /** The latest finish, until a step takes it back. If one was taken back, its wire `finishesEarly`. */
   finish?: Ending;
   finishesEarly?: boolean;
@@ -98,6 +99,8 @@ export interface OpenCall extends Pick<CallFields, 'runBy' | 'resultOptional'> {
   /** It seemed to run `from` one moment `to` another, when the model wrote again. A result may yet show that it went on. */
   seemed?: { from: Moment; to: number };
   isParallel?: boolean;
+  /** When the result of an earlier call last came. */
+  behindAt?: number;
   /** Its time may include a wait for the user. */
   isBound?: boolean;
 }

@@ -60,7 +60,7 @@ export function applyEnding(run: RunState, signal: Stamped & Ended, steps: Steps
 
   function outcomeFor(ending: Ending): RunEnding {
     // Nobody else can have stopped a run that one page's request carries.
-    if (ending === 'aborted') return run.isStopping ? 'stopped' : signal.reply ? 'failed' : 'unknown';
+    if (ending === 'aborted') return run.isStopping || run.isRefused ? 'stopped' : signal.reply ? 'failed' : 'unknown';
     return ending === 'calls' ? 'completed' : ending === 'continues' || ending === 'yields' ? 'unknown' : ending;
   }
 

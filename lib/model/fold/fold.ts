@@ -23,8 +23,9 @@ export function fold(before: RunState, signal: Stamped, moment: Moment): Folded 
   else if (signal.type === 'usage') run.usageTotal = largest(run.usageTotal, signal);
   else if (!hasEnded(run) || signal.type === 'resume') apply(run, signal, steps);
   else if (isStep(signal) && signal.type !== 'phase' && signal.type !== 'retry') {
-    // What is told after the end happened by then.
-    if (moment.at > run.activeAt) steps.now = { at: run.activeAt };
+    // What is told after the end happened by then. Only a stop is known to cut a tool off at that very moment.
+    const timing = run.end!.outcome === 'stopped' ? run.end!.timing : undefined;
+    if (moment.at > run.activeAt) steps.now = { at: run.activeAt, timing };
     steps.apply(signal);
   }
   return { run, spans: steps.closed };

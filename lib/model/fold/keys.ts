@@ -66,9 +66,11 @@ export class Keys {
     }
   }
 
-  /** Whether a fact tells again of a call that has ended. */
+  /** Whether a fact tells again of a call or an ask that has ended. */
   isRepeat(signal: Signal): boolean {
-    return signal.snapshot === true && 'call' in signal && this.#calls.has(signal.call ?? '');
+    const isOver =
+      ('call' in signal && this.#calls.has(signal.call ?? '')) || ('id' in signal && this.#asks.has(signal.id ?? ''));
+    return signal.snapshot === true && isOver;
   }
 
   /** History is about to be told from its beginning. */

@@ -53,6 +53,8 @@ export class LiveRun {
     if (type === 'close') this.#isReplyOpen = false;
     // This tab has missed nothing, and knows as much as the page does.
     if (type === 'state' && !told.local && !before.lost && !this.#isNew) return undefined;
+    // Only a page that lost contact can have it back.
+    if (type === 'back' && this.#isNew) return undefined;
     if (id !== undefined && !before.ids.includes(id))
       this.run = { ...before, id: before.id ?? id, ids: [...before.ids.slice(0, LIMITS.runIds), id] };
 
@@ -88,8 +90,9 @@ export class LiveRun {
     if (signal.type === 'start')
       return run.isPrompt && !signal.joined ? this.clock.startAfter(run.startedAt, signal) : signal;
     if (run.joined || run.end || !(isStep(signal) || signal.type === 'end')) return signal;
-    // Results of calls that ran together may be told in any order.
-    const start = signal.type === 'result' ? run.calls.find(({ id }) => id === signal.call)?.start : undefined;
+    const { stage, start } = run.calls.find(({ id }) => 'call' in signal && id === signal.call) ?? {};
+    // A call's progress may repeat its start, and the results of calls that ran together may be told in any order.
+    if (signal.type === 'tool' && (stage === 'running' || stage === 'held')) return signal;
     const causeAt = signal.type !== 'result' ? run.reportedAt : start?.timing === 'reported' ? start.at : undefined;
     return timeOf(signal) < (causeAt ?? -Infinity) - STEP_MS ? this.clock.step(signal) : signal;
   }

@@ -164,11 +164,13 @@ export class Session {
     const { state } = this;
     const model = signal.model ?? state.model;
     const parentId = signal.parent === state.id ? state.parentId : (signal.parent ?? state.parentId);
-    if (model === state.model && parentId === state.parentId) return;
+    const isNews = model !== state.model || parentId !== state.parentId;
     this.state = { ...state, model, parentId };
     const live = this.#find(signal);
-    if (live && !live.run.lost && !live.run.end) this.#apply(live, { ...signal, model });
-    else this.tell({ signal, spans: [] });
+    // A model that is chosen after a run is the next one's.
+    const isItsRun = live && (signal.run !== undefined || !(live.run.lost || live.run.end));
+    if (isItsRun && (isNews || live.run.model !== model)) this.#apply(live, { ...signal, model });
+    else if (isNews) this.tell({ signal, spans: [] });
   }
 
   /** A run's share of the session's usage is known only if the total before it was. */

@@ -29,6 +29,8 @@ export class Steps {
     else if (step.type === 'result') this.#result(step);
     else if (step.type === 'ask') this.#ask(step);
     else this.#answer(step);
+    if (step.type === 'answer') this.run.isRefused = step.decision === 'denied';
+    else if (this.run.phase && this.run.phase.kind !== 'waiting') this.run.isRefused = undefined;
     this.#waitIfIdle();
   }
 
@@ -201,11 +203,15 @@ export class Steps {
     if (run.phase?.kind === 'call' && !call.start && !call.seemed) this.#enter();
     this.#endBatch();
     const heldMs = step.bound === 'order' ? HELD_MS.order : now.timing === 'observed' ? HELD_MS.any : -1;
-    const isHeld = step.bound === 'batch' || Math.abs(now.at - (run.resultAt ?? -Infinity)) <= heldMs;
+    const isHeld = step.bound === 'batch' || Math.abs(now.at - (call.behindAt ?? -Infinity)) <= heldMs;
     const batched = step.bound === 'always' || call.isBound || (call.isParallel && isHeld);
     const outcome = step.outcome === 'failed' && run.isStopping ? 'stopped' : step.outcome;
+    const later = run.calls.slice(run.calls.findIndex(({ id }) => id === call.id) + 1);
+    this.#change(
+      (each) => later.includes(each),
+      () => ({ behindAt: now.at }),
+    );
     this.#closeCall(call, { ...step, outcome, batched });
-    run.resultAt = now.at;
   }
 
   #closeCall(call: OpenCall, ending: CallEnding, end = this.now): void {
@@ -247,8 +253,14 @@ export class Steps {
         ({ start }) => start,
         () => ({ isBound: true }),
       );
-    const replaced = run.asks.find(({ vague }) => vague);
-    run.asks = [...run.asks.filter((each) => each !== replaced), { ...ask, start: replaced?.start ?? ask.start }];
+    // A question may be heard of before the call that asks it.
+    const replaced = run.asks.find(({ vague, question, call }) => vague || (question && !call && ask.ids.length === 0));
+    const merged = {
+      ...ask,
+      ids: ask.ids.length > 0 ? ask.ids : (replaced?.ids ?? []),
+      start: replaced?.start ?? ask.start,
+    };
+    run.asks = [...run.asks.filter((each) => each !== replaced), merged];
     this.#enter();
   }
 

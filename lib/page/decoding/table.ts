@@ -16,6 +16,10 @@ export type TableOf<Union, Key extends keyof Union, More extends unknown[] = []>
 /** The row of an event that says nothing of a run. */
 export const IGNORED: Facts = [];
 
+/** Such rows for these types, which are apart by spaces. */
+export const ignored = (types: string): Record<string, Facts> =>
+  Object.fromEntries(types.split(/\s+/).map((type) => [type, IGNORED]));
+
 /** The facts that a table gives for an event. A type with no row is counted as unknown. */
 export function read<More extends unknown[]>(
   table: Record<string, Facts | ((event: never, ...more: More) => Facts)>,

@@ -1,7 +1,8 @@
 // The pieces of a model's reply. Up to 0.1.2 each is an event in the log. Later, they come beside the log while the
 // model writes, and the log keeps them packed in the finished message.
 import type { Loose } from '../../../../model/json';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 
 export interface Chunk {
   type: string;
@@ -17,14 +18,14 @@ export interface Packed extends Chunk {
   time0: number;
 }
 
-export function readChunk(run: RunWriter, { type, blockType, id, name }: Loose<Chunk>): void {
+export function readChunk({ type, blockType, id, name }: Loose<Chunk>): Facts {
   const kind = blockType ?? type?.replace(/-(delta|chunks)$/, '');
-  if (kind === 'text' || kind === 'reasoning') run.phase(kind === 'text' ? 'output' : kind);
-  else if (kind === 'tool-call' && id && name) run.call(id, name);
-  else if (type === 'tool-call-delta') run.beat();
+  if (kind === 'text' || kind === 'reasoning') return kind === 'text' ? say.OUTPUT : say.REASONING;
+  return kind === 'tool-call' && id && name ? say.writing(id, name) : type === 'tool-call-delta' && say.ACTIVITY;
 }
 
-export function readPacked(run: RunWriter, stream: Loose<Packed>[] = []): void {
-  for (const each of stream)
-    readChunk(run.with({ replayed: true, reportedAt: each.time ?? each.time0 }), each.chunk ?? each);
+export function readPacked(stream: Loose<Packed>[] = []): Facts {
+  return stream.map((each) =>
+    say.about({ replayed: true, reportedAt: each.time ?? each.time0 }, readChunk(each.chunk ?? each)),
+  );
 }

@@ -1,10 +1,12 @@
 // DeepSeek Harness: https://github.com/deepseek-ai/deepseek-harness
 // The page calls `POST /api/<method>`. Up to 0.1.1, two sockets tell it of every session; `remote.ts` has the later one.
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 import type { Frame } from '../../../framing/frame';
-import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import { isPost, type Listener, type Protocol } from '../../protocol';
 import { readEntry, readHistory, type Entry } from './log';
 import { listenRemote } from './remote';
-import { adopt, Questions, type Summary } from './sessions';
+import { adopt, questionIn, type Memory, type Summary } from './sessions';
 
 interface Push {
   type: string;
@@ -29,8 +31,7 @@ interface Reply {
 
 const SOCKET = /\/api\/(events\.mux|events\.host|remote\.mux)$/;
 const CALL = /\/api\/(?:session|subagent)[./](prompt|history|list)$/;
-const DELTA =
-  /^.{0,200}?"sessionId":"([^"]+)","event":.{0,80}?"time":(\d+),"data":\{"turn":(\d+).{0,40}?"chunk":\{"type":"(text|reasoning)-delta"/;
+const DELTA = /^.{0,200}?"sessionId":"(?<session>[^"]+)","event":.{0,160}?"chunk":\{"type":"(text|reasoning)-delta"/;
 
 export const dsh: Protocol = {
   id: 'dsh',
@@ -46,67 +47,56 @@ export const dsh: Protocol = {
     ].join(),
   },
   sessionIn: { storageKey: 'dsh.sessions.current', pattern: /"sessionId":"([^"]+)"/ },
-  watch() {
-    const questions = new Questions();
+  decoder() {
+    const memory: Memory = { questions: new Map(), calls: new Map() };
     return (link) => {
       const name = (link.via === 'websocket' ? SOCKET : isPost(link) ? CALL : undefined)?.exec(link.url.pathname)?.[1];
       if (!name) return undefined;
-      if (isPost(link)) return listenCall(link, name, questions);
+      if (isPost(link)) return listenCall(name, memory);
       return name === 'remote.mux'
-        ? listenRemote(link, questions)
-        : { received: (frame) => push(frame, link, name, questions) };
+        ? listenRemote(memory)
+        : { tokens: DELTA, received: (frame) => push(frame, name, memory) };
     };
   },
 };
 
-function push(frame: Frame, link: Link, socket: string, questions: Questions): void {
-  const [, streaming, time, turn, kind] = DELTA.exec(frame.text) ?? [];
-  const { type, rpcId = '', method = '', payload } = (streaming ? undefined : frame.json<Push>()) ?? {};
-  if (!streaming && (type !== 'server-request' || !payload?.sessionId)) return;
-  if (socket === 'events.mux') link.followAll();
-  if (streaming)
-    return link.run(streaming, { run: turn, reportedAt: Number(time) }).phase(kind === 'text' ? 'output' : 'reasoning');
-  link.claim();
-  if (method === 'host/session-added') return adopt(link, payload!);
-  if (!/^(session\/event|approval|question)/.test(method)) return;
-
-  const { sessionId, approvalId = '', callId: call, toolName: tool, questionRpcId = '' } = payload!;
-  const run = link.run(sessionId!);
-  if (method === 'session/event') readEntry(link, run, payload!);
-  if (method === 'question/requested') questions.ask(run, rpcId);
-  if (method === 'question/resolved') run.answer(questionRpcId, 'answered');
+function* push(frame: Frame, socket: string, memory: Memory): Iterable<Facts> {
+  const { type, rpcId = '', method, payload = {} } = frame.json<Push>() ?? {};
+  const { sessionId: session, approvalId, callId: call, toolName: tool } = payload;
+  if (type !== 'server-request' || !session) return;
+  yield socket === 'events.mux' ? say.feed() : say.CLAIM;
+  if (method === 'host/session-added') yield adopt(payload);
+  if (method === 'session/event') yield say.about({ session }, readEntry(payload, memory));
+  if (method === 'question/requested') yield memory.questions.set(session, rpcId) && questionIn(memory, session);
+  if (method === 'question/resolved') {
+    memory.questions.delete(session);
+    yield say.about({ session }, say.answer(payload.questionRpcId, 'answered'));
+  }
   // The log has approvals too, with their times. Only this is sent again to a page that has just connected.
-  if (method === 'approval/requested' && (!run.isOpen || run.isLost))
-    run.ask(approvalId, { call, tool, question: false });
+  if (method === 'approval/requested')
+    yield say.about({ session, snapshot: true }, say.ask(approvalId, { call, tool, question: false }));
 }
 
-function listenCall(link: Link, name: string, questions: Questions): Listener {
+function listenCall(name: string, memory: Memory): Listener {
   let session: string | undefined;
   return {
     sent(frame) {
       const { type, payload } = frame.json<Call>() ?? {};
       // A page of older history says nothing of the present.
-      if (type !== 'client-request' || payload?.beforeSeq !== undefined) return link.release();
-      link.claim();
+      if (type !== 'client-request' || payload?.beforeSeq !== undefined) return say.RELEASE;
       // The page lists a session's subagents each time that it shows it.
       const request = payload?.args?.request ?? payload;
       session = request?.childSessionId ?? request?.sessionId ?? payload?.parentSessionId;
-      if (session && name === 'prompt') link.run(session).prompt({ queued: true });
-      else if (session) link.run(session).view();
+      return session ? [say.speaksOf(session), name === 'prompt' ? say.PROMPT : say.VIEW] : say.CLAIM;
     },
-    received(frame) {
+    *received(frame): Iterable<Facts> {
       const { ok, value } = frame.json<Reply>()?.result ?? {};
-      for (const summary of value?.items ?? []) {
-        if (!summary.running || !summary.sessionId) continue;
-        adopt(link, summary);
-        if (link.run(summary.sessionId).isLost) link.run(summary.sessionId).start({ joined: true });
-      }
-      if (!session) return;
-      const run = link.run(session);
-      if (value?.events) readHistory(link, run, value.events);
-      if (value?.events) questions.repeat(run);
-      if (name === 'prompt' && !ok) run.refuse();
-      else if (name === 'prompt' && value?.command && run.isPrompted) run.withdraw();
+      for (const summary of value?.items ?? [])
+        if (summary.running && summary.sessionId)
+          yield [adopt(summary), say.about({ session: summary.sessionId }, say.GOES_ON)];
+      if (session && value?.events) yield [readHistory(value.events, memory), questionIn(memory, session)];
+      if (session && name === 'prompt')
+        yield ok ? value?.command && say.about({ ofPrompt: true }, say.WITHDRAW) : say.REFUSED;
     },
   };
 }

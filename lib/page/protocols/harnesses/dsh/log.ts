@@ -1,8 +1,11 @@
 // A DeepSeek Harness session is a log of events. Both of its transports carry that log, live and as history.
 import type { Loose } from '../../../../model/json';
-import type { Link, RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { ignored, read, type Row, type Table } from '../../../decoding/table';
 import { readChunk, readPacked, type Chunk, type Packed } from './chunks';
 import { resultOf, type Returned, type View } from './results';
+import type { Memory } from './sessions';
 
 export interface Entry {
   event: { type: string; seq: number; time: number; data: Data; ignorable: boolean; surfaceOp: string | object };
@@ -25,18 +28,21 @@ interface Data extends Returned {
   stream: Packed[];
   reason: { kind: string };
   error: { code: string };
-  usage: { inputTokens: number; outputTokens: number; cacheReadTokens: number; cacheWriteTokens: number };
+  usage: {
+    inputTokens: number;
+    outputTokens: number;
+    cacheReadTokens: number;
+    cacheWriteTokens: number;
+    reasoningTokens: number;
+  };
   message: Returned & { source: { callId: string; model: string } };
 }
 
-/** Events that say nothing of a run's state. */
-const IGNORED = new RegExp(
-  `^(action-cards|agent|agent-preset|command|deliverables|developer|feedback|goal|hook|image|job|model|permission|plan|
-  sandbox|schedule|session|session-log-deepseek|subagent|subagent-name|system|team|todo|tool-workflow|user|web|
-  working-directory|workspace|workspace-root)/|
-  ^(approval/policy|compaction/prune|request/header|step/end)$`.replace(/\s/g, ''),
-);
-const SHELLS = ['bash', 'pwsh'];
+const KINDS: Record<string, 'command' | 'program' | undefined> = {
+  bash: 'command',
+  pwsh: 'command',
+  run_code: 'program',
+};
 /** It shows the plan and waits for the user's verdict. */
 const PLAN_REVIEW = 'exit_plan_mode';
 
@@ -44,71 +50,77 @@ const PLAN_REVIEW = 'exit_plan_mode';
 const runOf = ({ turn, compactionId }: Loose<Data>): string | undefined =>
   turn === null ? compactionId : turn?.toString();
 
-export function readEntry(link: Link, session: RunWriter, { event = {}, view }: Loose<Entry>): void {
-  const { type = '', seq, time, data = {} } = event;
-  // To save room, the server rewrites old results as new events.
-  if (typeof event.surfaceOp === 'object') return;
-  const { id = '', callId, subCallId, message, usage } = data;
-  const named = runOf(data);
-  const turn = named === undefined ? session : session.with({ run: named });
-  const run = turn.with({ reportedAt: time });
-  if (usage) {
-    const { inputTokens = 0, cacheReadTokens: cached, cacheWriteTokens = 0, outputTokens: output } = usage;
-    run.usage({ id: `${seq}`, input: inputTokens + (cached ?? 0) + cacheWriteTokens, output, cached });
-  }
+interface Context extends Pick<Memory, 'calls'> {
+  entry: Loose<Entry>;
+  isHistory?: boolean;
+}
 
-  switch (type) {
-    case 'turn/start':
-      return void run.start();
-    case 'step/start':
-    case 'llm/retry-started':
-      return run.phase('waiting');
-    case 'compaction/start':
-      if (data.turn === null && !run.isReplayed) run.start();
-      return run.phase('compaction');
-    case 'compaction/summary':
-      return;
-    case 'compaction/end':
-      return data.turn === null ? run.end(data.error ? 'error' : 'completed') : run.phase('waiting');
-    case 'llm/retry':
-      return run.retry(data.retry);
-    case 'request/context':
-      return run.model(data.model);
-    case 'assistant/chunk':
-      return readChunk(run, data.chunk ?? {});
-    case 'assistant/attempt':
-    case 'assistant/message':
-      readPacked(run, data.stream);
-      return run.model(message?.source?.model);
-    // A program that the model wrote for `run_code` dispatches calls of its own.
-    case 'tool/code-dispatch-start':
-    case 'tool/ptc-dispatch-start':
-    case 'tool/call': {
-      const call = subCallId ?? callId ?? '';
-      if (data.name !== PLAN_REVIEW) return run.running(call, data.name);
-      return run.ask(call, { call, tool: data.name, question: true });
-    }
-    case 'tool/code-dispatch':
-    case 'tool/ptc-dispatch':
-    case 'tool/result': {
-      const call = subCallId ?? message?.source?.callId ?? '';
-      // The server writes this result itself, with a time that it makes up, for a call that it was running when it died.
-      if (data.error?.code === 'TOOL_OUTCOME_UNKNOWN') return turn.result(call, { outcome: 'unknown' });
-      const isCommand = SHELLS.includes(run.toolOf(call) ?? '');
-      return run.result(call, resultOf(message ?? data, data.error, { ...view, isCommand }));
-    }
-    case 'approval/asked':
-      return run.ask(id, { call: data.callId, tool: data.toolName, question: false });
-    case 'approval/decided':
-      return run.answer(
-        id,
-        data.outcome?.startsWith('allowed') ? 'granted' : data.outcome === 'cancelled' ? 'answered' : 'denied',
-      );
-    case 'turn/end':
-      return (data.reason?.kind === 'interrupted' ? turn : run).end(data.reason?.kind);
-    default:
-      if (!IGNORED.test(type) && !event.ignorable) link.unknown(type);
-  }
+const called: Row<Data, [Context]> = ({ callId, subCallId: call = callId, name: tool = '' }, { calls }) => {
+  if (KINDS[tool]) calls.set(call, KINDS[tool]);
+  return tool === PLAN_REVIEW ? say.ask(call, { call, tool, question: true }) : say.running(call, tool);
+};
+
+const returned: Row<Data, [Context]> = (data, { calls, entry }) => {
+  const { message, subCallId: call = message?.source?.callId, error } = data;
+  const kind = calls.get(call);
+  calls.delete(call);
+  if (error?.code === 'TOOL_OUTCOME_UNKNOWN') return say.result(call, { outcome: 'unknown' });
+  // The results of calls that ran together are written in the order of the calls.
+  const bound = kind === 'asking program' ? 'always' : 'order';
+  return say.result(call, {
+    ...resultOf(message ?? data, error, { ...entry.view, isCommand: kind === 'command' }),
+    bound,
+  });
+};
+
+const replied: Row<Data> = ({ stream, message }) => [readPacked(stream), say.model(message?.source?.model)];
+
+const EVENTS: Table<Data, [Context]> = {
+  'turn/start': say.START,
+  'turn/end': ({ reason }) => say.end(reason?.kind === 'aborted' ? 'stopped' : reason?.kind),
+  'step/start': say.WAITING,
+  'request/context': ({ model }) => say.model(model),
+  'llm/retry': ({ retry }) => say.retry(retry),
+  'llm/retry-started': say.WAITING,
+  'compaction/start': ({ turn }, { isHistory }) => [turn === null && !isHistory && say.START, say.COMPACTION],
+  'compaction/end': ({ turn, error }) => (turn === null ? say.end(error ? 'error' : 'completed') : say.WAITING),
+  'assistant/chunk': ({ chunk = {} }) => readChunk(chunk),
+  'assistant/attempt': replied,
+  'assistant/message': replied,
+
+  'tool/call': called,
+  'tool/result': returned,
+  // A program that the model wrote for `run_code` dispatches calls of its own.
+  'tool/code-dispatch-start': called,
+  'tool/code-dispatch': returned,
+  'tool/ptc-dispatch-start': called,
+  'tool/ptc-dispatch': returned,
+  'approval/asked'({ id, callId: call, toolName: tool }, { calls }) {
+    for (const [other, kind] of calls) if (kind === 'program' && other !== call) calls.set(other, 'asking program');
+    return say.ask(id, { call, tool, question: false });
+  },
+  'approval/decided': ({ id, outcome }) =>
+    say.answer(id, outcome?.startsWith('allowed') ? 'granted' : outcome === 'cancelled' ? 'answered' : 'denied'),
+
+  ...ignored(`approval/policy compaction/prune compaction/summary request/header step/end action-cards/* agent/*
+    agent-preset/* command/* deliverables/* developer/* feedback/* goal/* hook/* image/* job/* model/* permission/* plan/*
+    sandbox/* schedule/* session/* session-log-deepseek/* subagent/* subagent-name/* system/* team/* todo/*
+    tool-workflow/* user/* web/* working-directory/* workspace/* workspace-root/*`),
+};
+
+export function readEntry(entry: Loose<Entry>, { calls }: Memory, isHistory?: boolean): Facts {
+  const { type = '', seq, time, data = {}, surfaceOp, ignorable } = entry.event ?? {};
+  // To save room, the server rewrites old results as new events.
+  if (typeof surfaceOp === 'object' || (ignorable && !EVENTS[type])) return undefined;
+  const { inputTokens = 0, cacheReadTokens: cached, cacheWriteTokens = 0, outputTokens: output } = data.usage ?? {};
+  const counts = { input: inputTokens + (cached ?? 0) + cacheWriteTokens, cached, output };
+  // A server that died writes these itself when it comes back, with times that it makes up.
+  const isRepair = data.error?.code === 'TOOL_OUTCOME_UNKNOWN' || data.reason?.kind === 'interrupted';
+  return say.about(
+    { run: runOf(data), reportedAt: isRepair ? undefined : time },
+    data.usage && say.usage('request', { id: `${seq}`, ...counts, reasoning: data.usage.reasoningTokens }),
+    read(EVENTS, type, data, { calls, entry, isHistory }),
+  );
 }
 
 const lastEndIn = (entries: Loose<Entry>[]): number => entries.findLastIndex(({ event }) => event?.type === 'turn/end');
@@ -120,16 +132,16 @@ export const openIn = (entries: Loose<Entry>[]): Loose<Entry>['event'] =>
     .find(({ event }) => typeof event?.data?.turn === 'number' && typeof event.surfaceOp !== 'object')?.event;
 
 /** Turns that history shows to be over are not started: their facts only complete a run that was seen to begin. */
-export function readHistory(link: Link, session: RunWriter, entries: Loose<Entry>[]): void {
+export function* readHistory(entries: Loose<Entry>[], memory: Memory): Iterable<Facts> {
   const [lastEnd, open] = [lastEndIn(entries), openIn(entries)];
   // An approval does not name its turn.
-  let past = session.with({ replayed: true, run: 'earlier' });
+  let run = 'earlier';
   for (const [index, entry] of entries.entries()) {
     const { type, time, data: { turn, chunk } = {} } = entry.event ?? {};
-    if (typeof turn === 'number') past = past.with({ run: `${turn}` });
-    if (open && entry.event === open && type !== 'turn/start') past.with({ reportedAt: time }).start({ joined: true });
+    if (typeof turn === 'number') run = `${turn}`;
     // The start of each block gives its phase, so the flood of deltas can be left out.
-    const isDelta = chunk && !chunk.blockType && !chunk.name;
-    if (!isDelta && !(type === 'turn/start' && index <= lastEnd)) readEntry(link, past, entry);
+    const isLeftOut = (chunk && !chunk.blockType && !chunk.name) || (type === 'turn/start' && index <= lastEnd);
+    const joining = open && entry.event === open && type !== 'turn/start' && say.at(time, say.JOIN);
+    yield say.about({ replayed: true, run }, joining, !isLeftOut && readEntry(entry, memory, true));
   }
 }

@@ -2,10 +2,12 @@
 // the real thing. The page follows the log of each session that it opens. Of the others it hears only whether they are
 // running, and whether they wait for the user.
 import type { Loose } from '../../../../model/json';
-import type { Link, Listener } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import type { Listener } from '../../protocol';
 import { readChunk, readPacked, type Chunk, type Packed } from './chunks';
 import { openIn, readEntry, readHistory, type Entry } from './log';
-import { adopt, type Questions, type Summary } from './sessions';
+import { adopt, questionIn, type Memory, type Summary } from './sessions';
 
 interface Opening {
   type: string;
@@ -41,29 +43,30 @@ const NEEDS: Record<string, 'approval' | 'question' | undefined> = {
   'user-questions/request': 'question',
 };
 
-export function listenRemote(link: Link, questions: Questions): Listener {
+export function listenRemote(memory: Memory): Listener {
   /** Sessions, by the ids of their streams and of their open requests to the user. */
   const followed = new Map<string | undefined, string>();
   const requests = new Map<string, string>();
   /** The sessions whose reply has been heard as it was written, so that its packed copy says nothing new. */
   const streamed = new Set<string>();
-  /** The sessions whose run began while the page did not follow them, so that its turn is not known. */
-  const unnamed = new Set<string>();
+  /** Whether the log has named a session's turn, since the host last said that it began or ceased to run. */
+  const isNamed = new Map<string, boolean>();
   const isFollowed = (session: string): boolean => [...followed.values()].includes(session);
+  const ANSWERED = say.answer(undefined, 'answered', { vague: true });
 
-  function unfollow(streamId: string | undefined): void {
+  function unfollow(streamId: string | undefined): Facts {
     const session = followed.get(streamId);
     followed.delete(streamId);
-    if (session && !isFollowed(session)) link.run(session).leave();
+    return !!session && !isFollowed(session) && say.about({ session }, say.LEFT);
   }
 
-  function readRequest(session: string, id: string, need: 'approval' | 'question'): void {
-    const run = link.run(session);
+  function readRequest(session: string, id: string, need: 'approval' | 'question'): Facts {
     // The log has approvals, but not questions. The result of the call that asks one is what ends it.
-    if (isFollowed(session)) return need === 'question' ? questions.ask(run, id) : undefined;
+    if (isFollowed(session))
+      return need === 'question' && memory.questions.set(session, id) && questionIn(memory, session);
     requests.set(id, session);
-    if (!run.isOpen) unnamed.add(run.start({ joined: true }).id);
-    run.needsUser(need);
+    isNamed.set(session, isNamed.get(session) ?? false);
+    return say.about({ session }, say.ask(undefined, { vague: true, question: need === 'question' }));
   }
 
   function readHost({
@@ -71,57 +74,61 @@ export function listenRemote(link: Link, questions: Questions): Listener {
     event = '',
     eventId = '',
     agentId,
-    args: [subject, isRunning] = [],
-  }: Loose<HostEvent>): void {
+    args: [session, isRunning] = [],
+  }: Loose<HostEvent>): Facts {
     const [need, asker] = [NEEDS[event], requests.get(eventId)];
     if (need && agentId) return readRequest(agentId, eventId, need);
-    if (type === 'cancel' && asker && requests.delete(eventId)) return link.run(asker).needsUser(undefined);
-    if (event === 'api-session/added') adopt(link, subject as Summary);
-    if (typeof subject !== 'string' || isFollowed(subject)) return;
-    const run = link.run(subject);
-    if (event === 'api-session/status' && !run.isOpen) unnamed.add(subject);
-    if (event === 'api-session/status' && isRunning) run.start();
-    else if (event === 'api-session/status') run.end(undefined);
-    if (event === 'api-session/error') run.end('error');
+    if (type === 'cancel' && requests.delete(eventId)) return say.about({ session: asker }, ANSWERED);
+    if (event === 'api-session/added') return adopt(session as Summary);
+    if (typeof session !== 'string' || isFollowed(session)) return undefined;
+    if (event !== 'api-session/status')
+      return event === 'api-session/error' && say.about({ session }, say.end('error'));
+    isNamed.set(session, false);
+    return say.about({ session }, isRunning ? say.START : say.end());
   }
 
-  function readFollowed(session: string, { records, assistantStream, frame, event }: Loose<Followed>): void {
-    const run = link.run(session);
+  function* readFollowed(
+    session: string,
+    { records, assistantStream, frame, event }: Loose<Followed>,
+  ): Iterable<Facts> {
     if (records) {
       // A session stays "running" from one queued turn to the next. The end of an earlier one must not end its run.
-      if (unnamed.delete(session)) run.name(openIn(records)?.data?.turn?.toString());
-      readHistory(link, run, records);
-      readPacked(run, assistantStream?.activeAttempt?.stream);
-      questions.repeat(run);
+      if (isNamed.get(session) === false) yield say.name(openIn(records)?.data?.turn?.toString());
+      isNamed.set(session, true);
+      yield [
+        readHistory(records, memory),
+        readPacked(assistantStream?.activeAttempt?.stream),
+        questionIn(memory, session),
+      ];
     } else if (frame?.chunk) {
       streamed.add(session);
-      readChunk(run.with({ reportedAt: frame.time }), frame.chunk);
+      yield say.at(frame.time, readChunk(frame.chunk));
     } else if (event) {
       const isRepeat = event.data?.stream && streamed.delete(session);
-      readEntry(link, run, { event: isRepeat ? { ...event, data: { ...event.data, stream: [] } } : event });
+      yield readEntry({ event: isRepeat ? { ...event, data: { ...event.data, stream: [] } } : event }, memory);
       // A question that was open before the page followed the session ends with its call.
-      if (event.type === 'tool/result') run.needsUser(undefined);
+      if (event.type === 'tool/result') yield (memory.questions.delete(session), ANSWERED);
     }
   }
 
   return {
-    sent(frame) {
+    *sent(frame): Iterable<Facts> {
       const { type, streamId, endpoint, payload } = frame.json<Opening>() ?? {};
-      if (type === 'cancel') unfollow(streamId);
-      if (type === 'open' && endpoint) link.followAll();
+      if (type === 'cancel') yield unfollow(streamId);
+      if (type === 'open' && endpoint) yield say.feed();
       const address = endpoint === 'session/follow' ? payload?.args?.request?.address : undefined;
-      const sessionId = address?.childSessionId ?? address?.sessionId;
-      if (!sessionId) return;
-      followed.set(streamId, sessionId);
-      adopt(link, { ...address, sessionId, origin: address?.kind });
-      link.run(sessionId).view();
+      const session = address?.childSessionId ?? address?.sessionId;
+      if (!session) return;
+      followed.set(streamId, session);
+      yield [adopt({ ...address, sessionId: session, origin: address?.kind }), say.about({ session }, say.VIEW)];
     },
     received(frame) {
       const { type, streamId, value = {} } = frame.json<Item<Followed>>() ?? {};
       if (type !== 'item') return unfollow(streamId);
       const session = followed.get(streamId);
-      if (session) readFollowed(session, value);
-      else readHost(frame.json<Item<HostEvent>>()?.value ?? {});
+      return session
+        ? say.about({ session }, readFollowed(session, value))
+        : readHost(frame.json<Item<HostEvent>>()?.value ?? {});
     },
   };
 }

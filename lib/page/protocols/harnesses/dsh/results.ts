@@ -1,6 +1,6 @@
 // How a tool call ended.
 import type { Loose } from '../../../../model/json';
-import type { Result } from '../../../run-writer/steps';
+import type { Result } from '../../../decoding/facts';
 
 export interface Returned {
   isError: boolean;

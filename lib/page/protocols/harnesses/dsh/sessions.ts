@@ -1,6 +1,7 @@
 // What DeepSeek Harness tells of its sessions beside their logs.
 import type { Loose } from '../../../../model/json';
-import type { Link, RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 
 export interface Summary {
   sessionId: string;
@@ -10,22 +11,17 @@ export interface Summary {
 }
 
 /** Notes whose subagent a session is. A fork has a parent too, but is the user's own. */
-export function adopt(link: Link, { sessionId, parentSessionId, origin }: Loose<Summary>): void {
-  if (sessionId && origin === 'subagent') link.run(sessionId).parent(parentSessionId);
+export function adopt({ sessionId: session, parentSessionId, origin }: Loose<Summary>): Facts {
+  return !!session && origin === 'subagent' && say.about({ session }, say.parent(parentSessionId));
 }
 
-/** A question is not in the log. One that a page hears of before the log's history waits for that. */
-export class Questions {
-  readonly #early = new Map<string, string>();
-
-  ask(run: RunWriter, id: string): void {
-    if (run.isOpen) run.ask(id, { question: true });
-    else this.#early.set(run.id, id);
-  }
-
-  repeat(run: RunWriter): void {
-    const id = this.#early.get(run.id);
-    this.#early.delete(run.id);
-    if (id !== undefined && run.isOpen) run.ask(id, { question: true });
-  }
+/** What a page's connections share. */
+export interface Memory {
+  /** Each session's latest question. It is not in the log, so it is said again after the log's history. */
+  questions: Map<string, string>;
+  /** A result does not name its tool. These are the calls that run a command, or a program that may wait for the user. */
+  calls: Map<string | undefined, 'command' | 'program' | 'asking program'>;
 }
+
+export const questionIn = ({ questions }: Memory, session: string): Facts =>
+  questions.has(session) && say.about({ session, snapshot: true }, say.ask(questions.get(session), { question: true }));

@@ -1,8 +1,21 @@
 // opencode 2's live events. Their types are in the package `@opencode/client`.
 import type { Loose } from '../../../../model/json';
-import type { Link, RunWriter } from '../../protocol';
-import { ask, endingOf, open, result, runId, spend } from './session';
-import type { Ask, Outcome, Session, Sessions, Spending } from './session';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { ignored, read, type Row, type Table } from '../../../decoding/table';
+import { usageOf } from '../opencode/messages';
+import {
+  askOf,
+  endOf,
+  open,
+  resultOf,
+  runId,
+  type Ask,
+  type Outcome,
+  type Session,
+  type Sessions,
+  type Spending,
+} from './session';
 
 export interface Event {
   id: string;
@@ -21,95 +34,83 @@ export interface Event {
       attempt: number;
       requestID: string;
       reply: string;
+      reason: string;
       form: Ask & { sessionID: string };
     };
 }
 
-type Reader = (run: RunWriter, data: Loose<Event['data']>, session: Session, event: Loose<Event>) => void;
+type EventRow = Row<Event['data'], [Session, Loose<Event>]>;
 
-const block =
-  (phase: 'reasoning' | 'output' | 'compaction'): Reader =>
-  (run, _, session) => {
-    session.isStreaming = true;
-    run.phase(phase);
+/** A delta gives its phase only to a page that missed its block's beginning. */
+function block(name: string, phase: Facts): Record<string, EventRow> {
+  return {
+    [`session.${name}.started`]: (_, session) => ((session.isStreaming = true), phase),
+    [`session.${name}.delta`]: (_, session) =>
+      session.isStreaming ? say.ACTIVITY : ((session.isStreaming = true), phase),
   };
+}
 
-const toolEnded: Reader = (run, data) => result(run, data.id ?? '', data);
-
-const stepEnded: Reader = (run, data, session) => {
-  session.isStreaming = false;
-  session.finish = data.finish;
-  spend(run, data.assistantMessageID, data);
+const stepEnded: EventRow = (data, session) => {
+  Object.assign(session, { isStreaming: false, finish: data.finish });
+  return usageOf(data.assistantMessageID, data);
 };
 
-const compactionEnded: Reader = (run, data, session, { id }) => {
-  session.isStreaming = false;
-  spend(run, id, data);
-  run.phase('waiting');
-};
+const compactionEnded: EventRow = (data, session, { id }) => (
+  (session.isStreaming = false),
+  [usageOf(id, data), say.WAITING]
+);
 
-/** The events that show a run under way, even to a page that missed its start. */
-const WORK: Record<string, Reader | undefined> = {
-  'session.step.started'(run, { model, started }, session, { created }) {
+const ended: EventRow = ({ reason }, { finish }, { type }) => endOf(type?.split('.').at(-1), finish, reason);
+
+const EVENTS: Table<Event['data'], [Session, Loose<Event>]> = {
+  'session.created': ({ parentID }) => say.parent(parentID),
+  'session.execution.started': (_, __, { created }) => say.about({ run: runId(created) }, say.START),
+  'session.execution.succeeded': ended,
+  'session.execution.failed': ended,
+  'session.execution.interrupted': ended,
+
+  // It is sent with the first token. `started` is when the request was made.
+  'session.step.started'({ model, started }, session) {
     session.isStreaming = false;
-    run.model(model?.id);
-    // It is sent with the first token. `started` is when the request was made.
-    run.with({ reportedAt: started ?? created }).phase('waiting');
+    return [say.model(model?.id), say.about({ reportedAt: started, snapshot: true }, say.WAITING)];
   },
-  'session.reasoning.started': block('reasoning'),
-  'session.reasoning.delta': block('reasoning'),
-  'session.text.started': block('output'),
-  'session.text.delta': block('output'),
-  'session.compaction.started': block('compaction'),
-  'session.compaction.delta': block('compaction'),
-  // It counts attempts, of which the first is no retry.
-  'session.retry.scheduled': (run, { attempt }) => run.retry(attempt && attempt - 1),
-  'session.tool.input.started'(run, { id = '', name }, session) {
-    session.call = { id, name };
-    run.call(id, name);
-  },
-  'session.tool.called': (run, { id = '' }) => run.running(id),
-  'permission.asked': (run, data, session) => ask(run, session, data),
-};
-
-const OTHERS: Record<string, Reader | undefined> = {
-  'session.created': (run, { parentID }) => run.parent(parentID),
-  'session.execution.started': (run, _, __, { created }) => run.with({ run: runId(created) }).start(),
-  'session.tool.input.delta': (run) => run.beat(),
-  'session.tool.progress': (run) => run.beat(),
-  'session.tool.success': toolEnded,
-  'session.tool.failed': toolEnded,
   'session.step.ended': stepEnded,
   'session.step.failed': stepEnded,
+  ...block('reasoning', say.REASONING),
+  ...block('text', say.OUTPUT),
+  ...block('compaction', say.COMPACTION),
   'session.compaction.ended': compactionEnded,
   'session.compaction.failed': compactionEnded,
-  'permission.replied': (run, { requestID = '', reply }) =>
-    run.answer(requestID, reply === 'reject' ? 'denied' : 'granted'),
-  'form.created': (run, { form = {} }, session) => ask(run, session, form),
-  'form.replied': (run, { id = '' }) => run.answer(id, 'answered'),
-  'form.cancelled': (run, { id = '' }) => run.answer(id, 'denied'),
+  // It counts attempts, of which the first is no retry.
+  'session.retry.scheduled': ({ attempt }) => say.retry(attempt && attempt - 1),
+
+  'session.tool.input.started': ({ id, name }, session) => ((session.call = { id, name }), say.writing(id, name)),
+  'session.tool.input.delta': say.ACTIVITY,
+  'session.tool.called': ({ id }) => say.running(id),
+  'session.tool.progress': say.ACTIVITY,
+  'session.tool.success': resultOf,
+  'session.tool.failed': resultOf,
+
+  'permission.asked': askOf,
+  'permission.replied': ({ requestID, reply }) => say.answer(requestID, reply === 'reject' ? 'denied' : 'granted'),
+  'form.created': ({ form = {} }, session) => askOf(form, session),
+  'form.replied': ({ id }) => say.answer(id, 'answered'),
+  'form.cancelled': ({ id }) => say.answer(id, 'denied'),
+
+  ...ignored(
+    `text.ended reasoning.ended tool.input.ended step.streamed step.first-token status idle moved renamed viewed archived
+    unarchived deleted forked synthetic permissions agent.* model.* metadata.* inbox.* instructions.* skill.* shell.*
+    revert.* usage.* message.*`.replace(/\S+/g, 'session.$&'),
+  ),
 };
 
-const ENDING = /^session\.execution\.(succeeded|failed|interrupted)$/;
-/** Events about a session that say nothing new of its run. */
-const IGNORED =
-  /^session\.((text|reasoning|tool\.input)\.ended|step\.(streamed|first-token)|status|idle|moved|renamed|viewed|(un)?archived|deleted|forked|synthetic|permissions|(agent|model|metadata|inbox|instructions|skill|shell|revert|usage|message)\..*)$/;
-
-export function readEvent(link: Link, sessions: Sessions, event: Loose<Event>): void {
-  const { type = '', created, data = {} } = event;
+export function readEvent(event: Loose<Event>, sessions: Sessions): Facts {
+  const { type = '', created: reportedAt, data = {} } = event;
   const id = data.sessionID ?? data.form?.sessionID;
-  if (!id?.startsWith('ses_') || IGNORED.test(type)) return;
-  const run = link.run(id, { reportedAt: created });
-
-  const ending = ENDING.exec(type)?.[1];
-  if (ending) {
-    run.end(endingOf(ending, sessions.get(id)?.finish));
-    return void sessions.delete(id);
-  }
-  const read = WORK[type] ?? OTHERS[type];
-  if (!read) return link.unknown(type);
+  if (!id?.startsWith('ses_')) return undefined;
   const session = open(sessions, id);
-  if (WORK[type] && !run.isOpen) run.start({ joined: true });
-  read(run, data, session, event);
-  session.isBusy ||= run.isOpen;
+  session.isBusy ||= /^session\.(execution|step|text|reasoning|tool)\./.test(type);
+  const facts = read(EVENTS, type, data, session, event);
+  if (EVENTS[type] === ended) sessions.delete(id);
+  return say.about({ session: id, reportedAt }, facts);
 }

@@ -1,6 +1,7 @@
 // What opencode 2's live events and its history have in common.
 import type { Loose } from '../../../../model/json';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 import type { Info, Message } from './history';
 
 /** A permission request, or a form with questions. */
@@ -29,7 +30,7 @@ export interface Session {
   /** Why the latest reply ended. */
   finish?: string;
   /** The latest call, for a permission request that names none. */
-  call?: { id: string; name?: string };
+  call?: { id?: string; name?: string };
   /** What the page has fetched, until there is enough of it to be replayed. */
   info?: Loose<Info>;
   messages?: Message[];
@@ -45,30 +46,19 @@ export const open = (sessions: Sessions, id: string): Session =>
 export const runId = (startedAt: number | undefined): string | undefined => startedAt?.toString();
 
 /** A run has succeeded to opencode even if its last reply was cut short, which that reply's `finish` tells. */
-export function endingOf(outcome: string | undefined, finish: string | undefined): string | undefined {
-  if (outcome === 'interrupted') return 'stopped';
+export function endOf(outcome: string | undefined, finish: string | undefined, reason = 'user'): Facts {
+  if (outcome === 'interrupted') return say.end({ user: 'stopped', inactivity: 'timeout' }[reason] ?? 'aborted');
   // `unknown` is its word for a provider that gave no reason.
-  return outcome === 'succeeded' && finish && finish !== 'unknown' ? finish : outcome;
+  return say.end(outcome === 'succeeded' && finish && finish !== 'unknown' ? finish : outcome);
 }
 
-export function ask(
-  run: RunWriter,
-  { call: latest }: Session,
-  { id = '', action, source, metadata }: Loose<Ask>,
-): void {
+export function askOf({ id, action, source, metadata }: Loose<Ask>, { call: latest }: Session): Facts {
   const call = source?.id ?? metadata?.tool?.id ?? (action && action === latest?.name ? latest.id : undefined);
-  run.ask(id, { call, tool: action, question: !action });
+  return say.ask(id, { call, tool: action, question: !action });
 }
 
-export function result(run: RunWriter, id: string, { error, metadata }: Loose<Outcome>): void {
+export function resultOf({ id, error, metadata }: Loose<Outcome & { id: string }>): Facts {
   // A command that exits with an error, or runs out of time, is a success to opencode.
   const failed = Boolean(error ?? metadata?.exit) || metadata?.status === 'timeout';
-  run.result(id, { failed, outcome: error?.type === 'aborted' ? 'stopped' : undefined });
-}
-
-export function spend(run: RunWriter, id: string | undefined, { tokens, cost }: Loose<Spending>): void {
-  if (!tokens) return;
-  const { input = 0, output = 0, reasoning = 0, cache: { read = 0, write = 0 } = {} } = tokens;
-  // A model with no price list costs 0, which is not a known cost.
-  run.usage({ id, input: input + read + write, output: output + reasoning, cached: read, cost: cost || undefined });
+  return say.result(id, { failed, outcome: error?.type === 'aborted' ? 'stopped' : undefined });
 }

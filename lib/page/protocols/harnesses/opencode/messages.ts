@@ -1,6 +1,8 @@
 // What opencode's messages and their parts say. They have the same shape live and in history.
 import type { Loose } from '../../../../model/json';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { ignored, read, type Table } from '../../../decoding/table';
 
 export interface Info {
   id: string;
@@ -21,10 +23,17 @@ export interface Part {
   type: string;
   tool: string;
   callID: string;
+  sessionID: string;
   /** Text that opencode wrote in the user's name. */
   synthetic: boolean;
   time: { start: number; end: number };
-  state: { status: string; time: Part['time']; metadata: { exit: number | null; interrupted: boolean } };
+  state: {
+    status: string;
+    /** An old result is told again when it is `compacted` away. */
+    time: Part['time'] & { compacted: number };
+    /** A `sessionId` is that of the subagent which the call started. */
+    metadata: { exit: number | null; interrupted: boolean; sessionId: string };
+  };
 }
 
 export interface Message {
@@ -36,49 +45,55 @@ export interface Message {
 const ADDED_WITHIN_MS = 1000;
 
 export const errorWord = ({ name }: { name?: string }): string =>
-  name === 'MessageAbortedError' ? 'aborted' : 'error';
+  name === 'MessageAbortedError' ? 'stopped' : 'error';
+
+export function usageOf(id: string | undefined, { tokens, cost }: Loose<Pick<Info, 'tokens' | 'cost'>>): Facts {
+  const { input = 0, output = 0, reasoning = 0, cache: { read: cached = 0, write = 0 } = {} } = tokens ?? {};
+  // A model with no known price costs 0.
+  const counts = {
+    input: input + cached + write,
+    cached,
+    output: output + reasoning,
+    reasoning,
+    cost: cost || undefined,
+  };
+  return tokens && say.usage('request', { id, ...counts });
+}
 
 /** An assistant's message is one model request. */
-export function readStep(run: RunWriter, info: Loose<Info>, isNew: boolean): void {
-  const {
-    id,
-    time,
-    cost,
-    tokens: { input = 0, output = 0, reasoning = 0, cache: { read = 0, write = 0 } = {} } = {},
-  } = info;
-  if (isNew && info.summary !== true) run.model(info.modelID);
-  if (isNew) at(run, time?.created).phase(info.summary === true ? 'compaction' : 'waiting');
-  // A model with no known price costs 0.
-  if (info.finish)
-    at(run, time?.completed).usage({
-      id,
-      input: input + read + write,
-      output: output + reasoning,
-      cached: read,
-      cost: cost || undefined,
-    });
+export function readStep(info: Loose<Info>, isNew: boolean): Facts {
+  const isSummary = info.summary === true;
+  return [
+    isNew && say.at(info.time?.created, isSummary ? say.COMPACTION : [say.model(info.modelID), say.WAITING]),
+    !!info.finish && say.at(info.time?.completed, usageOf(info.id, info)),
+  ];
 }
 
-export function readPart(run: RunWriter, part: Loose<Part>, isHistory: boolean): void {
-  const { type, tool, callID: call = '', time, state } = part;
-  // The user's own text has no time.
-  if ((type === 'text' || type === 'reasoning') && time && (isHistory || !time.end)) {
-    at(run, time.start).phase(type === 'text' ? 'output' : type);
-  }
-  if (type !== 'tool' || !state) return;
-  const { status, time: { start, end } = {}, metadata: { exit, interrupted } = {} } = state;
-  if (status === 'pending') return run.call(call, tool);
-  if (status === 'running' || isHistory) at(run, start).running(call, tool);
-  if (status === 'running') return;
+/** The user's own text has no time. */
+const block =
+  (phase: Facts) =>
+  ({ time }: Loose<Part>, isHistory: boolean): Facts =>
+    time && (isHistory || !time.end) && say.at(time.start, phase);
+
+function* readCall({ tool, callID, sessionID, state = {} }: Loose<Part>, isHistory: boolean): Iterable<Facts> {
+  const { status, time: { start, end, compacted } = {}, metadata: { exit, interrupted, sessionId } = {} } = state;
+  if (tool === 'task' && sessionId) yield say.about({ session: sessionId }, say.parent(sessionID));
+  if (status === 'pending') return yield say.writing(callID, tool);
+  if (status === 'running' || isHistory) yield say.at(start, say.running(callID, tool));
+  if (!status || status === 'running' || (compacted && !isHistory)) return;
   // A command that exits with an error is `completed`, and so is one that was killed, with `exit: null`.
-  at(run, end).result(call, {
-    tool,
-    failed: status === 'error' || Boolean(exit) || exit === null,
-    outcome: interrupted ? 'stopped' : undefined,
-  });
+  const failed = status === 'error' || Boolean(exit) || exit === null;
+  yield say.at(end, say.result(callID, { tool, failed, outcome: interrupted ? 'stopped' : undefined }));
 }
 
-const at = (run: RunWriter, reportedAt: number | undefined): RunWriter => (reportedAt ? run.with({ reportedAt }) : run);
+const PARTS: Table<Part, [isHistory: boolean]> = {
+  text: block(say.OUTPUT),
+  reasoning: block(say.REASONING),
+  tool: readCall,
+  ...ignored('step-start step-finish snapshot patch file agent subtask retry compaction'),
+};
+
+export const readPart = (part: Loose<Part>, isHistory: boolean): Facts => read(PARTS, part.type, part, isHistory);
 
 /** The latest run in a session's history. */
 export interface History {
@@ -92,7 +107,7 @@ export interface History {
 
 /** Whether a prompt carries on the run of the step before it: it waited its turn, or opencode added it. */
 function continues({ info, parts = [] }: Loose<Message>, step: Loose<Info>): boolean {
-  if (step.error && errorWord(step.error) === 'aborted') return false;
+  if (step.error && errorWord(step.error) === 'stopped') return false;
   const isAdded = step.summary === true || parts.every(({ type, synthetic }) => synthetic || type === 'compaction');
   return (info?.time?.created ?? Infinity) < (step.time?.completed ?? 0) + (isAdded ? ADDED_WITHIN_MS : 0);
 }
@@ -117,13 +132,15 @@ export function historyOf(messages: Loose<Message>[]): History | undefined {
 }
 
 /** A run that is over is not started: its facts only complete one that was seen to begin. */
-export function readHistory(session: RunWriter, { prompts, promptedAt, steps, end }: History): void {
-  const run = session.with({ replayed: true, run: end ? prompts[0] : prompts.at(-1) });
-  if (!end) at(run, promptedAt ?? steps[0]?.info?.time?.created).start({ joined: !promptedAt });
-  if (!end) for (const id of prompts) run.name(id);
-  for (const { info = {}, parts = [] } of steps) {
-    readStep(run, info, true);
-    if (info.summary !== true) for (const part of parts) readPart(run, part, true);
-  }
-  if (end) at(run, end.at).end(end.word);
+export function readHistory({ prompts, promptedAt, steps, end }: History): Facts {
+  const start = say.at(promptedAt ?? steps[0]?.info?.time?.created, promptedAt ? say.START : say.JOIN);
+  return say.about(
+    { replayed: true, run: end ? prompts[0] : prompts.at(-1) },
+    !end && [start, prompts.map(say.name)],
+    steps.map(({ info = {}, parts = [] }) => [
+      readStep(info, true),
+      info.summary !== true && parts.map((part) => readPart(part, true)),
+    ]),
+    end && say.at(end.at, say.end(end.word)),
+  );
 }
