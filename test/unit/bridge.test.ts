@@ -3,20 +3,32 @@ import { describe, expect, test } from 'vitest';
 import { createClock } from '../../lib/content/clock.ts';
 import { validSignal } from '../../lib/content/sessions/validate.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
-import { anyFields } from '../support/signals.ts';
+import { anyFields, reported, stamp } from '../support/signals.ts';
+import { NOT_IDS, NOT_NAMES } from './markers.ts';
 
 describe('validation', () => {
-  const KEPT = ['session', 'run', 'local', 'after', 'id', 'call', 'tool', 'title', 'model', 'parent'];
-  const marked = fc.constantFrom<unknown>(MARKER, [MARKER], { text: MARKER });
+  const IDS = ['session', 'run', 'local', 'after', 'id', 'call', 'parent', 'open'];
+  const marksFor = (key: string) =>
+    IDS.includes(key) ? NOT_IDS : ['tool', 'model'].includes(key) ? NOT_NAMES : [MARKER];
 
-  test('lets a marker out of no field but ids and names, and out of those only as text', async () => {
-    const property = fc.property(anyFields, fc.string(), marked, (fields, other, value) => {
-      for (const key of [...Object.keys(fields), other]) {
-        if (key === 'open' ? Array.isArray(value) : KEPT.includes(key) && value === MARKER) continue;
-        expect(JSON.stringify(validSignal({ ...fields, [key]: value }) ?? '')).not.toContain(MARKER);
+  test('lets a marker out of no field, but for the title that the overlay shows', async () => {
+    const property = fc.property(anyFields, fc.string(), fc.nat(), (fields, other, number) => {
+      for (const key of [...Object.keys(fields), ...IDS, 'title', other]) {
+        const text = marksFor(key)[number % marksFor(key).length];
+        for (const value of [text, [text], { text }]) {
+          const { title, ...signal } = { title: undefined, ...validSignal({ ...fields, [key]: value }) };
+          expect(JSON.stringify([signal, value === text ? '' : title])).not.toContain(MARKER);
+        }
       }
     });
     await fc.assert(property, { seed: 1, numRuns: 200 });
+  });
+
+  test('leaves a title in the tab', () => {
+    const call = { type: 'tool', call: 'a', title: MARKER } as const;
+    const sent = reported(stamp([[0, call]]));
+    expect(sent).toContainEqual(expect.objectContaining({ type: 'tool' }));
+    expect(JSON.stringify(sent)).not.toContain(MARKER);
   });
 
   test('refuses anything else without throwing', async () => {

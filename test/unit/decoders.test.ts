@@ -5,6 +5,7 @@ import { replay } from '../../lib/replay/replay.ts';
 import type { Trace, TraceLine } from '../../lib/replay/trace.ts';
 import { MARKER } from '../harnesses/rig/scripts.ts';
 import { signalsOf, readTrace, traceNames } from '../support/traces.ts';
+import { NOT_IDS, NOT_NAMES } from './markers.ts';
 
 const isFrame = (line: TraceLine) => line.event === 'data' || line.event === 'send';
 
@@ -16,10 +17,11 @@ const mangled = (trace: Trace, change: (text: string, index: number) => string):
 
 /** A field of JSON with text in it, at any depth of quoting, up to its closing quote. */
 const TEXT_FIELD = /(\\*)"([^"\\]+)\1": ?\1"[^"\\]*(?=\1")/g;
-/** The fields on any wire that hold an id, or the name of a tool or a model. */
-const KEPT = /(id|key|name)$|^(model(_slug|_type)?|tool(_kind)?|recipient|permission|action|spawnedBy)$/i;
-/** Groq names a tool that it runs by its `type`. */
-const HOSTED_TOOL = '"type":"search';
+/** The fields on any wire that hold the name of a tool or a model, and those that hold an id. */
+const NAME = /name$|^(model(_slug|_type|_?id)?|tool(_kind)?|recipient|permission|action)$/i;
+const ID = /(id|key)$|^spawnedBy$/i;
+/** Groq names a tool that it runs by its `type`, and opencode 2 a model by its `id`. */
+const ALSO_NAMES = ['"type":"search', '"id":"scripted'];
 
 function expectSound(trace: Trace) {
   for (const { spans, durationMs } of replay(trace).sessions.flatMap(({ runs }) => runs)) {
@@ -55,15 +57,17 @@ describe.each(traceNames())('%s', (name) => {
     await fc.assert(property, options);
   });
 
-  test('lets a marker out of no field but those that are kept, nor out of one that it has never seen', async () => {
+  test('lets a marker out of no field: not a name, not an id, nor one that it has never seen', async () => {
     const extra = fc.stringMatching(/^[a-z]{3,8}Text$/);
     const property = fc.property(picks, extra, (numbers, unknown) => {
       let count = 0;
       // Marking every field at once would hide the frames' kinds, and leave nothing to decode.
       const mark = (field: string, slashes: string, key: string) => {
-        const pick = (numbers[count++ % numbers.length]! + count) % 8;
+        const number = numbers[count++ % numbers.length]! + count;
+        const pick = number % 8;
         if (pick === 0) return field + ['', ',', unknown, ':', MARKER].join(`${slashes}"`);
-        return pick < 3 && !KEPT.test(key) && field !== HOSTED_TOOL ? field + MARKER : field;
+        const marks = NAME.test(key) || ALSO_NAMES.includes(field) ? NOT_NAMES : ID.test(key) ? NOT_IDS : [MARKER];
+        return pick < 3 ? field + marks[(number >> 3) % marks.length] : field;
       };
       const signals = signalsOf(mangled(trace, (text) => text.replace(TEXT_FIELD, mark)));
       expect(JSON.stringify(signals)).not.toContain(MARKER);
