@@ -13,6 +13,7 @@ import { startPuppet } from '../support/puppet.ts';
 import { toolSpansOf } from '../support/spans.ts';
 import { visit } from '../support/visit.ts';
 import { SCHEMAS } from '../unit/migration/schemas.ts';
+import { expectSession, forge } from './faults/chat.ts';
 import { startWorkerChat } from './inference/worker-chat.ts';
 
 declare const chrome: any;
@@ -102,6 +103,23 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expectTexts(board, '[role=row]').toEqual(containing('Look it up'));
     await changeSettings(running, { tools: {} });
     await expectTexts(board, '[role=row]').toEqual(containing('Web Search'));
+  });
+
+  test('a session that is known by a hash is found in its page', async () => {
+    const link = '<a href="/c/Tax%20questions" onclick="history.pushState(null, \'\', href); return false">Taxes</a>';
+    const puppet = await startPuppet(link);
+    const { page, shows, ended } = await visit(running, puppet, '/c/other');
+    const run = { protocol: 'librechat', session: 'Tax questions' };
+    await forge(page, [
+      { ...run, type: 'start' },
+      { ...run, type: 'tool', call: 'a', tool: 'bash' },
+    ]);
+    await ended('running');
+    const key = `${puppet.origin} ${keptId(run.session)}`;
+    await expectSession(running).toContain(keptId(run.session));
+    await home.evaluate(`store.command('visit', '${key}')`);
+    await shows('tool bash');
+    expect(await page.evaluate('location.pathname')).toBe('/c/Tax%20questions');
   });
 
   test.each([1, 2])('a chat that version %i of the database kept in plain words carries on', async (version) => {
