@@ -114,7 +114,7 @@ export const stepStream: Protocol = {
           const said = { label, name: label.replace(PREFIX, ''), fields, age: link.age() };
           if (held.push(said) > MOST_HELD) held.shift();
           if (showsAnAgent(said, held)) agentPath = link.url.pathname;
-          return (link.url.pathname === agentPath || isCarriedOn()) && held.splice(0).map(read);
+          return (hasSteps || link.url.pathname === agentPath || isCarriedOn()) && held.splice(0).map(read);
         },
       };
     };
