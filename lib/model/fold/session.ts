@@ -53,6 +53,8 @@ export class Session {
 
     const found = this.#find(signal);
     if (signal.ofPrompt && !found?.run.isPrompt) return;
+    // A picture of an idle session may be older than the prompt.
+    if (signal.snapshot && signal.run === undefined && found?.run.isPrompt && /^(end|usage)$/.test(signal.type)) return;
     if (found?.isReplaced(signal)) return;
     const live = found ? this.#goOn(found, signal) : this.#join(signal);
     if (live) this.#apply(live, signal);
