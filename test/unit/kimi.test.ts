@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { sessionsOf } from '../../lib/replay/history.ts';
 import { replay } from '../../lib/replay/replay.ts';
-import { fold } from '../support/signals.ts';
 import { outline, readTrace, signalsOf, without } from '../support/traces.ts';
 
 const approvalsOf = (sessions: any[]) =>
@@ -16,10 +16,11 @@ test('an approval is stored once when one tab has its details and another only i
   const summary = signalsOf(readTrace('kimi/unopened')).map((signal) => ({
     ...signal,
     source: 'other',
+    key: signal.key?.replace(signal.source, 'other'),
     local: `other ${signal.local}`,
   }));
   const both = [...detailed, ...summary].sort((a, b) => a.at - b.at);
-  expect(approvalsOf(fold('', both))).toMatchObject([[{ tool: 'Bash', durationMs: 2174 }]]);
+  expect(approvalsOf(sessionsOf('', both))).toMatchObject([[{ tool: 'Bash', durationMs: 2174 }]]);
 });
 
 test('a page that opens during an approval takes the run up, and names what waits', () => {

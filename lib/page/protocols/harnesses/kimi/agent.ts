@@ -1,7 +1,7 @@
 // What Kimi Code's two ways of telling of an agent, its transcript and its plain events, have in common.
 import type { Loose } from '../../../../model/json';
-import type { Result } from '../../../run-writer/steps';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts, Result } from '../../../decoding/facts';
 
 /** What the end of a step tells of the model's reply. */
 export interface Reply {
@@ -16,11 +16,13 @@ export interface Agent {
   /** The number of the latest change to its transcript. A page that subscribes again is sent some twice. */
   seq: number;
   /** The phase that text added to each frame of the current step means. */
-  frames: Map<string | undefined, 'reasoning' | 'output'>;
+  frames: Map<string | undefined, Facts>;
   /** The calls that were handed to its scheduler and have not ended, with their tools. */
   calls: Map<string, string>;
   /** Its latest reply ran out of tokens or was filtered. The turn is still `completed` to Kimi. */
   isCutShort?: boolean;
+  /** What its session's latest summary said. */
+  isWorking?: boolean;
   /** The id of the run that is only a compaction. */
   compaction?: string;
 }
@@ -37,60 +39,56 @@ const conflict = (...tools: string[]): boolean =>
   !tools.some((tool) => INDEPENDENT.test(tool)) && !tools.every((tool) => ON_ONE_PATH.test(tool));
 
 /** The wire says that all of a step's calls have started, though most wait for those before them. */
-function startCalls(run: RunWriter, { calls }: Agent): void {
+function* startCalls({ calls }: Agent): Iterable<Facts> {
   const earlier: string[] = [];
   for (const [id, tool] of calls) {
-    if (!earlier.some((other) => conflict(tool, other))) run.running(id, tool);
+    if (!earlier.some((other) => conflict(tool, other))) yield say.running(id, tool || undefined);
     earlier.push(tool);
   }
 }
 
-export function schedule(run: RunWriter, agent: Agent, id: string, tool = ''): void {
+export function schedule(agent: Agent, id: string, tool = ''): Facts {
   agent.calls.set(id, tool);
-  startCalls(run, agent);
+  return startCalls(agent);
 }
 
-export function finish(run: RunWriter, agent: Agent, id: string, result: Result): void {
-  run.result(id, result);
+export function finish(agent: Agent, id: string, result: Result): Facts {
   agent.calls.delete(id);
-  startCalls(run, agent);
+  return [say.result(id, result), startCalls(agent)];
 }
 
 /** An approved call still waits for the scheduler, so only a refusal settles it. */
-export function answer(run: RunWriter, id: string, word = ''): void {
-  run.answer(id, word === 'rejected' || word === 'dismissed' ? 'denied' : 'answered');
-}
+export const answer = (id: string, word?: string): Facts =>
+  say.answer(id, word === 'rejected' || word === 'dismissed' ? 'denied' : 'answered');
 
-export function beginStep(run: RunWriter, agent: Agent): void {
+export function beginStep(agent: Agent): Facts {
   agent.isCutShort = false;
   agent.frames.clear();
   agent.calls.clear();
-  run.phase('waiting');
+  return say.WAITING;
 }
 
-export const endingOf = ({ isCutShort }: Agent, word: string | undefined): string | undefined =>
-  word === 'completed' && isCutShort ? 'incomplete' : word;
+export const endTurn = ({ isCutShort }: Agent, word: string | undefined): Facts =>
+  say.end(word === 'completed' && isCutShort ? 'incomplete' : word);
 
-export function endStep(
-  run: RunWriter,
-  agent: Agent,
-  step: number | undefined,
-  { usage, finishReason }: Loose<Reply>,
-): void {
+export function endStep(agent: Agent, step: number | undefined, { usage, finishReason }: Loose<Reply>): Facts {
   agent.isCutShort = finishReason === 'max_tokens' || finishReason === 'filtered';
-  if (!usage) return;
+  if (!usage) return undefined;
   const { inputOther = 0, inputCacheRead: cached = 0, inputCacheCreation = 0, output } = usage;
-  run.usage({ id: step?.toString(), input: inputOther + cached + inputCacheCreation, output, cached });
+  return say.usage('request', {
+    id: step?.toString(),
+    input: inputOther + cached + inputCacheCreation,
+    output,
+    cached,
+  });
 }
 
-/** A compaction that the user asks for between turns is a run of its own. */
-export function compact(run: RunWriter, agent: Agent, phase: string | undefined, id: string | undefined): void {
+/** A compaction that the user asks for is a run of its own, which takes this `id`. */
+export function compact(agent: Agent, phase: string | undefined, trigger?: string, id?: string): Facts {
   if (phase === 'started') {
-    if (!run.isOpen) run.with({ run: (agent.compaction = id) }).start();
-    return run.phase('compaction');
+    agent.compaction = trigger === 'manual' ? id : undefined;
+    return say.about({ run: agent.compaction }, !!agent.compaction && say.START, say.COMPACTION);
   }
-  if (phase !== 'completed' && phase !== 'cancelled') return;
-  if (agent.compaction) run.with({ run: agent.compaction }).end(phase);
-  else run.phase('waiting');
-  agent.compaction = undefined;
+  if (phase !== 'completed' && phase !== 'cancelled') return undefined;
+  return agent.compaction ? say.about({ run: agent.compaction }, say.end(phase)) : say.WAITING;
 }

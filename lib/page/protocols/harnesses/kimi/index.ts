@@ -1,7 +1,9 @@
 // Kimi Code: https://github.com/MoonshotAI/kimi-code. One socket tells in full of the sessions that the page has opened.
 // Of the others it says only whether they are working, and whether they wait for the user.
 import type { Loose } from '../../../../model/json';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { isPost, type Listener, type Protocol } from '../../protocol';
 import { newAgent, timeOf, type Agent } from './agent';
 import { readEvent, type Event } from './events';
 import { readChange, readTranscript, type Change, type Transcript } from './transcript';
@@ -43,13 +45,21 @@ class Sessions {
   readonly agents = new Map<string, Agent>();
   /** The sessions that the socket tells of in full. */
   readonly followed = new Set<string | undefined>();
+  /** The sessions whose latest summary said that they wait for the user. */
+  readonly waiting = new Set<string>();
 
-  /** A subagent is a session of its own to us. */
-  open(link: Link, session: string, agentId = MAIN): [RunWriter, Agent] {
-    const id = agentId === MAIN ? session : `${session}/${agentId}`;
-    const run = link.run(id);
-    if (!this.agents.has(id) && id !== session) run.parent(session);
-    return [run, this.agents.get(id) ?? this.agents.set(id, newAgent()).get(id)!];
+  /** What `read` says of one agent. A subagent is a session of its own to us. */
+  about(parent: string, agentId = MAIN, read: (agent: Agent) => Facts): Facts {
+    const session = agentId === MAIN ? parent : `${parent}/${agentId}`;
+    const isNew = !this.agents.has(session);
+    if (isNew) this.agents.set(session, newAgent());
+    return say.about({ session }, isNew && session !== parent && say.parent(parent), read(this.agents.get(session)!));
+  }
+
+  /** A stop reaches a session's subagents too. */
+  stop(parent: string): Facts {
+    const children = [...this.agents.keys()].filter((id) => id.startsWith(`${parent}/`));
+    return [parent, ...children].map((session) => say.about({ session }, say.STOP));
   }
 }
 
@@ -62,23 +72,21 @@ export const kimi: Protocol = {
   sessionTitle: '.ch-ses',
   openBy: { address: 'push', path: '/sessions/{id}' },
   sessionIn: { pattern: /\/sessions\/(session_[\w-]+)/ },
-  watch() {
+  decoder() {
     const sessions = new Sessions();
     return (link) => {
-      if (link.via === 'websocket') return SOCKET.test(link.url.pathname) ? listenSocket(link, sessions) : undefined;
+      if (link.via === 'websocket') return SOCKET.test(link.url.pathname) ? listenSocket(sessions) : undefined;
       const [path, id, action, abort] = PATH.exec(link.url.pathname) ?? [];
-      if (id && isPost(link)) {
-        if (abort) link.run(id).stopping();
-        return action === 'prompts' ? listenPrompt(link.run(id).prompt({ queued: true })) : undefined;
-      }
+      if (id && isPost(link) && abort) return { opened: () => sessions.stop(id) };
+      if (id && isPost(link)) return action === 'prompts' ? listenPrompt(id) : undefined;
       // A page of older turns says nothing of the present.
       if (!path || link.method !== 'GET' || action === 'prompts' || link.url.searchParams.has('before_turn'))
         return undefined;
       return {
         received(frame) {
           const { data = {} } = frame.json<{ data: Transcript }>() ?? {};
-          if (id) readTranscript(...sessions.open(link, id, data.agent_id), data);
-          else readList(link, sessions, frame.json<{ data: List }>()?.data ?? {});
+          if (id) return sessions.about(id, data.agent_id, (agent) => readTranscript(agent, data));
+          return readList(sessions, frame.json<{ data: List }>()?.data ?? {});
         },
       };
     };
@@ -86,13 +94,12 @@ export const kimi: Protocol = {
 };
 
 /** A refusal has the status 200, and a `code` other than 0. */
-const listenPrompt = (run: RunWriter): Listener => ({
-  received(frame) {
-    if (frame.json<{ code: number }>()?.code) run.refuse();
-  },
+const listenPrompt = (session: string): Listener => ({
+  opened: () => [say.speaksOf(session), say.PROMPT],
+  received: (frame) => frame.json<{ code: number }>()?.code && say.REFUSED,
 });
 
-function listenSocket(link: Link, sessions: Sessions): Listener {
+function listenSocket(sessions: Sessions): Listener {
   let isOurs = false;
   return {
     sent(frame) {
@@ -106,22 +113,20 @@ function listenSocket(link: Link, sessions: Sessions): Listener {
       const { type = '', session_id: id, timestamp, payload = {} } = frame.json<Received>() ?? {};
       if (!isOurs) {
         isOurs = type === 'server_hello' && payload.ws_connection_id !== undefined;
-        return isOurs ? link.followAll() : link.release();
+        return isOurs ? say.feed() : say.RELEASE;
       }
-      if (type === 'ping') return link.keepalive();
-      if (!id?.startsWith('session_')) return;
+      if (type === 'ping') return say.KEEPALIVE;
+      if (!id?.startsWith('session_')) return undefined;
 
-      const [writer, agent] = sessions.open(link, id, payload.agent_id ?? payload.agentId);
-      const run = writer.with({ reportedAt: payload.time ?? timeOf(timestamp) });
-      if (type === 'event.session.work_changed') {
-        readSummary(run, payload, sessions.followed.has(id));
-      } else if (type !== 'transcript.ops') {
+      const facts = sessions.about(id, payload.agent_id ?? payload.agentId, function* (agent): Iterable<Facts> {
+        if (type === 'event.session.work_changed') return yield readSummary(sessions, id, agent, payload);
         if (type === 'transcript.reset') agent.seq = 0;
-        if (!readEvent(run, agent, type, payload)) link.unknown(type);
-      } else if ((payload.seq ?? Infinity) > agent.seq) {
+        if (type !== 'transcript.ops') return yield readEvent(type, payload, agent);
+        if ((payload.seq ?? Infinity) <= agent.seq) return;
         agent.seq = payload.seq ?? 0;
-        for (const change of payload.ops ?? []) if (!readChange(run, agent, change)) link.unknown(change.op);
-      }
+        for (const change of payload.ops ?? []) yield readChange(agent, change);
+      });
+      return say.at(payload.time ?? timeOf(timestamp), facts);
     },
     closed() {
       if (!isOurs) return;
@@ -131,21 +136,31 @@ function listenSocket(link: Link, sessions: Sessions): Listener {
   };
 }
 
-function readSummary(run: RunWriter, summary: Loose<Summary>, isFollowed: boolean): void {
+function* readSummary(
+  { followed, waiting }: Sessions,
+  id: string,
+  agent: Agent,
+  summary: Loose<Summary>,
+): Iterable<Facts> {
   const { main_turn_active: isWorking, pending_interaction: pending, last_turn_reason } = summary;
-  const need = pending === 'approval' || pending === 'question' ? pending : undefined;
+  const isWaiting = pending === 'approval' || pending === 'question';
+  const isBeginning = !agent.isWorking && !isWaiting;
+  agent.isWorking = isWorking;
   // The page may have opened the session since it began to wait.
-  if (!need) run.needsUser(undefined);
-  if (isFollowed) return;
-  if (isWorking && (!run.isOpen || run.isLost)) run.start({ joined: need !== undefined || run.isOpen });
-  if (isWorking && need) run.needsUser(need);
-  if (!isWorking && run.isOpen && !run.isPrompted) run.end(last_turn_reason);
+  if (!isWaiting && waiting.delete(id)) yield say.answer(undefined, 'answered', { vague: true });
+  if (followed.has(id)) return;
+  if (!isWorking) return yield say.about({ snapshot: true }, say.end(last_turn_reason));
+  yield isBeginning ? say.START : say.JOIN;
+  if (!isWaiting) return;
+  waiting.add(id);
+  yield say.ask(undefined, { vague: true, question: pending === 'question' });
 }
 
 /** The list of sessions is how a page that has just loaded learns which of them wait for the user. */
-function readList(link: Link, { followed }: Sessions, { groups, items = [] }: Loose<List>): void {
-  for (const { id, activity: { status } = {} } of groups?.flatMap(({ sessions = [] }) => sessions) ?? items) {
+function* readList(sessions: Sessions, { groups, items = [] }: Loose<List>): Iterable<Facts> {
+  for (const { id, activity: { status } = {} } of groups?.flatMap((group) => group.sessions ?? []) ?? items) {
     if (!id?.startsWith('session_') || (status !== 'approval' && status !== 'question')) continue;
-    readSummary(link.run(id), { main_turn_active: true, pending_interaction: status }, followed.has(id));
+    const summary = { main_turn_active: true, pending_interaction: status };
+    yield sessions.about(id, MAIN, (agent) => readSummary(sessions, id, agent, summary));
   }
 }

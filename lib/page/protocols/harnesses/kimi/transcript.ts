@@ -1,12 +1,14 @@
 // An agent's transcript is turns, made of steps, made of frames. The page fetches it whole, and is then sent changes.
 import type { Loose } from '../../../../model/json';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { ignored, read, type Table } from '../../../decoding/table';
 import {
   answer,
   beginStep,
   compact,
-  endingOf,
   endStep,
+  endTurn,
   finish,
   schedule,
   timeOf,
@@ -61,7 +63,7 @@ export interface Change {
   frame: TranscriptFrame;
   target: { turnId: string; frameId: string };
   interaction: Interaction;
-  item: { marker: string; at: string; payload: { phase: string } };
+  item: { marker: string; at: string; payload: { phase: string; trigger: string } };
   meta: { agent: { model: string } };
 }
 
@@ -72,119 +74,95 @@ export interface Transcript extends Pick<Change, 'meta'> {
   seq: number;
 }
 
-const IGNORED = /^(reset|items\.remove|(task|taskref|attachment|todo|prompt)\.upsert)$/;
+const CHANGES: Table<Change, [Agent]> = {
+  'turn.upsert': ({ turn = {} }, agent) => readTurn(agent, turn),
+  'step.upsert': ({ step = {} }, agent) => readStep(agent, step),
+  'frame.upsert': ({ frame = {} }, agent) => readFrame(agent, frame),
+  append: ({ target }, { frames }) => frames.get(target?.frameId),
+  'interaction.upsert': ({ interaction = {} }) => readInteraction(interaction),
+  'marker.upsert': ({ item: { marker, payload, at } = {} }, agent) =>
+    marker === 'compaction' && compact(agent, payload?.phase, payload?.trigger, at),
+  'meta.merge': ({ meta }) => say.model(meta?.agent?.model),
+  ...ignored('reset items.remove task.upsert taskref.upsert attachment.upsert todo.upsert prompt.upsert'),
+};
 
-/** Returns false for a kind of change that is not known. */
-export function readChange(run: RunWriter, agent: Agent, change: Loose<Change>): boolean {
-  const { op = '', turnId, target, item } = change;
-  const turn = turnId ?? target?.turnId;
+export function readChange(agent: Agent, change: Loose<Change>): Facts {
+  const id = change.turnId ?? change.target?.turnId;
   // A page that has just loaded can send a prompt before it subscribes, and so miss the turn's start.
-  if (turn && turn !== agent.turn?.id && run.isPrompted) agent.turn = { id: turn, isOver: false };
+  if (id && id !== agent.turn?.id && id.localeCompare(agent.turn?.id ?? '', 'en', { numeric: true }) > 0)
+    agent.turn = { id, isOver: false };
   // Frames of a turn are sent again after its end.
-  const isCurrent = !agent.turn?.isOver && agent.turn?.id === turn;
-  switch (op) {
-    case 'turn.upsert':
-      readTurn(run, agent, change.turn ?? {});
-      break;
-    case 'step.upsert':
-      if (isCurrent) readStep(run, agent, change.step ?? {});
-      break;
-    case 'frame.upsert':
-      if (isCurrent) readFrame(run, agent, change.frame ?? {});
-      break;
-    case 'append': {
-      const phase = isCurrent && agent.frames.get(target?.frameId);
-      if (phase) run.phase(phase);
-      break;
-    }
-    case 'interaction.upsert':
-      readInteraction(run, change.interaction ?? {});
-      break;
-    case 'marker.upsert':
-      if (item?.marker === 'compaction') compact(run, agent, item.payload?.phase, item.at);
-      break;
-    case 'meta.merge':
-      run.model(change.meta?.agent?.model);
-      break;
-    default:
-      return IGNORED.test(op);
-  }
-  return true;
+  const isOld = id !== undefined && (id !== agent.turn?.id || agent.turn.isOver);
+  return !isOld && read(CHANGES, change.op, change, agent);
 }
 
 /** Replays the latest turn, unless this page has heard all of it. */
-export function readTranscript(writer: RunWriter, agent: Agent, transcript: Loose<Transcript>): void {
+export function* readTranscript(agent: Agent, transcript: Loose<Transcript>): Iterable<Facts> {
   const { items = [], interactions = [], meta, seq = 0 } = transcript;
   const turn = items.findLast(({ kind, state }) => kind === 'turn' && state !== 'queued');
-  writer.model(meta?.agent?.model);
+  yield say.model(meta?.agent?.model);
   if (!turn || seq <= agent.seq || (agent.turn?.id === turn.turnId && agent.turn?.isOver)) return;
   agent.seq = seq;
-  const run = writer.with({ run: turn.triggerPromptId ?? turn.turnId, replayed: true });
-  if (turn.state === 'running') readTurn(run, agent, turn);
-  for (const step of turn.steps ?? []) replayStep(run, agent, step);
-  if (turn.state !== 'running') return readTurn(run, agent, turn);
-  for (const interaction of interactions) if (interaction.state === 'pending') readInteraction(run, interaction);
+  const past = (facts: Facts): Facts => say.about({ run: turn.triggerPromptId ?? turn.turnId, replayed: true }, facts);
+  if (turn.state === 'running') yield past(readTurn(agent, turn));
+  for (const step of turn.steps ?? []) yield past(replayStep(agent, step));
+  if (turn.state !== 'running') yield past(readTurn(agent, turn));
+  else yield past(interactions.filter(({ state }) => state === 'pending').map(readInteraction));
 }
 
-function readTurn(
-  writer: RunWriter,
-  agent: Agent,
-  { turnId: id, triggerPromptId, state, startedAt, endedAt }: Loose<Turn>,
-): void {
+function readTurn(agent: Agent, { turnId: id, triggerPromptId, state, startedAt, endedAt }: Loose<Turn>): Facts {
   const isOver = state !== 'running';
   const isKnown = agent.turn?.id === id;
-  if (state === 'queued' || (isKnown && agent.turn?.isOver)) return;
-  const run = triggerPromptId ?? id;
+  if (state === 'queued' || (isKnown && agent.turn?.isOver)) return undefined;
   // The end of a turn is repeated, even after the next has begun.
   if (isKnown || !isOver || !agent.turn) agent.turn = { id, isOver };
-  if (isOver) writer.with({ run, reportedAt: timeOf(endedAt) }).end(endingOf(agent, state));
-  else writer.with({ run, reportedAt: timeOf(startedAt) }).start();
+  const reportedAt = timeOf(isOver ? endedAt : startedAt);
+  return say.about({ run: triggerPromptId ?? id, reportedAt }, isOver ? endTurn(agent, state) : say.START);
 }
 
-function readStep(run: RunWriter, agent: Agent, step: Loose<Step>): void {
+function readStep(agent: Agent, step: Loose<Step>): Facts {
   const { ordinal, state, startedAt, retry } = step;
-  if (state !== 'running') endStep(run, agent, ordinal, step);
-  else if (retry) run.retry(retry.failedAttempt);
-  else beginStep(run.with({ reportedAt: timeOf(startedAt) }), agent);
+  if (state !== 'running') return endStep(agent, ordinal, step);
+  return retry ? say.retry(retry.failedAttempt) : say.at(timeOf(startedAt), beginStep(agent));
 }
 
-function readFrame(
-  run: RunWriter,
-  agent: Agent,
-  { kind, frameId, role, toolCallId: id = '', name, state, input, approvalId }: Loose<TranscriptFrame>,
-): void {
-  if (kind === 'thinking' || role === 'assistant') agent.frames.set(frameId, kind === 'text' ? 'output' : 'reasoning');
-  if (kind !== 'tool') return;
-  if (state !== 'running') finish(run, agent, id, { failed: state === 'error', tool: name });
-  else if (input !== undefined) schedule(run, agent, id, name);
+function readFrame(agent: Agent, frame: Loose<TranscriptFrame>): Facts {
+  const { kind = '', frameId, role, toolCallId: id = '', name, state, input, approvalId } = frame;
+  if (kind === 'thinking' || role === 'assistant')
+    agent.frames.set(frameId, kind === 'text' ? say.OUTPUT : say.REASONING);
+  if (kind !== 'tool') return !['thinking', 'text', 'notice'].includes(kind) && say.unknown(kind);
+  if (state !== 'running') return finish(agent, id, { failed: state === 'error', tool: name });
+  if (input !== undefined) return schedule(agent, id, name);
   // The frame is sent again with the answer to its approval.
-  else if (!approvalId) run.call(id, name || undefined);
+  return !approvalId && say.writing(id, name || undefined);
 }
 
-function readInteraction(
-  run: RunWriter,
-  { interactionId: id = '', interactionKind, toolCallId: call, state }: Loose<Interaction>,
-): void {
-  if (state === 'pending') run.ask(id, { call, question: interactionKind === 'question' });
-  else answer(run, id, state);
+function readInteraction({
+  interactionId: id = '',
+  interactionKind,
+  toolCallId: call,
+  state,
+}: Loose<Interaction>): Facts {
+  return state === 'pending' ? say.ask(id, { call, question: interactionKind === 'question' }) : answer(id, state);
 }
 
 /** Frames have no times. A step's own say when its reply began and ended, and when the last of its calls ended. */
-function replayStep(run: RunWriter, agent: Agent, step: Loose<Step>): void {
+function* replayStep(agent: Agent, step: Loose<Step>): Iterable<Facts> {
   const { frames = [], llmTiming: { llmFirstTokenLatencyMs: silence = NaN, llmStreamDurationMs: stream = NaN } = {} } =
     step;
   const [startedAt = NaN, endedAt] = [timeOf(step.startedAt), timeOf(step.endedAt)];
-  const at = (time: number | undefined): RunWriter => run.with({ reportedAt: time || undefined });
-  beginStep(at(startedAt), agent);
-  if (!endedAt) return frames.forEach((frame) => readFrame(run, agent, frame));
-
-  if (frames[0]?.kind === 'thinking' || frames[0]?.role === 'assistant') {
-    at(startedAt + silence).phase(frames[0].kind === 'text' ? 'output' : 'reasoning');
+  yield say.at(startedAt, beginStep(agent));
+  if (!endedAt) {
+    for (const frame of frames) yield readFrame(agent, frame);
+    return;
   }
+
+  if (frames[0]?.kind === 'thinking' || frames[0]?.role === 'assistant')
+    yield say.at(startedAt + silence, frames[0].kind === 'text' ? say.OUTPUT : say.REASONING);
   const calls = frames.filter(({ kind }) => kind === 'tool');
-  for (const { toolCallId = '', name, approvalId } of calls)
-    if (!approvalId) at(startedAt + silence + stream).running(toolCallId, name);
-  for (const { toolCallId = '', name: tool, state } of calls)
-    at(endedAt).result(toolCallId, { tool, failed: state === 'error', batched: true });
-  endStep(at(endedAt), agent, step.ordinal, step);
+  for (const { toolCallId, name, approvalId } of calls)
+    if (!approvalId) yield say.at(startedAt + silence + stream, say.running(toolCallId, name));
+  for (const { toolCallId, name: tool, state } of calls)
+    yield say.at(endedAt, say.result(toolCallId, { tool, failed: state === 'error', bound: 'batch' }));
+  yield say.at(endedAt, endStep(agent, step.ordinal, step));
 }

@@ -1,19 +1,22 @@
 // OpenClaw's Control UI: one WebSocket to the gateway, which carries requests, responses and every session's events.
 import type { Loose } from '../../../../model/json';
-import type { Link, Listener, Protocol } from '../../protocol';
-import { isBeginning, readResult, readStream, type AgentEvent, type Background, type ToolResult } from './streams';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { read } from '../../../decoding/table';
+import type { Listener, Protocol } from '../../protocol';
+import { abortOf, readResult, STREAMS, type AgentEvent, type Background, type ToolResult } from './streams';
 
 interface Request {
   id: string;
   method: string;
-  params: { key: string; sessionKey: string; sessionKeys: string[]; message: string; idempotencyKey: string };
+  params: { key: string; sessionKey: string; sessionKeys: string[]; message: string };
 }
 
 interface Message {
   id: string;
   ok: boolean;
   event: string;
-  payload: AgentEvent & Ask & History & { state: string; questions: Ask[] };
+  payload: AgentEvent & Ask & History & { state: string; stopReason: string; questions: Ask[] };
 }
 
 /** An approval has its addresses in `request`; a question has them itself. */
@@ -41,6 +44,10 @@ interface History {
 
 /** Frames that repeat what others say, or that are large and say nothing of a run. */
 const NOISE = /"event":"(sessions\.|session\.message|presence|task)|"stream":"(item|command_output)"|"state":"delta"/;
+/** A token's frame repeats the whole text so far. Noise comes between any two, and must not make them unalike. */
+const TOKEN = new RegExp(
+  String.raw`^.{0,200}?(?:"runId":"(?<session>[^"]*)","stream":"(thinking|assistant)","data":\{"text":"[^"]|${NOISE.source})`,
+);
 
 export const openclaw: Protocol = {
   id: 'openclaw',
@@ -48,111 +55,104 @@ export const openclaw: Protocol = {
   patterns: { text: /"connect\.challenge"/ },
   // Selectors from 2026.9.6
   modelButton: '[data-chat-model-select]',
-  watch: () => (link) => (link.via === 'websocket' ? listen(link) : undefined),
+  decoder: () => (link) => (link.via === 'websocket' ? listen() : undefined),
 };
 
-function listen(link: Link): Listener {
-  /** The latest run of each session that has been active on this socket. */
-  const latest = new Map<string, string | undefined>();
+const sessionOf = ({ request, sessionKey }: Loose<Ask> = {}): string | undefined => sessionKey ?? request?.sessionKey;
+
+function listen(): Listener {
+  /** The sessions that this socket has told of, whose history has nothing to add. */
+  const heard = new Set<string>();
+  /** An answer may name no session, and the page lists the asks before it loads their runs. */
   const asks = new Map<string, Loose<Ask>>();
   const background: Background = new Map();
-  const requests = new Map<string | undefined, (response: Loose<Message>) => void>();
-  let isKnown = false;
+  const requests = new Map<string | undefined, (response: Loose<Message>) => Facts>();
+  let isOurs = false;
 
-  function readEvent(event: Loose<AgentEvent>, replayed?: boolean): void {
-    const { sessionKey: session, runId, ts: reportedAt, spawnedBy } = event;
-    if (!session || !runId || event.isHeartbeat) return;
-    const run = link.run(session, { run: runId, reportedAt, replayed });
-    if (!latest.has(session)) run.parent(spawnedBy);
-    if (latest.get(session) !== runId && isBeginning(event)) run.start();
-    latest.set(session, runId);
-    if (!readStream(run, event, background)) link.unknown(event.stream);
+  function readEvent(event: Loose<AgentEvent>): Facts {
+    const { sessionKey: session, runId: run, ts: reportedAt, spawnedBy, stream, data } = event;
+    if (!session || !run || event.isHeartbeat) return undefined;
+    const parent = !heard.has(session) && say.parent(spawnedBy);
+    heard.add(session);
+    return say.about({ session, run, reportedAt }, parent, read(STREAMS, stream, data, background));
   }
 
-  const sessionOf = ({ request, sessionKey }: Loose<Ask> = {}): string | undefined => sessionKey ?? request?.sessionKey;
-
-  function ask(each: Loose<Ask>, replayed?: boolean): void {
+  function ask(each: Loose<Ask>): Facts {
     const [{ id, createdAtMs: reportedAt, request }, session] = [each, sessionOf(each)];
-    if (!id || !session) return;
+    if (!id || !session) return undefined;
     asks.set(id, each);
-    link.run(session, { reportedAt, replayed }).ask(id, { call: request?.toolCallId, question: !request });
+    return say.about({ session, reportedAt }, say.ask(id, { call: request?.toolCallId, question: !request }));
   }
 
-  function answer(each: Loose<Ask>): void {
+  function answer(each: Loose<Ask>): Facts {
     const { id = '', decision, ts: reportedAt } = each;
     const session = sessionOf(asks.get(id)) ?? sessionOf(each);
     asks.delete(id);
     const verdict = decision?.startsWith('allow') ? 'granted' : 'denied';
-    if (session) link.run(session, { reportedAt }).answer(id, decision ? verdict : 'answered');
+    return !!session && say.about({ session, reportedAt }, say.answer(id, decision ? verdict : 'answered'));
   }
 
   /** Fills the gap that a reload or a lost connection left. */
-  function readHistory({ sessionInfo: info = {}, inFlightRun: flight, messages = [] }: Loose<History>): void {
-    const { key: session, lastRunId } = info;
-    if (!session) return;
-    const past = link.run(session, { replayed: true });
-    past.model(info.model);
-    if (flight?.runId) {
+  function* readHistory(session: string, history: Loose<History>): Iterable<Facts> {
+    const { sessionInfo: info = {}, inFlightRun: { runId, startedAt, events = [] } = {}, messages = [] } = history;
+    yield say.model(info.model);
+    if (runId) {
       // A message that waits behind a run is in flight too, with no events.
-      if (flight.events?.length) past.with({ run: flight.runId, reportedAt: flight.startedAt }).start();
-      else if (!latest.has(session)) past.start({ joined: true });
-      if (flight.events?.length) latest.set(session, flight.runId);
-      for (const event of flight.events ?? []) readEvent(event, true);
-      for (const each of asks.values()) if (sessionOf(each) === session) ask(each, true);
-    } else if (info.hasActiveRun === false && !latest.has(session)) {
-      for (const message of messages) {
-        if (message.role === 'toolResult')
-          readResult(past.with({ reportedAt: message.timestamp }), message, background);
-      }
-      if (lastRunId) past.with({ run: lastRunId, reportedAt: info.endedAt }).end(info.status);
-      past.end(undefined);
+      if (events.length > 0) yield say.about({ run: runId, reportedAt: startedAt }, say.START);
+      else if (!heard.has(session)) yield say.JOIN;
+      yield events.map(readEvent);
+      for (const each of asks.values()) if (sessionOf(each) === session) yield ask(each);
+    } else if (info.hasActiveRun === false && !heard.has(session)) {
+      for (const each of messages)
+        if (each.role === 'toolResult') yield say.at(each.timestamp, readResult(each, background));
+      if (info.lastRunId) yield say.about({ run: info.lastRunId, reportedAt: info.endedAt }, say.end(info.status));
+      yield say.about({ snapshot: true }, say.end());
     }
   }
 
   return {
-    sent(frame) {
-      if (!isKnown) return;
+    tokens: TOKEN,
+    *sent(frame): Iterable<Facts> {
+      if (!isOurs) return;
       const { id, method = '', params = {} } = frame.json<Request>() ?? {};
       const session = params.sessionKey ?? params.key;
       if (/^(chat\.send|sessions\.(create|send))$/.test(method) && session && params.message !== undefined) {
-        if (!latest.has(session)) latest.set(session, undefined);
-        const run = link.run(session).prompt({ queued: true });
-        requests.set(id, ({ ok }) => ok || run.refuse());
-      } else if (method === 'sessions.viewers.set') link.run(params.sessionKeys?.[0] ?? 'none').view();
-      else if (/^chat\.(startup|history)$/.test(method)) requests.set(id, ({ payload = {} }) => readHistory(payload));
-      else if (/^(question|\w+\.approval)\.list$/.test(method)) {
+        heard.add(session);
+        requests.set(id, ({ ok }) => !ok && say.about({ session }, say.REFUSED));
+        yield say.about({ session }, say.PROMPT);
+      } else if (/^(chat|sessions)\.abort$/.test(method) && session) yield say.about({ session }, say.STOP);
+      else if (method === 'sessions.viewers.set')
+        yield say.about({ session: params.sessionKeys?.[0] ?? 'none' }, say.VIEW);
+      else if (/^chat\.(startup|history)$/.test(method)) {
+        requests.set(id, ({ payload = {} }) => {
+          const key = payload.sessionInfo?.key;
+          return !!key && say.about({ session: key, replayed: true }, readHistory(key, payload));
+        });
+      } else if (/^(question|\w+\.approval)\.list$/.test(method))
         requests.set(id, ({ payload = {} }) =>
-          (payload.questions ?? [payload].flat()).forEach((each) => ask(each, true)),
+          say.about({ replayed: true }, (payload.questions ?? [payload].flat()).map(ask)),
         );
-      }
     },
-    received(frame) {
+    *received(frame): Iterable<Facts> {
       const head = frame.text.slice(0, 200);
-      if (!isKnown) {
-        isKnown = head.includes('"event":"connect.challenge"');
-        return isKnown ? link.followAll() : link.release();
+      if (!isOurs) {
+        isOurs = head.includes('"event":"connect.challenge"');
+        return yield isOurs ? say.feed() : say.RELEASE;
       }
       const responseId = /^\{"type":"res","id":"([^"]*)"/.exec(head)?.[1];
       if (responseId ? !requests.has(responseId) : NOISE.test(head)) return;
-      // A token's frame repeats the whole text so far.
-      const [, tokenRun, stream] =
-        /"runId":"([^"]*)","stream":"(thinking|assistant)","data":\{"text":"[^"]/.exec(head) ?? [];
-      const tail =
-        stream && /"sessionKey":"([^"]*)".*?"ts":(\d+)/.exec(frame.text.slice(frame.text.lastIndexOf('"sessionKey"')));
-      if (tail)
-        return readEvent({ runId: tokenRun, stream, sessionKey: tail[1], ts: Number(tail[2]), data: { text: '…' } });
 
       const message = frame.json<Message>() ?? {};
       const { id, event = '', payload = {} } = message;
-      requests.get(id)?.(message);
+      const { sessionKey: session, runId: run, state = '' } = payload;
+      yield requests.get(id)?.(message);
       requests.delete(id);
-      if (event === 'agent' || event === 'session.tool') readEvent(payload);
-      else if (/^(question|\w+\.approval)\.requested$/.test(event)) ask(payload);
-      else if (/^(question|\w+\.approval)\.resolved$/.test(event)) answer(payload);
-      else if (event === 'tick') link.keepalive();
-      else if (event === 'chat' && payload.sessionKey && /^(final|aborted|error)$/.test(payload.state ?? '')) {
-        link.run(payload.sessionKey, { run: payload.runId }).end(payload.state);
-      }
+      if (event === 'agent' || event === 'session.tool') yield readEvent(payload);
+      else if (/^(question|\w+\.approval)\.requested$/.test(event)) yield ask(payload);
+      else if (/^(question|\w+\.approval)\.resolved$/.test(event)) yield answer(payload);
+      else if (event === 'tick') yield say.KEEPALIVE;
+      else if (event === 'chat' && session && /^(final|aborted|error)$/.test(state))
+        yield say.about({ session, run }, state === 'aborted' ? abortOf(payload.stopReason) : say.end(state));
     },
   };
 }

@@ -1,9 +1,12 @@
 // What OpenClaw's agent says of a run, on its several named streams.
 import type { Loose } from '../../../../model/json';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { ignored, read, type Table } from '../../../decoding/table';
 
 export interface ToolResult {
   toolCallId: string;
+  toolName: string;
   isError: boolean;
   /** A command that takes long is `running` in the background, under a `sessionId` that later calls ask about. */
   details: { exitCode: number | null; durationMs: number; status: string; sessionId: string };
@@ -35,57 +38,57 @@ export interface AgentEvent {
 /** The calls that started commands in the background, by the commands' ids. */
 export type Background = Map<string, string>;
 
-export function readResult(run: RunWriter, result: Loose<ToolResult>, background: Background, tool?: string): void {
-  const { toolCallId: call = '', isError, details: { exitCode, durationMs, status, sessionId = '' } = {} } = result;
+export function* readResult(result: Loose<ToolResult>, background: Background, tool?: string): Iterable<Facts> {
+  const { toolCallId: call = '', toolName = tool, isError, details = {} } = result;
+  const { exitCode, durationMs, status, sessionId = '' } = details;
   const starter = background.get(sessionId);
   if (status === 'running' && sessionId && !starter) {
     background.set(sessionId, call);
-    return run.detach(call);
+    return yield !!tool && say.running(call, tool, { resultOptional: true });
   }
   const failed = Boolean(isError || exitCode || status === 'error' || status === 'failed');
   // A command's own duration leaves out the checks before it. Other tools mean other things by that field.
-  run.result(call, { tool, failed, durationMs: exitCode === undefined || starter ? undefined : durationMs });
+  const own = exitCode === undefined || starter ? undefined : durationMs;
+  yield say.result(call, { tool, failed, durationMs: own, bound: toolName === 'exec' ? 'always' : undefined });
   if (!starter || (exitCode === undefined && status !== 'failed' && status !== 'completed')) return;
   background.delete(sessionId);
-  run.result(starter, { failed });
+  // It ended at some time before the agent asked.
+  yield say.result(starter, { failed, bound: 'always' });
 }
 
-/** Whether an event comes before the model's first word. */
-export function isBeginning({ stream, data }: Loose<AgentEvent>): boolean {
-  return stream === 'run_status' ? data?.phase !== 'retrying' : stream === 'lifecycle' && data?.phase === 'start';
-}
+/** A run that a client asked the gateway to abort has the reason `rpc`. Its own time limit aborts one too. */
+export const abortOf = (reason: string | undefined): Facts =>
+  say.end(reason === 'timeout' ? reason : reason === 'rpc' ? 'stopped' : 'aborted');
 
-/** Returns false for a stream that it does not know. */
-export function readStream(run: RunWriter, event: Loose<AgentEvent>, background: Background): boolean {
-  const { stream, data = {} } = event;
-  const { phase, name: tool, toolCallId: call = '', stopReason } = data;
-  if (isBeginning(event)) run.phase('waiting');
-  else if (stream === 'thinking') run.phase('reasoning');
-  // An empty text withdraws a failed attempt's.
-  else if (stream === 'assistant') void (data.text && run.phase('output'));
-  else if (stream === 'run_status') run.retry(data.retryAttempt);
-  else if (stream === 'compaction') run.phase(phase === 'end' ? 'waiting' : 'compaction');
-  else if (stream === 'usage') run.usage({ output: data.outputTokens, total: true });
-  // This one only wraps a call to another tool, which has events of its own.
-  else if (stream === 'tool' && tool === 'tool_call') return true;
-  else if (stream === 'tool' && phase === 'result')
-    readResult(run, { ...data, details: data.result?.details }, background, tool);
-  else if (stream === 'tool' && phase === 'start') run.running(call, tool);
-  else if (stream === 'tool') run.beat();
-  else if (stream !== 'lifecycle') return /^(item|command_output|approval|plan|patch)$/.test(stream ?? '');
-  else if (phase === 'model') run.model(data.model);
-  else if (phase === 'end' && data.yielded) run.yield();
+type Data = AgentEvent['data'];
+
+const LIFECYCLE: Table<Data> = {
+  start: [say.START, say.WAITING],
+  model: ({ model }) => say.model(model),
+  end({ yielded, aborted, stopReason = 'stop' }) {
+    if (yielded) return say.finish('yields');
+    return aborted ? abortOf(stopReason) : say.end(stopReason);
+  },
   // Until it is settled, an error may be followed by another attempt.
-  else if (phase === 'end' || (phase === 'error' && data.executionSettled)) {
-    run.end(
-      stopReason === 'timeout'
-        ? stopReason
-        : data.aborted
-          ? 'aborted'
-          : phase === 'end'
-            ? (stopReason ?? 'stop')
-            : phase,
-    );
-  }
-  return true;
-}
+  error: ({ executionSettled, aborted, stopReason }) =>
+    executionSettled && (aborted ? abortOf(stopReason) : say.end('error')),
+  ...ignored('waiting-approval approval-resolved finishing fallback*'),
+};
+
+export const STREAMS: Table<Data, [Background]> = {
+  lifecycle: (data) => read(LIFECYCLE, data.phase, data),
+  run_status: ({ phase, retryAttempt }) => (phase === 'retrying' ? say.retry(retryAttempt) : [say.START, say.WAITING]),
+  thinking: say.REASONING,
+  // An empty text withdraws a failed attempt's.
+  assistant: ({ text }) => !!text && say.OUTPUT,
+  compaction: ({ phase }) => (phase === 'end' ? say.WAITING : say.COMPACTION),
+  usage: ({ outputTokens }) => say.usage('run', { output: outputTokens }),
+  tool(data, background) {
+    const { phase, name, toolCallId, result } = data;
+    // This one only wraps a call to another tool, which has events of its own.
+    if (name === 'tool_call') return undefined;
+    if (phase === 'result') return readResult({ ...data, details: result?.details }, background, name);
+    return phase === 'start' ? say.running(toolCallId, name) : say.ACTIVITY;
+  },
+  ...ignored('item command_output approval plan patch'),
+};

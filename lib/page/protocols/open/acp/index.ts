@@ -1,8 +1,10 @@
 // The Agent Client Protocol, versions 1 and 2, over a WebSocket or HTTP: https://agentclientprotocol.com
 import { parseJson, type Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 import type { Frame } from '../../../framing/frame';
-import type { Link, Listener, Protocol, RunWriter } from '../../protocol';
-import { peekPhase, Turns, type Permission, type Update } from './turn';
+import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import { countsOf, Turns, type Permission, type Update, type Usage } from './turn';
 
 interface Message {
   id: string | number;
@@ -24,23 +26,19 @@ interface Settings {
 interface Work {
   state: string;
   stopReason: string;
-  usage: {
-    inputTokens: number;
-    outputTokens: number;
-    cachedReadTokens: number;
-    cachedWriteTokens: number;
-    totalTokens: number;
-  };
+  usage: Usage;
 }
 
 /** How many frames a socket may spend on a handshake of its own before it speaks JSON-RPC. */
 const PREAMBLE = 3;
+/** A frame that is one message, and a token. */
+const TOKEN = /^\{(?=.*?"sessionId":"(?<session>[^"]*)").*?"sessionUpdate":"agent_(thought|message)_chunk".*\s*$/;
 
 export const acp: Protocol = {
   id: 'acp',
   name: 'ACP',
   patterns: { text: /"method": ?"session\// },
-  watch() {
+  decoder() {
     // Over HTTP, one connection is many requests.
     const connections = new Map<string, (link: Link) => Listener>();
     return (link) => {
@@ -53,147 +51,129 @@ export const acp: Protocol = {
   },
 };
 
+const modelOf = (settings: Loose<Settings> | undefined): Facts =>
+  say.model(settings?.configOptions?.find(({ category }) => category === 'model')?.currentValue);
+
+const endOf = ({ stopReason, usage }: Loose<Work>): Facts => [
+  usage && say.usage('run', countsOf(usage)),
+  say.end(stopReason),
+];
+
 function connect(): (link: Link) => Listener {
-  /** Sessions that are `replaying` history send ordinary updates, which are not news. */
-  const stages = new Map<string, 'prompted' | 'running' | 'replaying' | undefined>();
-  /** What to do with the response to each request. The two directions number theirs separately. */
-  const ours = new Map<unknown, (response: Loose<Message>) => void>();
-  const theirs = new Map<unknown, (response: Loose<Message>) => void>();
-  const asked = new Set<string | undefined>();
+  /** The state that the agent last gave for each session. Version 1 gives none. */
+  const states = new Map<string, string | undefined>();
+  /** The sessions whose updates are not work: they are history, or a greeting before the first prompt. */
+  const muted = new Map<string, 'history' | 'greeting'>();
+  /** The requests that have no response yet. The two directions number theirs separately. */
+  const ours = new Map<unknown, { method: string; session?: string }>();
+  const theirs = new Map<unknown, { ask: string; session: string }>();
   const turns = new Turns();
-  let current: Link;
 
-  function configure(run: RunWriter, settings: Loose<Settings> | undefined): void {
-    run.model(settings?.configOptions?.find(({ category }) => category === 'model')?.currentValue);
+  /** Whether a prompt would have to wait for an earlier one, among the requests before the one with this `id`. */
+  function isQueued(session: string, id: unknown): boolean {
+    const [first = id] =
+      ours.entries().find(([, each]) => each.session === session && each.method === 'session/prompt') ?? [];
+    return first !== id || (states.get(session) ?? 'idle') !== 'idle';
   }
 
-  function end(run: RunWriter, { stopReason, usage }: Loose<Work>): void {
-    if (usage) {
-      const {
-        inputTokens = 0,
-        outputTokens: output = 0,
-        cachedReadTokens: cached,
-        cachedWriteTokens: written,
-        totalTokens = 0,
-      } = usage;
-      // Agents differ on whether the input includes the cache. The total tells.
-      const withCache = inputTokens + (cached ?? 0) + (written ?? 0);
-      run.usage({ input: totalTokens >= withCache + output ? withCache : inputTokens, output, cached, total: true });
-    }
-    stages.set(run.id, undefined);
-    run.end(stopReason);
-  }
-
-  function follow(run: RunWriter, work: Loose<Work>, joined: boolean): void {
-    // An idle state can be a snapshot from before the prompt.
-    if (work.state === 'idle' && stages.get(run.id) !== 'prompted') end(run, work);
-    if (work.state === 'unknown') run.lose();
-    if (work.state !== 'running' && work.state !== 'requires_action') return;
-    stages.set(run.id, 'running');
-    run.start({ joined });
-  }
-
-  function sent({ id, method = '', params }: Loose<Message>): void {
-    if (!method.startsWith('session/')) return;
-    const session = params?.sessionId;
-    const isOpening = /\/(new|load|resume|fork)$/.test(method);
-    const isPrompt = method === 'session/prompt';
-    const isSteering = stages.get(session ?? '') === 'running';
-    if (session && isPrompt) {
-      if (!isSteering) stages.set(session, 'prompted');
-      current.run(session).prompt({ queued: isSteering });
-    }
-    if (session && method === 'session/cancel') current.run(session).stopping();
-    if (session && (method === 'session/load' || params.replayFrom)) stages.set(session, 'replaying');
-    if (id === undefined) return;
-
-    ours.set(id, ({ result, error }) => {
-      const target = result?.sessionId ?? session;
-      if (!target) return;
-      const run = current.run(target);
-      configure(run, result);
-      if (isOpening && result) run.view();
-      if (isOpening && stages.get(target) === 'replaying') stages.set(target, undefined);
-      // In version 1, a turn ends with its response, and that went to the earlier connection.
-      if (method === 'session/load') end(run, {});
-      else if (isOpening) run.regain();
-      // In version 2, a response only accepts the prompt.
-      if (isPrompt && (error ? !isSteering : result?.stopReason)) end(run, result ?? { stopReason: 'error' });
-    });
-  }
-
-  function received({ id, method, params }: Loose<Message>): void {
-    const { sessionId: session, update, subject } = params ?? {};
-    if (!params || !session) return;
-    const run = current.run(session);
-    if (method === 'session/request_permission' || method === 'elicitation/create') {
-      const toolCall = params.toolCall ?? subject?.toolCall ?? subject;
-      // After a reconnection, an agent asks again under a new request id, but about the same call.
-      const call = toolCall?.toolCallId;
-      const ask = call && !asked.has(call) ? call : `${id}/${call ?? ''}`;
-      asked.add(call);
-      turns.ask(run, ask, { toolCall, options: params.options }, method === 'elicitation/create' || undefined);
-      theirs.set(id, ({ result }) => turns.answer(current.run(session), ask, result?.outcome?.optionId));
-    }
-    if (method !== 'session/update' || !update) return;
-    configure(run, update);
-    if (update.sessionUpdate === 'replay_complete') stages.set(session, undefined);
-    if (stages.get(session) === 'replaying') return;
-    if (update.sessionUpdate === 'state_update') follow(run, update, true);
-    else if (update.sessionUpdate === 'subagent_update' && update.sessionId) {
-      const child = current.run(update.sessionId);
-      child.parent(session);
-      follow(child, (update.state ?? {}) as Loose<Work>, false);
-    } else if (stages.get(session)) turns.update(run, update);
+  function* readState(session: string, work: Loose<Work>, before = states.get(session)): Iterable<Facts> {
+    const { state } = work;
+    if (!state) return;
+    states.set(session, state);
+    if (state === 'idle') return yield say.about({ snapshot: true }, endOf(work));
+    if (state !== 'running' && state !== 'requires_action')
+      return yield state === 'unknown' ? say.LOST : say.unknown(state);
+    muted.delete(session);
+    yield before === 'idle' ? say.START : say.JOIN;
+    // The request may have gone to another client.
+    if (state === 'requires_action') yield say.ask(undefined, { vague: true });
+    else if (before === 'requires_action') yield say.answer(undefined, 'answered', { vague: true });
   }
 
   return (link) => {
+    const speakOf = isPost(link) ? say.speaksOf : say.feed;
     let strangers = 0;
-    let request: Loose<Message> | undefined;
+    let sentId: unknown;
 
-    function settle(waiting: typeof ours, response: Loose<Message>): void {
-      waiting.get(response.id)?.(response);
-      waiting.delete(response.id);
+    function* sent({ id, method, params, result }: Loose<Message>): Iterable<Facts> {
+      const asked = !method && theirs.get(id);
+      if (asked) theirs.delete(id);
+      if (asked) return yield [speakOf(asked.session), turns.answer(asked.ask, result?.outcome?.optionId)];
+      if (!method?.startsWith('session/')) return;
+      const session = params?.sessionId;
+      if (id !== undefined) ours.set((sentId = id), { method, session });
+      if (!session) return;
+      if (method === 'session/load' || params.replayFrom) muted.set(session, 'history');
+      if (method === 'session/cancel') yield [speakOf(session), say.STOP];
+      if (method !== 'session/prompt') return;
+      muted.delete(session);
+      // In version 1, nothing marks the end of work that this connection did not ask for.
+      yield [speakOf(session), !states.has(session) && !isQueued(session, id) && say.end(), say.PROMPT];
     }
 
-    function read({ text }: Frame, handle: typeof sent, waiting: typeof ours): void {
-      current = link;
-      if (stages.size === 0 && !text.includes('"jsonrpc"')) return void (++strangers > PREAMBLE && link.release());
-      // A bridge to an agent's standard streams passes on several lines at once, and version 2 has batches.
-      for (const line of linesOf(text)) {
-        const phase = peekPhase(line);
-        if (phase && !line.startsWith('[')) {
-          const session = /"sessionId":"([^"]*)"/.exec(line)?.[1] ?? '';
-          if (stages.get(session) && stages.get(session) !== 'replaying') link.run(session).phase(phase);
-          continue;
-        }
-        for (const message of [parseJson<Message>(line) ?? []].flat()) {
-          if (message.method) handle((request = message));
-          else settle(waiting, message);
-        }
+    function* readResponse({ id, result, error }: Loose<Message>): Iterable<Facts> {
+      const { method = '', session: own } = ours.get(id) ?? {};
+      const session = method && (result?.sessionId ?? own);
+      const ofPrompt = (session && isQueued(session, id)) || undefined;
+      ours.delete(id);
+      if (!session) return;
+      yield [speakOf(session), modelOf(result)];
+      // In version 2, a response only accepts the prompt.
+      if (method === 'session/prompt' && (error || result?.stopReason))
+        yield say.about({ ofPrompt }, endOf(result ?? { stopReason: 'error' }));
+      if (!/\/(new|load|resume|fork)$/.test(method)) return;
+      muted.delete(session);
+      yield result && say.VIEW;
+      if (method === 'session/new') {
+        muted.set(session, 'greeting');
+        yield say.usage('session', { cost: 0 });
       }
+      // In version 1, a turn's end went to the earlier connection. Some agents send the history only now.
+      else if (method === 'session/load') yield [say.about({ snapshot: true }, say.end()), say.CATCH_UP];
+      else yield say.BACK;
     }
 
-    /** Over HTTP, a stream may be for one session. */
-    function lose(): void {
-      const only = link.header('acp-session-id');
-      for (const [id, stage] of stages) if (stage && id === (only ?? id)) link.run(id).lose();
+    function* received(message: Loose<Message>): Iterable<Facts> {
+      const { id, method, params = {} } = message;
+      const { sessionId: session, update, subject, options } = params;
+      if (!method) return yield readResponse(message);
+      if (!session) return;
+      if (method === 'session/request_permission' || method === 'elicitation/create') {
+        const toolCall = params.toolCall ?? subject?.toolCall ?? subject;
+        // After a reconnection, an agent asks again under a new request id, but about the same call.
+        const ask = toolCall?.toolCallId ?? `${id}`;
+        theirs.set(id, { ask, session });
+        yield [speakOf(session), turns.ask(ask, { toolCall, options }, method === 'elicitation/create' || undefined)];
+      }
+      if (method !== 'session/update' || !update?.sessionUpdate) return;
+      const { sessionUpdate: kind, sessionId: child } = update;
+      yield [speakOf(session), modelOf(update)];
+      if (kind === 'replay_complete') muted.delete(session);
+      if (muted.get(session) === 'history' || (muted.has(session) && kind === 'agent_message_chunk')) return;
+      if (kind === 'state_update') yield readState(session, update);
+      else if (kind === 'subagent_update' && child) {
+        const work = (update.state ?? {}) as Loose<Work>;
+        yield [speakOf(child), say.parent(session), readState(child, work, states.get(child) ?? 'idle')];
+      } else yield turns.update(update);
+    }
+
+    function* read({ text }: Frame, handle: typeof sent): Iterable<Facts> {
+      if (!text.includes('"jsonrpc"') && strangers >= 0) return yield ++strangers > PREAMBLE && say.RELEASE;
+      strangers = -1;
+      // A bridge to an agent's standard streams passes on several lines at once, and version 2 has batches.
+      for (const line of text.split(/(?<=\})\r?\n(?=\{)/))
+        for (const message of [parseJson<Message>(line) ?? []].flat()) yield handle(message);
     }
 
     return {
-      sent: (frame) => read(frame, sent, theirs),
-      rejected() {
-        current = link;
-        if (request) settle(ours, { id: request.id, error: {} });
+      tokens: TOKEN,
+      sent: (frame) => read(frame, sent),
+      rejected: () => void ours.delete(sentId),
+      head() {
+        const only = link.header('acp-session-id');
+        return link.method !== 'GET' ? say.RELEASE : only ? say.feed(only) : say.CLAIM;
       },
-      head: () => (link.method === 'GET' ? link.claim() : link.release()),
-      received: (frame) => read(frame, received, ours),
-      closed: lose,
+      received: (frame) => read(frame, received),
     };
   };
-}
-
-/** The lines of a frame, unless it is one message printed over several. */
-function linesOf(text: string): string[] {
-  return text.split(/(?<=\})\r?\n(?=\{)/);
 }

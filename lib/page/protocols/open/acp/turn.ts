@@ -1,7 +1,10 @@
 // One prompt turn in the Agent Client Protocol's terms. Qwen Code carries the same updates over its own transport.
+import type * as v2 from '@agentclientprotocol/sdk/experimental/v2/unstable';
+import type * as v1 from '@agentclientprotocol/sdk/unstable';
 import type { Loose } from '../../../../model/json';
-import type { Phase } from '../../../../model/signal';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Counts, Facts } from '../../../decoding/facts';
+import { IGNORED, read, type Row } from '../../../decoding/table';
 
 export interface ToolCall {
   toolCallId: string;
@@ -15,6 +18,7 @@ export interface ToolCall {
 
 export interface Update extends ToolCall {
   sessionUpdate: string;
+  cost: v2.Cost;
 }
 
 export interface Permission {
@@ -22,16 +26,66 @@ export interface Permission {
   options: { optionId: string; kind: string }[];
 }
 
-/** The phase that a token's update shows, without parsing it. */
-export function peekPhase(text: string): Phase | undefined {
-  const kind = /"sessionUpdate":"agent_(thought|message)_chunk"/.exec(text)?.[1];
-  return kind ? phaseOf(kind) : undefined;
-}
+export type Usage = Record<Exclude<keyof (v1.Usage & v2.Usage), '_meta'>, number>;
 
-const phaseOf = (kind: string): Phase => (kind.includes('thought') ? 'reasoning' : 'output');
+/** The published types leave room for any other word. These are the words that they name. */
+type Named<Word> = Word extends `_${string}` ? never : string extends Word ? never : Word;
+type KindOf<Each> = Each extends { sessionUpdate: infer Word } ? Named<Word> : never;
 
 export const nameOf = ({ name, _meta }: Loose<ToolCall> = {}): string | undefined =>
   name ?? _meta?.toolName ?? _meta?.claudeCode?.toolName;
+
+const COUNTS: Record<keyof Usage, keyof Counts> = {
+  inputTokens: 'input',
+  outputTokens: 'output',
+  thoughtTokens: 'reasoning',
+  cachedReadTokens: 'cached',
+  cachedWriteTokens: 'cacheWrite',
+  totalTokens: 'total',
+};
+
+/** Agents differ on whether the input includes the cache. The total tells. */
+export const countsOf = (usage: Loose<Usage>): Counts =>
+  Object.fromEntries(Object.entries(COUNTS).map(([field, count]) => [count, usage[field as keyof Usage] ?? undefined]));
+
+const UPDATES: Record<KindOf<v1.SessionUpdate | v2.SessionUpdate> | '_*', Row<Update, [Turns]>> = {
+  agent_thought: say.REASONING,
+  agent_thought_chunk: say.REASONING,
+  agent_message: say.OUTPUT,
+  agent_message_chunk: say.OUTPUT,
+  compaction_update: ({ status }) => !!status && (status === 'in_progress' ? say.COMPACTION : say.WAITING),
+  compaction_summary_chunk: say.ACTIVITY,
+  tool_call: (update, turns) => turns.call(update, true),
+  // An update may come after its call's end.
+  tool_call_update: (update, turns) =>
+    say.about({ snapshot: true }, turns.call(update, !!(update.name ?? update.kind))),
+  tool_call_content_chunk: say.ACTIVITY,
+  terminal_update: say.ACTIVITY,
+  terminal_output_chunk: say.ACTIVITY,
+  // Its token counts are the size of the context, and not what was spent.
+  usage_update: ({ cost }) => cost?.currency === 'USD' && say.usage('session', { cost: cost.amount }),
+
+  // The connection reads these four.
+  state_update: IGNORED,
+  subagent_update: IGNORED,
+  config_option_update: IGNORED,
+  replay_complete: IGNORED,
+
+  user_message: IGNORED,
+  user_message_chunk: IGNORED,
+  session_message: IGNORED,
+  session_message_chunk: IGNORED,
+  session_info_update: IGNORED,
+  available_commands_update: IGNORED,
+  current_mode_update: IGNORED,
+  plan: IGNORED,
+  plan_update: IGNORED,
+  plan_removed: IGNORED,
+  prompt_suggestions_update: IGNORED,
+  cursor_update: IGNORED,
+  notice: IGNORED,
+  '_*': IGNORED,
+};
 
 /** One agent's turns. */
 export class Turns {
@@ -40,34 +94,36 @@ export class Turns {
   /** An agent that `marksStart` says when a call starts. With any other, a call whose input is whole may be running. */
   constructor(private marksStart = false) {}
 
-  update(run: RunWriter, update: Loose<Update>): void {
-    const { sessionUpdate = '', toolCallId: call, kind, status, rawInput } = update;
-    if (/^agent_(thought|message)/.test(sessionUpdate)) return run.phase(phaseOf(sessionUpdate));
-    if (sessionUpdate === 'compaction_update' && status)
-      return run.phase(status === 'in_progress' ? 'compaction' : 'waiting');
-    if (!call) return;
+  update(update: Loose<Update>): Facts {
+    return read(UPDATES, update.sessionUpdate, update, this);
+  }
+
+  /** Updates are partial, and any of them can be a call's first. One that `introduces` it with no input has none. */
+  call(update: Loose<ToolCall>, introduces: boolean): Facts {
+    const { toolCallId: call, kind, status, rawInput } = update;
     const tool = nameOf(update) ?? kind;
-    if (status === 'cancelled') return run.result(call, { tool, outcome: 'stopped' });
-    if (status === 'completed' || status === 'failed') return run.result(call, { tool, failed: status === 'failed' });
+    if (!call) return undefined;
+    if (status === 'cancelled') return say.result(call, { tool, outcome: 'stopped' });
+    if (status === 'completed' || status === 'failed') return say.result(call, { tool, failed: status === 'failed' });
+    if (status === 'paused') return say.running(call, tool, { paused: true });
+    if (status && status !== 'pending' && status !== 'in_progress') return say.unknown(status);
 
-    // Updates are partial, and any of them can be a call's first.
-    const isFirst = sessionUpdate === 'tool_call' || (!run.knows(call) && Boolean(tool ?? status));
-    if (isFirst) run.call(call, tool ?? 'tool');
     this.marksStart ||= status === 'in_progress';
-    const isWhole = rawInput ? Object.keys(rawInput).length > 0 : isFirst;
-    if (status === 'in_progress') run.running(call, tool);
-    else if (isWhole && !this.marksStart && run.knows(call)) run.written(call);
-    else run.beat();
+    const isWhole = rawInput ? Object.keys(rawInput).length > 0 : introduces;
+    return [
+      introduces || tool || status ? say.writing(call, tool) : say.ACTIVITY,
+      status === 'in_progress' ? say.running(call, tool) : isWhole && !this.marksStart && say.written(call, tool),
+    ];
   }
 
-  ask(run: RunWriter, id: string, { toolCall, options }: Loose<Permission>, question?: true): void {
+  ask(id: string, { toolCall, options }: Loose<Permission>, question?: true): Facts {
     this.#offered.set(id, options);
-    run.ask(id, { call: toolCall?.toolCallId, tool: nameOf(toolCall) ?? toolCall?.kind, question });
+    return say.ask(id, { call: toolCall?.toolCallId, tool: nameOf(toolCall) ?? toolCall?.kind, question });
   }
 
-  answer(run: RunWriter, id: string, optionId: string | undefined): void {
+  answer(id: string, optionId: string | undefined): Facts {
     const kind = this.#offered.get(id)?.find((option) => option.optionId === optionId)?.kind ?? '';
     this.#offered.delete(id);
-    run.answer(id, kind.startsWith('allow') ? 'granted' : kind.startsWith('reject') ? 'denied' : 'answered');
+    return say.answer(id, kind.startsWith('allow') ? 'granted' : kind.startsWith('reject') ? 'denied' : 'answered');
   }
 }
