@@ -5,7 +5,8 @@ export interface Patch {
 }
 
 /** Text appended to the path before, which is most of a stream and needs no parsing. */
-export const isMoreText = (json: string): boolean => /^\{"v": ?"/.test(json);
+export const MORE_TEXT = /^\{"v": ?"/;
+export const isMoreText = (json: string): boolean => MORE_TEXT.test(json);
 
 /** Reads one stream of patches. Each gives the full paths that it changes, and their values. */
 export function createPatchReader(): (patch: Patch) => [path: string, value: unknown][] {

@@ -1,9 +1,16 @@
 // chat.deepseek.com: a POST answered by patches to a reply that is a list of fragments.
 // Written from public clients of 2026, and not checked against the real thing.
 import type { Loose } from '../../../model/json';
-import type { Phase } from '../../../model/signal';
-import { createPatchReader, isMoreText, type Patch } from '../../framing/patches';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
+import * as say from '../../decoding/facts';
+import type { Facts } from '../../decoding/facts';
+import { read } from '../../decoding/table';
+import { createPatchReader, isMoreText, MORE_TEXT, type Patch } from '../../framing/patches';
+import { isPost, type Listener, type Protocol } from '../protocol';
+
+interface Request {
+  chat_session_id: string;
+  model_type: string;
+}
 
 interface Fragment {
   type: string;
@@ -11,86 +18,86 @@ interface Fragment {
 }
 
 const ROUTE = /\/api\/v0\/chat\/(completion|regenerate|edit_message|continue|resume_stream|stop_stream)$/;
-const PHASES: Record<string, Phase> = { THINK: 'reasoning', RESPONSE: 'output' };
 const TOOL = /^(SEARCH|TOOL(_[A-Z]+)*)$/;
+/** What a fragment's text means, by the fragment's type. */
+const TEXTS = {
+  THINK: say.REASONING,
+  RESPONSE: say.OUTPUT,
+  TEMPLATE_RESPONSE: say.OUTPUT,
+  SEARCH: say.ACTIVITY,
+  'TOOL*': say.ACTIVITY,
+  TIP: say.ACTIVITY,
+};
 
 export const deepSeekChat: Protocol = {
   id: 'deepseek-chat',
   name: 'DeepSeek Chat',
   patterns: { path: /\/api\/v0\/chat\// },
   sessionIn: { pattern: /\/chat\/s\/([^/?#]+)/, namedLate: true },
-  watch: () => (link) => {
+  decoder: () => (link) => {
     const route = isPost(link) && ROUTE.exec(link.url.pathname)?.[1];
-    return route ? listen(link, route) : undefined;
+    return route ? listen(route) : undefined;
   },
 };
 
-function listen(link: Link, route: string): Listener {
+function listen(route: string): Listener {
   const patches = createPatchReader();
   /** The type of each fragment. A patch names only its place. */
   const types: string[] = [];
   const isResumed = route === 'resume_stream';
-  let run: RunWriter;
   /** What more text means. */
-  let phase: Phase | undefined;
+  let text: Facts;
+  let isOurs = false;
 
-  const readText = (): void => (phase ? run.phase(phase) : run.beat());
-
-  function readStatus(writer: RunWriter, index: number, status: unknown): void {
-    if (status === 'WIP' || !TOOL.test(types[index] ?? '')) return;
-    writer.result(
-      `${index}`,
-      status === 'FINISHED' || status === 'FAILED' ? { failed: status === 'FAILED' } : { outcome: 'unknown' },
-    );
+  function readStatus(index: number, status: unknown): Facts {
+    if (status === 'WIP' || !TOOL.test(types[index] ?? '')) return undefined;
+    const isKnown = status === 'FINISHED' || status === 'FAILED';
+    return say.result(`${index}`, isKnown ? { failed: status === 'FAILED' } : { outcome: 'unknown' });
   }
 
-  function append(writer: RunWriter, fragments: Loose<Fragment>[]): void {
+  function* append(fragments: Loose<Fragment>[]): Iterable<Facts> {
     for (const { type = '', status = 'WIP' } of fragments) {
       const index = types.push(type) - 1;
-      phase = PHASES[type];
-      if (TOOL.test(type)) writer.running(`${index}`, type.toLowerCase(), 'provider');
-      readStatus(writer, index, status);
+      text = read(TEXTS, type);
+      if (TOOL.test(type)) yield say.running(`${index}`, type.toLowerCase(), { runBy: 'provider' });
+      yield readStatus(index, status);
     }
-    readText();
   }
 
-  function apply(path: string, value: unknown): void {
+  function* apply(path: string, value: unknown): Iterable<Facts> {
     const { response } = (value ?? {}) as Loose<{ response: { status: string; fragments: Fragment[] } }>;
     const [, place, field] = /fragments\/(-?\d+)\/(\w+)$/.exec(path) ?? [];
     const index = Number(place) < 0 ? types.length + Number(place) : Number(place);
     if (response) {
-      if (isResumed && response.status === 'WIP') run.start({ joined: true });
       types.length = 0;
-      append(run.with({ replayed: isResumed }), response.fragments ?? []);
-      apply('response/status', response.status);
-    } else if (path === 'response/fragments') append(run, value as Fragment[]);
-    else if (field === 'status') readStatus(run, index, value);
-    else if (field === 'content') {
-      phase = PHASES[types[index] ?? ''];
-      readText();
-    } else if (path === 'response/status' && value && value !== 'WIP') run.end(value);
+      yield isResumed && response.status === 'WIP' && say.JOIN;
+      const replayed = isResumed || route === 'continue';
+      yield say.about({ replayed, snapshot: true }, append(response.fragments ?? []));
+      yield isResumed && response.status !== 'WIP' ? undefined : text;
+      yield apply('response/status', response.status);
+    } else if (path === 'response/fragments') yield [[...append(value as Fragment[])], text];
+    else if (field === 'status') yield readStatus(index, value);
+    else if (field === 'content') yield (text = types[index] ? read(TEXTS, types[index]) : say.ACTIVITY);
+    else if (path === 'response/status' && value && value !== 'WIP') yield say.end(value);
   }
 
   return {
+    tokens: MORE_TEXT,
     sent(frame) {
-      const { chat_session_id: session, model_type } =
-        frame.json<{ chat_session_id: string; model_type: string }>() ?? {};
-      if (!session) return;
-      if (route === 'stop_stream') return link.run(session).end('stopped');
-      run = isResumed ? link.run(session).resume() : link.run(session).stream().prompt();
-      run.model(model_type);
+      const { chat_session_id: session, model_type } = frame.json<Request>() ?? {};
+      if (!session) return say.RELEASE;
+      if (route === 'stop_stream') return [say.about({ session }, say.STOP, say.end('stopped')), say.RELEASE];
+      isOurs = true;
+      if (isResumed) return say.rejoin(session);
+      return [say.reply(session), route === 'continue' ? say.RESUME : say.PROMPT, say.model(model_type)];
     },
-    head({ type }) {
-      if (run && type.includes('event-stream')) return;
-      // A refusal is plain JSON, whatever its status.
-      run?.end(isResumed ? undefined : 'error');
-      link.release();
-    },
+    // A refusal is plain JSON, whatever its status.
+    head: ({ type }) =>
+      !(isOurs && type.includes('event-stream')) && [isOurs && say.end(isResumed ? undefined : 'error'), say.RELEASE],
     received(frame) {
-      if (isMoreText(frame.text) && !frame.text.includes('FINISHED')) return readText();
-      const event = frame.json<{ type: string }>() ?? {};
-      if (event.type === 'error') run.end(event.type);
-      else for (const [path, value] of patches(event as Patch)) apply(path, value);
+      if (isMoreText(frame.text) && !frame.text.includes('FINISHED')) return text;
+      const event = frame.json<Patch & { type: string }>() ?? {};
+      return event.type === 'error' ? say.end('error') : patches(event).map(([path, value]) => apply(path, value));
     },
   };
 }

@@ -1,8 +1,12 @@
 // claude.ai, which has two transports, by account. Written from public clients of 2026, and not checked against the
 // real thing. This one is a POST answered by events like those of Anthropic's Messages API; `timeline.ts` has the other.
+import type { RawContentBlockDelta, RawMessageStreamEvent } from '@anthropic-ai/sdk/resources/messages';
 import type { Loose } from '../../../../model/json';
-import { isPost, type Listener, type Protocol, type RunWriter } from '../../protocol';
-import { watchTimelines } from './timeline';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { IGNORED, read, type Table, type TableOf } from '../../../decoding/table';
+import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import { timelines } from './timeline';
 
 interface Block {
   type: string;
@@ -15,15 +19,60 @@ interface Block {
   is_error: boolean;
 }
 
-interface Event {
-  type: string;
-  message: { model: string };
-  content_block: Block;
-  delta: { stop_reason: string };
+/** The Messages API's events, and claude.ai's own. */
+type Event =
+  | RawMessageStreamEvent
+  | { type: 'compaction_status' | 'error' | 'ping' | 'message_limit' | 'conversation_ready'; status: string };
+
+interface Reply {
+  /** The block that is being written. */
+  block?: Loose<Block>;
 }
 
-const ROUTE = /\/chat_conversations\/([^/]+)\/((?:retry_)?completion|stop_response|tool_approval)$/;
-const DELTA = /"type": ?"(text|thinking|thinking_summary|input_json)_delta"/;
+const ROUTE =
+  /\/organizations\/[^/]+\/chat_conversations\/([^/]+)\/((?:retry_)?completion|stop_response|tool_approval)$/;
+const TOKEN = /"type": ?"((?:text|thinking|thinking_summary|input_json)_delta)"/;
+
+const DELTAS: Record<RawContentBlockDelta['type'], Facts> & Table<Block, [Reply]> = {
+  text_delta: say.OUTPUT,
+  thinking_delta: say.REASONING,
+  thinking_summary_delta: say.REASONING,
+  input_json_delta: say.ACTIVITY,
+  tool_use_block_update_delta({ approval_key, approval_options }, reply) {
+    if (approval_key) reply.block = { ...reply.block, approval_key, approval_options };
+    return say.ACTIVITY;
+  },
+  tool_result_block_update_delta: IGNORED,
+  signature_delta: IGNORED,
+  citations_delta: IGNORED,
+  'citation_*': IGNORED,
+};
+
+const BLOCKS: Table<Block> = {
+  text: IGNORED,
+  thinking: say.REASONING,
+  redacted_thinking: say.REASONING,
+  tool_use: ({ id, name }) => say.writing(id, name, { resultOptional: true }),
+  tool_result: ({ tool_use_id: call, is_error }) => say.result(call, { failed: is_error === true }),
+};
+
+const EVENTS: TableOf<Event, 'type', [Reply]> = {
+  message_start: ({ message }) => say.model(message?.model),
+  content_block_start: ({ content_block: block }, reply) =>
+    read(BLOCKS, block?.type, (reply.block = block as Loose<Block>)),
+  content_block_delta: ({ delta }, reply) => read(DELTAS, delta?.type, delta, reply),
+  content_block_stop(_, { block: { type, id: call, approval_key, approval_options } = {} }) {
+    if (type !== 'tool_use') return undefined;
+    return approval_key && approval_options !== null ? say.ask(call, { call }) : say.running(call);
+  },
+  message_delta: ({ delta }) => delta?.stop_reason && say.finish(delta.stop_reason),
+  message_stop: say.close('stop'),
+  compaction_status: ({ status }) => (status === 'compacting' ? say.COMPACTION : say.WAITING),
+  error: say.end('error'),
+  ping: say.KEEPALIVE,
+  message_limit: IGNORED,
+  conversation_ready: IGNORED,
+};
 
 export const claude: Protocol = {
   id: 'claude',
@@ -32,58 +81,49 @@ export const claude: Protocol = {
   // From public clients of 2026
   modelButton: '[data-testid="model-selector-dropdown"]',
   sessionIn: { pattern: /\/chat\/([^/?#]+)/, namedLate: true },
-  watch() {
-    const offerToTimelines = watchTimelines();
+  decoder() {
+    const offerToTimelines = timelines();
     return (link) => {
       if (!isPost(link)) return undefined;
       const [, session, action] = ROUTE.exec(link.url.pathname) ?? [];
       if (!session) return offerToTimelines(link);
-      const run = link.run(session);
-      if (action === 'stop_response') return void run.end('stopped');
-      // The request's body may be compressed, so the address alone is the prompt.
-      return action === 'tool_approval' ? listenToApproval(run) : listenToReply(run.stream().prompt());
+      if (action === 'stop_response') return { opened: () => say.about({ session }, say.STOP, say.end('stopped')) };
+      return action === 'tool_approval' ? listenToApproval(session) : listenToReply(link, session);
     };
   },
 };
 
-function listenToApproval(run: RunWriter): Listener {
+function listenToApproval(session: string): Listener {
   return {
     sent(frame) {
-      const { tool_use_id: id = '', is_approved } = frame.json<{ tool_use_id: string; is_approved: boolean }>() ?? {};
-      run.answer(id, is_approved ? 'granted' : 'denied');
+      const { tool_use_id: id, is_approved } = frame.json<{ tool_use_id: string; is_approved: boolean }>() ?? {};
+      return !!id && say.about({ session }, say.answer(id, is_approved ? 'granted' : 'denied'));
     },
   };
 }
 
-function listenToReply(run: RunWriter): Listener {
-  let block: Loose<Block> = {};
+function listenToReply(link: Link, session: string): Listener {
+  const reply: Reply = {};
+  let isOurs = false;
+  function* begin(): Iterable<Facts> {
+    if (!isOurs) yield [say.reply(session), say.about({ agoMs: link.age() }, say.PROMPT)];
+    isOurs = true;
+  }
+
   return {
-    sent: (frame) => run.model(frame.json<{ model: string }>()?.model),
+    tokens: TOKEN,
+    // The request's body may be compressed, and then only the site or the reply shows whose it is.
+    opened: () => link.url.hostname === 'claude.ai' && begin(),
+    sent(frame) {
+      const { prompt, model } = frame.json<{ prompt: string; model: string }>() ?? {};
+      return (isOurs || prompt !== undefined) && [begin(), say.model(model)];
+    },
     received(frame) {
-      const kind = DELTA.exec(frame.text)?.[1];
-      if (kind) return kind === 'input_json' ? run.beat() : run.phase(kind === 'text' ? 'output' : 'reasoning');
-      const {
-        type = frame.name,
-        message,
-        content_block,
-        delta,
-        status,
-      } = frame.json<Event & { status: string }>() ?? {};
-      block = content_block ?? block;
-      const { id: call = '', name: tool } = block;
-      if (type === 'message_start') run.model(message?.model);
-      else if (type === 'content_block_start' && block.type === 'thinking') run.phase('reasoning');
-      else if (type === 'content_block_start' && block.type === 'tool_use') run.call(call, tool, 'provider');
-      else if (type === 'content_block_start' && block.tool_use_id)
-        run.result(block.tool_use_id, { failed: block.is_error === true });
-      else if (type === 'content_block_stop' && block.type === 'tool_use') {
-        if (block.approval_key && block.approval_options !== null) run.ask(call, { call });
-        else run.running(call);
-      } else if (type === 'compaction_status') run.phase(status === 'compacting' ? 'compaction' : 'waiting');
-      else if (type === 'message_delta' && delta?.stop_reason) run.finish(delta.stop_reason);
-      else if (type === 'message_stop') run.done('stop');
-      else if (type === 'error') run.end(type);
-      else if (type === 'ping') run.keepalive();
+      const token = isOurs && TOKEN.exec(frame.text)?.[1];
+      if (token) return read(DELTAS, token, undefined, reply);
+      const event = frame.json<{ type: string }>();
+      const type = event?.type ?? frame.name;
+      return (isOurs || type === 'message_start') && [begin(), read(EVENTS, type, event, reply)];
     },
   };
 }
