@@ -9,11 +9,16 @@ function connect(via: Via, query = 'EIO=4') {
     void heard.push([side, packet.type, packet.name, packet.id, packet.data()]);
   const listener = socketIo({ via, url: new URL(`http://localhost/socket.io/?${query}`) } as Link, {
     sent: hear('sent'),
+    tokens: /token/,
     received: hear('received'),
-    pinged: () => heard.push('pinged'),
-    dropped: () => heard.push('dropped'),
+    pinged: () => void heard.push('pinged'),
+    dropped: () => void heard.push('dropped'),
   });
-  return { heard, listener: listener! };
+  // A frame is read only as its facts are taken.
+  const pass = (side: 'sent' | 'received', data: string | Uint8Array) => [
+    ...(listener![side]!(new Frame(data)) as Iterable<unknown>),
+  ];
+  return { heard, pass, listener: listener! };
 }
 
 test('leaves other connections alone', () => {
@@ -31,15 +36,15 @@ test.each([
   ['40', ['connect', undefined, undefined, undefined]],
   ['42["cut",{"a":', ['event', 'cut', undefined, undefined]],
 ])('reads %s', (text, packet) => {
-  const { heard, listener } = connect('websocket');
-  listener.sent!(new Frame(text));
+  const { heard, pass } = connect('websocket');
+  pass('sent', text);
   expect(heard).toEqual([['sent', ...packet]]);
 });
 
 test('splits a poll into its packets, and skips those of the transport', () => {
-  const { heard, listener } = connect('xhr');
-  listener.received!(new Frame(['0{"sid":"x"}', '42["a",1]', '2', '6', 'bAAEC', '42["b",2]', '41'].join('\x1e')));
-  listener.received!(new Frame(new TextEncoder().encode('42["binary"]')));
+  const { heard, pass } = connect('xhr');
+  pass('received', ['0{"sid":"x"}', '42["a",1]', '2', '6', 'bAAEC', '42["b",2]', '41'].join('\x1e'));
+  pass('received', new TextEncoder().encode('42["binary"]'));
   expect(heard).toEqual([
     ['received', 'event', 'a', undefined, 1],
     'pinged',
@@ -58,10 +63,14 @@ test('a poll drops the socket only by failing', () => {
 });
 
 test('a WebSocket drops the socket only once it carries it', () => {
-  const { heard, listener } = connect('websocket', 'EIO=4&sid=x');
+  const { heard, pass, listener } = connect('websocket', 'EIO=4&sid=x');
   listener.closed!('failed');
   expect(heard).toEqual([]);
-  listener.sent!(new Frame('5'));
+  pass('sent', '5');
   listener.closed!('failed');
   expect(heard).toEqual(['dropped']);
+});
+
+test('a poll is never left out as a token, since other packets may follow in it', () => {
+  expect([connect('websocket').listener.tokens, connect('xhr').listener.tokens]).toEqual([/token/, undefined]);
 });

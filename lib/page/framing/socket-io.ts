@@ -24,6 +24,8 @@ export interface SocketListener {
   pinged?(): Facts;
   /** The socket is gone. This may be said more than once. */
   dropped?(): Facts;
+  /** As a listener's. It is used only on a WebSocket, since one poll may hold other packets behind a token. */
+  tokens?: RegExp;
 }
 
 /** The kind of packet, its count of binary attachments, its namespace, its id, and an event's name. */
@@ -49,6 +51,7 @@ export function socketIo({ via, url }: Link, listener: SocketListener): Listener
   }
 
   return {
+    tokens: via === 'websocket' ? listener.tokens : undefined,
     sent: (frame) => read(frame, 'sent'),
     received: (frame) => read(frame, 'received'),
     rejected: () => listener.dropped?.(),

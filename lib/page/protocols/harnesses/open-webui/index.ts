@@ -1,8 +1,11 @@
 // Open WebUI: a POST starts a reply, and one socket.io connection tells of all the user's chats.
 // Run against 0.11.0. Deltas and tool approvals are from the source of October 2026, and were not run.
 import type { Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { read, type Table } from '../../../decoding/table';
 import { socketIo, type Packet } from '../../../framing/socket-io';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
+import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
 import { readCompletion, type Completion } from './reply';
 
 interface Request {
@@ -15,25 +18,60 @@ interface Request {
   message_ids: { message_id: string }[];
 }
 
+interface Response {
+  chat_id: string;
+  error: unknown;
+  task_id: string;
+  task_ids: string[];
+}
+
 interface Event {
   chat_id: string;
   message_id: string;
   data: { type: string; data: Completion & { active: boolean } };
 }
 
-interface Page {
-  id: string;
-  /** The messages that each chat's run still waits for. */
-  replies: Map<string, Set<string>>;
-  /** Messages that are over, since events about them go on. */
-  over: Set<string>;
-  /** The chat that each of the server's questions is about, by the id that its answer will have. */
-  questions: Map<string, string>;
+/** The messages that answer one prompt, side by side. */
+interface Turn {
+  session: string;
+  run: string;
+  unfinished: Set<string>;
+  /** The server has spoken of it. */
+  isHeard?: boolean;
 }
 
+interface Page {
+  session: string;
+  /** Chainlit's socket has the same path. */
+  isOurs?: boolean;
+  /** By the id of each message, and of each task. */
+  turns: Map<string | undefined, Turn>;
+  /** By chat, the turn of a prompt that this page did not send. */
+  joined: Map<string, Turn>;
+  /** The turn that each of the server's questions is about, by the id that its answer will have. */
+  questions: Map<string | undefined, Turn>;
+}
+
+const STOP = /\/api\/tasks\/(?:chat\/([^/]+)\/stop|stop\/([^/]+))$/;
+const TOKEN =
+  /^42\["events",\{"chat_id":"(?<session>[^"]*)","message_id":"([^"]*)","data":\{"type":"response:completion","data":\{"type":"([\w.]+\.delta)"/;
 const QUESTION = /^(confirmation|input|request:(user_input|elicitation))$/;
 const NO_CHANGE =
-  /^(chat:(active|list|title|tags|outlet|reload|message:\w+)|status|source|citation|code_execution|notification|replace|files|embeds|execute(:\w+)?|(terminal|request):[\w:]+)$/;
+  /^(chat:(list|title|tags|outlet|reload|message:\w+)|status|source|citation|code_execution|notification|replace|files|embeds|execute(:\w+)?|(terminal|request):[\w:]+)$/;
+
+const EVENTS: Table<Event['data']['data'], [message: string, turn: Turn]> = {
+  'chat:completion': readReply,
+  'response:completion': readReply,
+  'chat:message:error': (_, message, turn) => endReply(message, turn, 'error'),
+  'chat:tasks:cancel': (_, message, turn) => endReply(message, turn, 'cancelled'),
+  // A reply that waits for an approval has no task until it is answered.
+  'chat:active': ({ active }) => (active ? say.ACTIVITY : say.close()),
+  message: say.OUTPUT,
+  'message:delta': say.OUTPUT,
+  'chat:message': say.OUTPUT,
+  'chat:message:delta': say.OUTPUT,
+  context_compaction: ({ done }) => (done ? say.WAITING : say.COMPACTION),
+};
 
 export const openWebUi: Protocol = {
   id: 'open-webui',
@@ -41,110 +79,118 @@ export const openWebUi: Protocol = {
   patterns: { text: /"user-join"/ },
   modelButton: 'button[id^="model-selector-"][id$="-button"]',
   sessionIn: { pattern: /\/c\/([^/?#]+)/, namedLate: true },
-  watch(id) {
-    const page: Page = { id, replies: new Map(), over: new Set(), questions: new Map() };
+  decoder({ session: pageSession }) {
+    const page: Page = { session: pageSession, turns: new Map(), joined: new Map(), questions: new Map() };
     return (link) => {
       const { pathname } = link.url;
       if (pathname.includes('/ws/socket.io')) return listenToSocket(link, page);
       if (!isPost(link)) return undefined;
-      if (pathname.endsWith('/api/chat/completions')) return listenToPrompt(link, page);
+      if (pathname.endsWith('/api/chat/completions')) return listenToPrompt(page);
+      if (!page.isOurs) return undefined;
       // Titles, tags and suggestions look like chats to the decoders of model APIs.
-      if (/\/api\/v1\/tasks\/\w+\/completions$/.test(pathname)) link.claim();
+      if (/\/api\/v1\/tasks\/\w+\/completions$/.test(pathname)) return { opened: () => say.CLAIM };
       // No event tells of a stop during an approval.
-      const chat = decodeURIComponent(/\/api\/tasks\/chat\/([^/]+)\/stop$/.exec(pathname)?.[1] ?? '');
-      if (chat) end(page, link.run(chat), 'stopped');
-      return undefined;
+      const [, chat, task] = STOP.exec(pathname) ?? [];
+      const session = chat ? decodeURIComponent(chat) : page.turns.get(task)?.session;
+      return session ? { opened: () => say.about({ session }, say.STOP, say.end('stopped')) } : undefined;
     };
   },
 };
 
-function forget({ replies, over }: Page, chat: string): void {
-  for (const message of replies.get(chat) ?? []) over.add(message);
-  replies.delete(chat);
+function readReply(reply: Loose<Completion>, message: string, turn: Turn): Facts {
+  const word = reply.error ? 'error' : reply.done && 'done';
+  return [readCompletion(reply, message), word && endReply(message, turn, word)];
 }
 
-function end(page: Page, run: RunWriter, word: string | undefined): void {
-  forget(page, run.id);
-  run.end(word);
+function endReply(message: string, { unfinished }: Turn, word: string): Facts {
+  unfinished.delete(message);
+  return unfinished.size === 0 && say.end(word);
 }
 
 /** Names a new chat, by the response to its prompt or by its first event, whichever comes first. */
-function rename(link: Link, { id: standIn, replies }: Page, id: string): void {
-  replies.set(id, replies.get(standIn)!).delete(standIn);
-  link.run(standIn).rename(id);
+function rename({ session }: Page, turn: Turn, chat: string | undefined): Facts {
+  return !!chat && turn.session === session && say.about({ session }, say.rename((turn.session = chat)));
 }
 
-function listenToPrompt(link: Link, page: Page): Listener {
-  let run: RunWriter | undefined;
+function listenToPrompt(page: Page): Listener {
+  let turn: Turn;
   return {
     sent(frame) {
       const { model, chat_id, session_id, id, message_ids: all } = frame.json<Request>() ?? {};
-      if (!session_id || !id) return link.release();
-      run = link.run(chat_id || page.id).prompt();
-      run.name(id);
-      run.model(model);
-      forget(page, run.id);
-      page.replies.set(run.id, new Set(Array.isArray(all) ? all.map(({ message_id = id }) => message_id) : [id]));
+      if (!session_id || !id) return say.RELEASE;
+      page.isOurs = true;
+      // "Continue" asks for more of a message.
+      const earlier = page.turns.get(id);
+      const messages = Array.isArray(all) ? all.map(({ message_id = id }) => message_id) : [id];
+      turn = {
+        session: chat_id || page.session,
+        run: earlier?.run ?? id,
+        unfinished: new Set(messages),
+        isHeard: !!earlier,
+      };
+      for (const message of messages) page.turns.set(message, turn);
+      return [
+        say.speaksOf(turn.session),
+        earlier ? say.about({ run: turn.run }, say.RESUME) : say.PROMPT,
+        say.model(model),
+      ];
     },
-    head: () => (run ? undefined : link.release()),
+    head: () => !turn && say.RELEASE,
     received(frame) {
-      const { chat_id, error } = frame.json<{ chat_id: string; error: unknown }>() ?? {};
-      if (error) end(page, run!, 'error');
-      else if (chat_id && run?.id === page.id) rename(link, page, chat_id);
+      const { chat_id, error, task_id, task_ids = [task_id] } = frame.json<Response>() ?? {};
+      for (const task of task_ids) if (task) page.turns.set(task, turn);
+      return error ? say.REFUSED : rename(page, turn, chat_id);
     },
   };
 }
 
 function listenToSocket(link: Link, page: Page): Listener | undefined {
-  const { replies, over, questions } = page;
+  const { turns, joined, questions } = page;
 
-  function received({ type: kind, name: event, id: question, data }: Packet): void {
-    if (kind === 'connect') for (const run of link.runs()) run.regain();
+  /** After a reload, or for another tab's prompt. */
+  function join(session: string, message: string): Facts {
+    const beside = joined.get(session)?.unfinished.size ? joined.get(session) : undefined;
+    const turn = beside ?? { session, run: message, unfinished: new Set(), isHeard: true };
+    turn.unfinished.add(message);
+    turns.set(message, turn);
+    joined.set(session, turn);
+    return say.about({ session, run: message }, beside ? say.name(message) : say.JOIN);
+  }
+
+  function* received({ type: kind, name: event, id: question, data }: Packet): Iterable<Facts> {
+    if (kind === 'connect') yield page.isOurs && say.BACK;
     if (event !== 'events' && event !== 'chat-events') return;
-    const { chat_id: chat, message_id: message, data: { type = '', data: body } = {} }: Loose<Event> = data() ?? {};
-    if (!chat || !message) return;
-    if (replies.get(page.id)?.has(message)) rename(link, page, chat);
+    const { chat_id: session, message_id: message, data: { type = '', data: body } = {} } = data<Event>() ?? {};
+    if (!session || !message) return;
+    page.isOurs = true;
+    const isWork = body?.active || (type.endsWith(':completion') && !body?.done);
+    if (isWork && !turns.has(message)) yield join(session, message);
+    const turn = turns.get(message);
+    if (type === 'chat:active' && !isWork) joined.delete(session);
+    // Events about a message go on after its end.
+    if (!turn?.unfinished.has(message)) return;
 
-    const run = link.run(chat);
-    const isCompletion = type === 'chat:completion' || type === 'response:completion';
-    if (!replies.get(chat)?.has(message)) {
-      // After a reload, or for another tab's prompt.
-      if (over.has(message) || !(body?.active || (isCompletion && !body?.done))) return;
-      if (!run.isOpen || run.isLost) replies.delete(chat);
-      if (replies.has(chat)) run.name(message);
-      else run.with({ run: message }).start({ joined: true });
-      replies.set(chat, (replies.get(chat) ?? new Set<string>()).add(message));
-    }
-    function endReply(word: string | undefined): void {
-      over.add(message!);
-      if (replies.get(chat!)!.delete(message!) && replies.get(chat!)!.size === 0) end(page, run, word);
-    }
-
-    if (isCompletion) readCompletion(run, body ?? {}, message);
-    if (type === 'chat:message:error' || (isCompletion && body?.error)) endReply('error');
-    else if (isCompletion && body?.done) endReply('done');
-    else if (type === 'chat:tasks:cancel') end(page, run, 'cancelled');
-    // A reply that waits for an approval has no task until it is answered.
-    else if (type === 'chat:active' && !body?.active && !run.isAsking) endReply(undefined);
-    else if (question && QUESTION.test(type)) {
-      questions.set(question, chat);
-      run.ask(`question.${question}`, { fromTool: true, question: type !== 'confirmation' });
-    } else if (/^(chat:)?message(:delta)?$/.test(type)) run.phase('output');
-    else if (type === 'context_compaction') run.phase(body?.done ? 'waiting' : 'compaction');
-    else if (NO_CHANGE.test(type)) run.beat();
-    else if (!isCompletion) link.unknown(type);
+    const subject = { session, run: turn.run };
+    yield [rename(page, turn, session), !turn.isHeard && say.about(subject, say.START)];
+    turn.isHeard = true;
+    if (question && QUESTION.test(type)) {
+      questions.set(question, turn);
+      yield say.about(subject, say.ask(`question.${question}`, { fromTool: true, question: type !== 'confirmation' }));
+    } else if (!Object.hasOwn(EVENTS, type) && NO_CHANGE.test(type)) yield say.about(subject, say.ACTIVITY);
+    else yield say.about(subject, read(EVENTS, type, body, message, turn));
   }
 
   return socketIo(link, {
-    sent({ type, name: event, id = '', data }) {
-      if (event === 'user-join') link.claim();
-      const chat = type === 'ack' && questions.get(id);
-      if (!chat) return;
-      questions.delete(id);
-      link.run(chat).answer(`question.${id}`, data() === false ? 'denied' : 'granted');
+    tokens: TOKEN,
+    *sent({ type, name: event, id, data }): Iterable<Facts> {
+      page.isOurs ||= event === 'user-join';
+      if (event === 'user-join') yield say.CLAIM;
+      const { session, run } = (type === 'ack' && questions.get(id)) || {};
+      if (session && questions.delete(id))
+        yield say.about({ session, run }, say.answer(`question.${id}`, data() === false ? 'denied' : 'granted'));
     },
     received,
-    pinged: () => link.runs().forEach((run) => run.keepalive()),
-    dropped: () => link.runs().forEach((run) => run.lose()),
+    pinged: () => page.isOurs && say.KEEPALIVE,
+    dropped: () => (joined.clear(), page.isOurs && say.LOST),
   });
 }
