@@ -1,8 +1,9 @@
 // The events of one LibreChat stream.
 import { parseJson, type Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { read, type Table } from '../../../decoding/table';
 import type { Frame } from '../../../framing/frame';
-import type { Result } from '../../../run-writer/steps';
-import type { Link, RunWriter } from '../../protocol';
 
 interface Call {
   id: string;
@@ -20,17 +21,20 @@ interface Step extends Action {
   id: string;
   status: string;
   stepDetails: { tool_calls: Call[] };
-  delta: { tool_calls: Call[] };
+  /** `auth` is the address at which the user must sign in. */
+  delta: { tool_calls: Call[]; auth: string; approval: unknown };
   /** On the deltas of releases that mark the start of execution. */
   observed_at: number;
   toolCalls: Call[];
   /** An `eager` call was started on its own, and is reported as soon as it ends. */
-  result: { id: string; tool_call: Call; completed_at: number; eager: boolean };
+  result: { id: string; tool_call: Call; eager: boolean };
   model: string;
+  provider: string;
   usage_type: string;
   input_tokens: number;
   output_tokens: number;
-  input_token_details: { cache_read: number };
+  total_tokens: number;
+  input_token_details: { cache_read: number; cache_creation: number };
   cost: number;
   /** Counts a reply's requests, and starts again after each wait for the user. */
   seq: number;
@@ -41,6 +45,7 @@ interface Step extends Action {
 interface Event {
   event: string;
   data: Step;
+  created: boolean;
   sync: boolean;
   resumeState: {
     responseMessageId: string;
@@ -59,138 +64,144 @@ interface Event {
   terminalStatus: string;
 }
 
-/** Most frames are these, and need not be parsed. */
-const DELTA = /^\{"event":"(on_(?:message|reasoning)_delta)"/;
-/** No field marks a failed call. The page knows one by how its output begins and ends, and so do we. */
-const FAILURE = /^Error processing tool|^Error:([^\n]{0,200}tool call failed:|.*Please fix your mistakes\.$)/s;
-
-/** The results of one batch are written within this time of each other. */
-const BATCH_MS = 100;
-
-const NO_CHANGE =
-  /^(title|attachment|on_(agent_update|summarize_delta|subagent_update|sandbox_starting|context_usage|steer_\w+|\w+_label(_attempt)?))$/;
-
-export const askId = (action: string, call = ''): string => `${action}/${call}`;
-const endingOf = ({ error, content }: Loose<Event['responseMessage']>): string =>
-  error || content?.at(-1)?.type === 'error' ? 'error' : 'final';
-
-/** LibreChat drops the flag by which an MCP server marks a failure, so such a call is never known to have succeeded. */
-function resultOf({ name: tool, output }: Loose<Call>): Result {
-  if (FAILURE.test(String(output))) return { tool, failed: true };
-  return tool?.includes('_mcp_') ? { tool, output } : { tool, failed: false };
+/** What one stream's events refer to. */
+interface Stream {
+  /** Each step's call, with its arguments until they are whole. Later events name only the step. */
+  steps: Map<string | undefined, { call: string; args?: string }>;
+  latestStep?: string;
+  /** This release says when a call starts to execute. */
+  marksStart?: boolean;
 }
 
-export function createEventReader(link: Link, run: RunWriter): (frame: Frame) => void {
-  /** Each open call by its step, with its arguments until they are whole. */
-  const steps = new Map<string, { call: string; args?: string }>();
-  let latestStep = '';
-  let resultAt = -Infinity;
+export const TOKENS = ['{"event":"on_message_delta"', '{"event":"on_reasoning_delta"'];
+/** No field marks a failed call. The page knows one by how its output begins and ends, and so do we. */
+const FAILURE = /^Error processing tool|^Error:([^\n]{0,200}tool call failed:|.*Please fix your mistakes\.$)/s;
+/** A sign-in that an MCP server needs before it lists its tools is dressed as a call, in a step of this name. */
+const SIGN_IN = /^step_oauth_login_/;
+const NO_CHANGE =
+  /^(title|attachment|on_(agent_update|summarize_delta|subagent_update|sandbox_starting|ptc_tool_call|context_usage|steer_\w+|\w+_label(_attempt)?))$/;
 
-  /**
-   * A server that has approvals turned on holds results until the last has come, and then sends them in order. No field
-   * says so. A result may have been held if it is the first of several in line, or comes right after another.
-   */
-  function readResult({ id = '', tool_call: call, completed_at: at, eager }: Loose<Step['result']>): void {
-    if (!call?.id) return run.beat();
-    const isFirst = steps.size > 1 && steps.keys().next().value === id;
-    const batched = !eager && at !== undefined && (isFirst || at - resultAt < BATCH_MS);
-    resultAt = at ?? resultAt;
+export const askId = (action = '', call = ''): string => `${action}/${call}`;
+
+const STEPS: Table<Step, [Stream]> = {
+  on_message_delta: say.OUTPUT,
+  on_reasoning_delta: say.REASONING,
+  *on_run_step({ id = '', runId, stepDetails }, stream) {
+    if (SIGN_IN.test(id)) return;
+    stream.latestStep = id;
+    yield say.name(runId);
+    for (const { id: call, name: tool, args } of stepDetails?.tool_calls ?? []) {
+      if (!call) continue;
+      stream.steps.set(id, { call, args: '' });
+      const isWhole = typeof args === 'string' ? parseJson(args) : Object.keys(args ?? {}).length > 0;
+      yield (isWhole ? say.written : say.writing)(call, tool);
+    }
+  },
+  on_run_step_delta({ id = '', delta, observed_at }, { steps }) {
+    const { auth, approval, tool_calls: pieces = [] } = delta ?? {};
+    const [first] = pieces;
+    const step = steps.get(id);
+    const call = SIGN_IN.test(id) ? undefined : (step?.call ?? first?.id);
+    if (auth) return say.ask(id, { call, question: false });
+    // The call is named again, with no arguments, once the user has signed in.
+    if (first?.id && first.args === undefined && !approval)
+      return say.answer(call ? undefined : id, 'granted', { call });
+    // In older releases, the end of the arguments is the only sign that execution starts.
+    if (step?.args === undefined || observed_at) return say.ACTIVITY;
+    const piece = pieces.map(({ args }) => args ?? '').join('');
+    step.args += piece;
+    if (!piece.trimEnd().endsWith('}') || !parseJson(step.args)) return say.ACTIVITY;
+    step.args = undefined;
+    return say.written(call);
+  },
+  on_tool_calls_dispatched({ toolCalls }, stream) {
+    stream.marksStart = true;
+    return toolCalls?.map(({ id, name }) => say.running(id, name));
+  },
+  on_run_step_completed({ result: { id = '', tool_call: call, eager } = {} }, { steps, marksStart }) {
+    if (SIGN_IN.test(id)) return say.answer(id, 'answered');
+    // A server that has approvals turned on holds results until the last has come, and then sends them in order.
+    const held = steps.size > 1 && steps.keys().next().value === id ? 'batch' : 'order';
     steps.delete(id);
-    run.result(call.id, { ...resultOf(call), batched });
-  }
+    return call?.id ? resultOf(call, !marksStart ? 'always' : eager ? undefined : held) : say.ACTIVITY;
+  },
+  on_run_step_closed({ id, status }, { steps, marksStart }) {
+    const call = steps.get(id)?.call;
+    steps.delete(id);
+    return (
+      !!call &&
+      status !== 'completed' &&
+      say.result(call, {
+        outcome: status === 'failed' ? 'failed' : 'stopped',
+        bound: marksStart ? undefined : 'always',
+      })
+    );
+  },
+  on_pending_action: ask,
+  on_summarize_start: say.COMPACTION,
+  on_summarize_complete: say.WAITING,
+  on_token_usage(usage, { latestStep }) {
+    const { seq, cost, provider, input_tokens: tokens = 0, output_tokens: output = 0, total_tokens: total = 0 } = usage;
+    const id = seq === undefined ? undefined : `${latestStep ?? ''}/${seq}`;
+    // Summaries, labels and subagents cost money, but their tokens were not written in the time that the run shows.
+    if (usage.usage_type) return say.usage('request', { id, cost });
+    const { cache_read: cached, cache_creation: written = 0 } = usage.input_token_details ?? {};
+    const cache = (cached ?? 0) + written;
+    const input = provider === 'bedrock' || cache > tokens ? tokens + cache : tokens;
+    // Some providers count reasoning only in the total.
+    return [
+      say.model(usage.model),
+      say.usage('request', { id, input, output: Math.max(output, total - input), cached, cost }),
+    ];
+  },
+};
 
-  /** A stream that is taken up again begins with the reply so far. */
-  function resume(state: Loose<Event['resumeState']>): void {
-    const { responseMessageId, model, runSteps = [], aggregatedContent = [], pendingAction } = state;
-    run.with({ run: responseMessageId }).start({ joined: true }).model(model);
-    latestStep = runSteps.at(-1)?.id ?? '';
-    for (const { id = '', status, stepDetails } of runSteps) {
-      const call = stepDetails?.tool_calls?.[0]?.id;
-      if (call && status === 'in_progress') steps.set(id, { call });
-    }
-    const past = run.with({ replayed: true });
-    for (const call of aggregatedContent.map((part) => part?.tool_call)) {
-      // Not `running`, which would start a call again that was heard of before.
-      if (call?.id && call.output === undefined) past.written(call.id, call.name);
-      else if (call?.id) past.result(call.id, resultOf(call));
-    }
-    if (pendingAction) ask(run, pendingAction);
-  }
+export function createEventReader(): (frame: Frame) => Facts {
+  const stream: Stream = { steps: new Map() };
 
-  function readStep(event: string, { id = '', ...step }: Loose<Step>): void {
-    const open = steps.get(id);
-    switch (event) {
-      case 'on_message_delta':
-      case 'on_reasoning_delta':
-        return run.phase(event === 'on_message_delta' ? 'output' : 'reasoning');
-      case 'on_run_step':
-        run.name(step.runId);
-        latestStep = id;
-        for (const { id: call, name: tool, args } of step.stepDetails?.tool_calls ?? []) {
-          if (!call) continue;
-          steps.set(id, { call, args: '' });
-          if (typeof args === 'string' ? parseJson(args) : Object.keys(args ?? {}).length > 0) run.written(call, tool);
-          else run.call(call, tool);
-        }
-        return;
-      // In older releases, the end of the arguments is the only sign that execution starts.
-      case 'on_run_step_delta': {
-        if (open?.args === undefined || step.observed_at) return run.beat();
-        const piece = (step.delta?.tool_calls ?? []).map(({ args }) => args ?? '').join('');
-        open.args += piece;
-        if (!piece.trimEnd().endsWith('}') || !parseJson(open.args)) return run.beat();
-        open.args = undefined;
-        return run.written(open.call);
-      }
-      case 'on_tool_calls_dispatched':
-        return step.toolCalls?.forEach(({ id: call = '', name: tool }) => run.running(call, tool));
-      case 'on_run_step_completed':
-        return readResult(step.result ?? {});
-      case 'on_run_step_closed':
-        steps.delete(id);
-        if (!open || step.status === 'completed') return;
-        return run.result(open.call, { outcome: step.status === 'failed' ? 'failed' : 'stopped' });
-      case 'on_pending_action':
-        return ask(run, step);
-      case 'on_summarize_start':
-      case 'on_summarize_complete':
-        return run.phase(event.endsWith('start') ? 'compaction' : 'waiting');
-      case 'on_token_usage':
-        // The other kinds are for summaries, labels and subagents.
-        if (step.usage_type) return;
-        run.model(step.model);
-        return run.usage({
-          id: step.seq === undefined ? undefined : `${latestStep}/${step.seq}`,
-          input: step.input_tokens,
-          output: step.output_tokens,
-          cached: step.input_token_details?.cache_read,
-          cost: step.cost,
-        });
-      default:
-        return NO_CHANGE.test(event) ? run.beat() : link.unknown(event);
-    }
-  }
-
-  function read({ event, data, ...other }: Loose<Event>): void {
-    if (event) return readStep(event, data ?? {});
-    if (other.sync) {
-      resume(other.resumeState ?? {});
-      other.pendingEvents?.forEach(read);
-    } else if (other.reconcile) run.end(other.terminalStatus);
-    else if (other.final) run.end(other.aborted ? 'aborted' : endingOf(other.responseMessage ?? {}));
+  function readEvent({ event, data, ...other }: Loose<Event>): Facts {
+    if (event) return NO_CHANGE.test(event) ? say.ACTIVITY : read(STEPS, event, data, stream);
+    if (other.created) return say.START;
+    if (other.sync) return [[...resume(other.resumeState ?? {}, stream)], other.pendingEvents?.map(readEvent)];
+    if (other.reconcile) return say.end(other.terminalStatus);
+    const { error, content } = other.responseMessage ?? {};
+    const hasFailed = error || content?.at(-1)?.type === 'error';
+    return other.final && say.end(other.aborted ? 'aborted' : hasFailed ? 'error' : 'final');
   }
 
   return (frame) => {
-    const delta = DELTA.exec(frame.text)?.[1];
-    if (delta) readStep(delta, {});
-    else if (frame.name === 'error') run.end('error');
-    else read(frame.json<Event>() ?? {});
+    if (frame.name === 'error') return say.end('error');
+    const token = TOKENS.findIndex((prefix) => frame.text.startsWith(prefix));
+    return [say.OUTPUT, say.REASONING][token] ?? readEvent(frame.json<Event>() ?? {});
   };
 }
 
-function ask(run: RunWriter, { actionId = '', payload = {} }: Loose<Action>): void {
-  const { action_requests: requests, tool_call_id: question } = payload;
-  if (!requests) run.ask(askId(actionId), { call: question, question: true });
-  for (const { tool_call_id: call, name: tool } of requests ?? [])
-    run.ask(askId(actionId, call), { call, tool, question: false });
+/** A stream that is taken up again begins with the reply so far. */
+function* resume(state: Loose<Event['resumeState']>, stream: Stream): Iterable<Facts> {
+  const { responseMessageId: run, model, runSteps = [], aggregatedContent = [], pendingAction } = state;
+  yield say.about({ run }, say.JOIN, say.model(model));
+  stream.latestStep = runSteps.at(-1)?.id;
+  for (const { id, status, stepDetails } of runSteps) {
+    const call = stepDetails?.tool_calls?.[0]?.id;
+    if (call && status === 'in_progress') stream.steps.set(id, { call });
+  }
+  for (const call of aggregatedContent.map((part) => part?.tool_call)) {
+    if (!call?.id || call.name?.startsWith('oauth_mcp_')) continue;
+    // Not `running`, which would start a call again that was heard of before.
+    yield say.about({ replayed: true }, call.output === undefined ? say.written(call.id, call.name) : resultOf(call));
+  }
+  if (pendingAction) yield say.about({ snapshot: true }, ask(pendingAction));
+}
+
+/** LibreChat drops the flag by which an MCP server marks a failure, so such a call is never known to have succeeded. */
+function resultOf({ id, name: tool, output }: Loose<Call>, bound?: say.Result['bound']): Facts {
+  const failed = FAILURE.test(String(output));
+  return say.result(id, !failed && tool?.includes('_mcp_') ? { tool, output, bound } : { tool, failed, bound });
+}
+
+function ask({ actionId, payload: { action_requests: requests, tool_call_id: question } = {} }: Loose<Action>): Facts {
+  if (!requests) return say.ask(askId(actionId), { call: question, question: true });
+  return requests.map(({ tool_call_id: call, name: tool }) =>
+    say.ask(askId(actionId, call), { call, tool, question: false }),
+  );
 }

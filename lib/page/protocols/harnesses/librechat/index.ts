@@ -1,7 +1,10 @@
 // LibreChat: a POST starts a run, and the page reads its events over XHR, from that response or from a stream that it
 // can leave and take up again. Run against 0.8.8-rc1. The events that mark a tool's start are from later source.
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
-import { askId, createEventReader } from './events';
+import type { Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { isPost, type Listener, type Protocol } from '../../protocol';
+import { askId, createEventReader, TOKENS } from './events';
 
 interface Request {
   conversationId: string;
@@ -20,60 +23,58 @@ export const libreChat: Protocol = {
   patterns: { path: /\/agents\/chat\// },
   modelButton: '[data-testid="model-selector-button"]',
   sessionIn: { pattern: /\/c\/(?!new\b)([^/?#]+)/, namedLate: true },
-  watch: (pageSession) => (link) => {
+  decoder: (page) => (link) => {
     // A stream has its conversation's id.
     const [, stream, action] = ROUTE.exec(link.url.pathname) ?? [];
-    if (stream && link.method === 'GET') return listenToStream(link, decodeURIComponent(stream));
+    if (stream && link.method === 'GET') return listenToStream(decodeURIComponent(stream));
     if (!action || !isPost(link)) return undefined;
-    return action === 'abort' || action === 'resume' ? listenToUser(link, action) : listenToPrompt(link, pageSession);
+    if (action !== 'abort' && action !== 'resume') return listenToPrompt(page.session);
+    return { sent: (frame) => [readCommand(action, frame.json<Request>() ?? {}), say.RELEASE] };
   },
 };
 
-function listenToPrompt(link: Link, pageSession: string): Listener {
-  let run: RunWriter | undefined;
+function listenToPrompt(pageSession: string): Listener {
+  let session: string | undefined;
   let read: ReturnType<typeof createEventReader> | undefined;
   return {
+    tokens: TOKENS,
     sent(frame) {
       const { conversationId: id, endpoint, model, text } = frame.json<Request>() ?? {};
-      if (endpoint && text !== undefined) run = link.run(id && id !== 'new' ? id : pageSession).prompt();
-      run?.model(model);
+      if (!endpoint || text === undefined) return say.RELEASE;
+      session = id && id !== 'new' ? id : pageSession;
+      return [say.speaksOf(session), say.PROMPT, say.model(model)];
     },
     head({ type }) {
-      if (!run) link.release();
-      else if (type.includes('event-stream')) read = createEventReader(link, run.stream());
+      if (!session) return say.RELEASE;
+      if (type.includes('event-stream')) read = createEventReader();
+      return read && say.reply(session);
     },
     received(frame) {
       const { streamId, message } =
-        (run?.id === pageSession && frame.json<{ streamId: string; message: Request }>()) || {};
+        (session === pageSession && frame.json<{ streamId: string; message: Request }>()) || {};
       const id = streamId ?? message?.conversationId;
-      if (id) run!.rename(id);
-      read?.(frame);
+      return [!!id && say.rename((session = id)), read?.(frame)];
     },
   };
 }
 
-function listenToStream(link: Link, session: string): Listener {
-  const run = link.run(session).resume();
+/** The run goes on when the page leaves its stream. */
+function listenToStream(session: string): Listener {
   return {
-    received: createEventReader(link, run),
-    // The run goes on when the page leaves it.
-    closed(how) {
-      if (how === 'aborted') run.leave();
-      else run.lose();
-      link.release();
-    },
+    tokens: TOKENS,
+    opened: () => say.feed(session),
+    received: createEventReader(),
+    closed: (how) => how === 'aborted' && say.LEFT,
   };
 }
 
-function listenToUser(link: Link, action: 'abort' | 'resume'): Listener {
-  return {
-    sent(frame) {
-      const { conversationId: session, actionId, decisions = [{}] } = frame.json<Request>() ?? {};
-      if (session && action === 'abort') link.run(session).end(action);
-      for (const { tool_call_id: call, decision = '' } of session && actionId ? decisions : []) {
-        link.run(session!).answer(askId(actionId!, call), /^(reject|respond)$/.test(decision) ? 'denied' : 'granted');
-      }
-      link.release();
-    },
-  };
+function readCommand(action: string, { conversationId: session, actionId, decisions = [{}] }: Loose<Request>): Facts {
+  if (session && action === 'abort') return say.about({ session }, say.STOP, say.end('stopped'));
+  if (!session || !actionId) return undefined;
+  return decisions.map(({ tool_call_id: call, decision = '' }) =>
+    say.about(
+      { session },
+      say.answer(askId(actionId, call), /^(reject|respond)$/.test(decision) ? 'denied' : 'granted'),
+    ),
+  );
 }
