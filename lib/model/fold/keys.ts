@@ -102,9 +102,11 @@ export class Keys {
     if (signal.key) this.#add(signal.key);
     if (signal.type === 'result') this.#calls.end(signal.call!, signal.reportedAt);
 
+    // To count again from a fact that is only repeated would give new facts the keys of earlier ones.
+    const isOldNews = isKnown && !signal.replayed && this.#previous !== undefined;
     // A page that joins a run cannot tell how much it has missed.
     if (signal.type === 'start' && !signal.joined) this.#previous ??= 'prompt';
-    else if (own && type !== 'usage') this.#follow(own);
+    else if (own && type !== 'usage' && !isOldNews) this.#follow(own);
     return { signal, isKnown };
   }
 
