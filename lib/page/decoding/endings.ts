@@ -9,7 +9,7 @@ const WORDS: Record<Exclude<Ending, 'unknown'>, string> = {
   aborted: 'abort aborted cancel canceled cancelled killed',
   stopped: 'stopped user_canceled user_cancelled',
   failed: `error failed failure timeout stuck blocked tripwire network_error insufficient_system_resource
-    incomplete length model_length max_tokens max_output_tokens max_turn_requests model_context_window_exceeded
+    incomplete length model_length max_tokens max_output_tokens max_turn_requests max_iterations model_context_window_exceeded
     refusal content_filter content_filtered guardrail_intervened sensitive safety recitation language blocklist spii
     prohibited_content image_safety image_recitation image_prohibited_content no_image malformed_response
     malformed_function_call unexpected_tool_call too_many_tool_calls missing_thought_signature`,
