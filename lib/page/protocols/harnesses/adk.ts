@@ -1,11 +1,10 @@
 // Google's Agent Development Kit: one `/run_sse` request for each stretch of a run. Seen on its dev UI 2.0.0.
+import type { GenerateContentResponseUsageMetadata as Usage, Part } from '@google/genai';
 import type { Loose } from '../../../model/json';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
-
-interface Part {
-  functionCall: { id: string; name: string; args: { originalFunctionCall: { id: string } } };
-  functionResponse: { id: string; name: string; response: { confirmed: boolean } };
-}
+import * as say from '../../decoding/facts';
+import type { Facts } from '../../decoding/facts';
+import { IGNORED, read, type Row } from '../../decoding/table';
+import { isPost, type Listener, type Protocol } from '../protocol';
 
 /** A model's event is stamped before the model answers, so `timestamp` times nothing and is left out. */
 interface AgentEvent {
@@ -17,17 +16,13 @@ interface AgentEvent {
   modelVersion: string;
   longRunningToolIds: string[];
   actions: { requestedToolConfirmations: Record<string, unknown> };
-  usageMetadata: {
-    promptTokenCount: number;
-    candidatesTokenCount: number;
-    thoughtsTokenCount: number;
-    cachedContentTokenCount: number;
-  };
+  usageMetadata: Usage;
 }
 
 const SESSION_PATH = /\/apps\/[^/]+\/users\/[^/]+\/sessions\/([^/]+)$/;
 /** The calls by which ADK asks for a confirmation, an input or a credential. */
 const ASKING = /^adk_request_/;
+const CODE = 'code_execution';
 
 export const adk: Protocol = {
   id: 'adk',
@@ -35,88 +30,113 @@ export const adk: Protocol = {
   patterns: { path: /\/apps\/[^/]+\/users\/|\/run_sse$/ },
   // Address from 2.0.0, which has no model button
   sessionIn: { pattern: /[?&]session=([^&#]+)/ },
-  watch: () => (link) => {
-    if (isPost(link) && link.url.pathname.endsWith('/run_sse')) return listen(link);
+  decoder: () => (link) => {
+    if (isPost(link) && link.url.pathname.endsWith('/run_sse')) return listen();
     const session = link.method === 'GET' && SESSION_PATH.exec(link.url.pathname)?.[1];
     if (!session) return undefined;
     // A reload cuts the page off from a run, unless the run is waiting for an answer.
     return {
       received(frame) {
         const last = frame.json<{ events: AgentEvent[] }>()?.events?.findLast(({ content }) => content);
-        if (last?.longRunningToolIds?.length) link.run(session, { replayed: true }).beat();
+        return !!last?.longRunningToolIds?.length && say.about({ session }, say.BACK);
       },
     };
   },
 };
 
-function listen(link: Link): Listener {
-  let run: RunWriter;
-  let reason = 'stop';
-  /** Calls with no response yet, and whether each may wait for one from the page. */
-  const open = new Map<string, boolean>();
+/** The fields of a whole event's part. Its text was written before the event came. */
+const PARTS: Record<keyof Part, Row<Part, [Loose<AgentEvent>]>> = {
+  functionCall({ functionCall: { id, name = '', args } = {} }) {
+    const call = (args?.originalFunctionCall as { id?: string } | undefined)?.id;
+    return ASKING.test(name) ? say.ask(id, { call, question: !name.endsWith('confirmation') }) : say.running(id, name);
+  },
+  functionResponse: ({ functionResponse: { id, response } = {} }, { actions }) =>
+    !actions?.requestedToolConfirmations?.[id ?? ''] &&
+    say.result(id, { failed: false, output: response, bound: 'batch' }),
+  executableCode: ({ executableCode }) => say.running(executableCode?.id, CODE, { resultOptional: true }),
+  codeExecutionResult: ({ codeExecutionResult: { id, outcome } = {} }) =>
+    say.result(id, { tool: CODE, failed: /FAILED|DEADLINE/.test(outcome ?? '') }),
+  toolCall: ({ toolCall }) => say.running(toolCall?.id, toolCall?.toolType?.toLowerCase(), { runBy: 'provider' }),
+  toolResponse: ({ toolResponse }) => say.result(toolResponse?.id, { output: toolResponse?.response }),
+  text: IGNORED,
+  thought: IGNORED,
+  thoughtSignature: IGNORED,
+  inlineData: IGNORED,
+  fileData: IGNORED,
+  audioTranscription: IGNORED,
+  mediaResolution: IGNORED,
+  mediaProcessing: IGNORED,
+  videoMetadata: IGNORED,
+  speechMetadata: IGNORED,
+  partMetadata: IGNORED,
+};
 
-  function read({ content, modelVersion, usageMetadata: usage, ...event }: Loose<AgentEvent>): void {
-    run.model(modelVersion);
-    if (content) reason = event.finishReason ?? 'stop';
+/** Gemini counts thoughts apart. Through LiteLLM they are within the output, which the total shows. */
+function usageOf(usage: Loose<Usage>): Facts {
+  const { candidatesTokenCount: output = 0, thoughtsTokenCount: reasoning, cachedContentTokenCount: cached } = usage;
+  const input = (usage.promptTokenCount ?? 0) + (usage.toolUsePromptTokenCount ?? 0);
+  const total = usage.totalTokenCount ?? input + output + (reasoning ?? 0);
+  return say.usage('request', { input, output, reasoning, cached, total });
+}
+
+function listen(): Listener {
+  let isOurs = false;
+  /** Why the latest event with content ended, and the calls in it. */
+  let last: { reason?: string; calls: (string | undefined)[] } = { reason: 'stop', calls: [] };
+  /** The page may have to answer these. */
+  const longRunning: string[] = [];
+
+  function* readWhole(event: Loose<AgentEvent>): Iterable<Facts> {
+    const { content, usageMetadata: usage, finishReason } = event;
+    const parts = content?.parts ?? [];
+    const calls = parts.flatMap(({ functionCall: call }) => (call && !ASKING.test(call.name ?? '') ? [call.id] : []));
+    if (content) last = { reason: finishReason ?? 'stop', calls };
+    longRunning.push(...(event.longRunningToolIds ?? []).filter((id) => calls.includes(id)));
     // Several events of a step repeat its counts. Only one has both of these.
-    if (usage && content && event.finishReason) {
-      const output = (usage.candidatesTokenCount ?? 0) + (usage.thoughtsTokenCount ?? 0);
-      run.usage({ input: usage.promptTokenCount, output, cached: usage.cachedContentTokenCount });
-    }
-
-    for (const { functionCall, functionResponse } of content?.parts ?? []) {
-      const { id = '', name: tool = '' } = functionCall ?? functionResponse ?? {};
-      if (functionResponse) {
-        if (event.actions?.requestedToolConfirmations?.[id]) continue;
-        open.delete(id);
-        run.result(id, { failed: false, output: functionResponse.response, batched: true });
-      } else if (ASKING.test(tool)) {
-        const call = functionCall?.args?.originalFunctionCall?.id;
-        open.delete(call ?? '');
-        run.ask(id, { call, question: !tool.endsWith('confirmation') });
-      } else if (functionCall) {
-        open.set(id, event.longRunningToolIds?.includes(id) ?? false);
-        run.running(id, tool);
-      }
-    }
+    yield [say.model(event.modelVersion), usage && content && !!finishReason && usageOf(usage)];
+    for (const part of parts)
+      for (const [field, value] of Object.entries(part)) if (value != null) yield read(PARTS, field, part, event);
     // A whole event is a step that is over. Another agent may be next.
-    if (content?.parts?.length) run.phase('waiting');
+    if (parts.length > 0) yield say.WAITING;
 
     if (!event.errorCode && !event.error) return;
     // A call to an unknown tool gets an error and no response, and the run goes on.
-    if (open.size === 0) run.finish('error');
-    for (const call of open.keys()) run.result(call, { failed: true });
-    open.clear();
+    yield last.calls.length > 0 ? last.calls.map((id) => say.result(id, { failed: true })) : say.finish('error');
+    last = { reason: 'error', calls: [] };
   }
 
   return {
-    sent(frame) {
+    tokens: /^(?!.*"function)(?=.*"partial":true)(?:.*"(thought)":true)?/,
+    *sent(frame): Iterable<Facts> {
       const { sessionId, newMessage } = frame.json<{ sessionId: string; newMessage: { parts: Part[] } }>() ?? {};
       if (!sessionId) return;
       const answers = newMessage?.parts?.flatMap(({ functionResponse }) => functionResponse ?? []) ?? [];
-      run = link.run(sessionId).stream();
-      if (answers.length > 0) run.start({ joined: true });
-      else run.prompt();
+      isOurs = true;
+      yield [say.reply(sessionId), answers.length > 0 ? say.RESUME : say.PROMPT];
       // The page is busy drawing when the response begins, so the request is nearer to a confirmed tool's start.
-      for (const { id = '', name = '', response } of answers) {
-        if (ASKING.test(name))
-          run.answer(id, !name.endsWith('confirmation') ? 'answered' : response?.confirmed ? 'granted' : 'denied');
-        else run.result(id, { failed: false, output: response });
+      for (const { id, name = '', response } of answers) {
+        if (!ASKING.test(name)) yield say.result(id, { failed: false, output: response, bound: 'batch' });
+        else
+          yield say.answer(
+            id,
+            !name.endsWith('confirmation') ? 'answered' : response?.confirmed ? 'granted' : 'denied',
+          );
       }
     },
-    head: () => (run ? undefined : link.release()),
+    head: () => !isOurs && say.RELEASE,
     received(frame) {
-      const { text } = frame;
-      if (text.includes('"partial":true') && !text.includes('"function'))
-        return run.phase(text.includes('"thought":true') ? 'reasoning' : 'output');
-      const event = frame.json<AgentEvent>();
-      if (event?.partial) run.beat();
-      else if (event) read(event);
+      const event = frame.json<AgentEvent>() ?? {};
+      if (!event.partial) return readWhole(event);
+      last.reason = undefined;
+      const { text, thought } = event.content?.parts?.at(-1) ?? {};
+      return text === undefined ? say.ACTIVITY : thought ? say.REASONING : say.text(text);
     },
-    closed(how) {
-      if (!run || how !== 'ended') return;
-      for (const [call, isLongRunning] of open) if (isLongRunning) run.ask(call, { call });
-      run.finish(reason);
-    },
+    // Nothing marks a run's end, but none ends in the middle of a message, or between a call and its response.
+    closed: (how) =>
+      isOurs &&
+      how === 'ended' && [
+        longRunning.map((call) => say.ask(call, { call })),
+        last.calls.length === 0 && say.close(last.reason),
+      ],
   };
 }

@@ -2,9 +2,13 @@
 // POST, whose stream goes on with the run.
 import type { Loose } from '../../../model/json';
 import { decisionOf } from '../../decoding/decision';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
+import * as say from '../../decoding/facts';
+import type { Facts } from '../../decoding/facts';
+import { read, type Table } from '../../decoding/table';
+import { isPost, type Listener, type Protocol } from '../protocol';
 
 interface Request {
+  message: string;
   sessionId: string;
   runId: string;
   toolCallId: string;
@@ -32,6 +36,8 @@ interface Event {
   canceled: boolean;
   output: { value: { text: string }[] };
   payload: Suspension;
+  finishReason: string;
+  guardrail: object;
 }
 
 interface Page {
@@ -39,12 +45,25 @@ interface Page {
   /** By agent id. */
   models: Map<string, string | undefined>;
   /** The session of each run that has asked the user. */
-  sessions: Map<string, string>;
+  sessions: Map<string | undefined, string>;
+  /** Each session's latest suspension, until this page sends it anything. */
+  suspended: Map<string, Loose<Suspension>>;
+}
+
+interface Stream {
+  page: Page;
+  session: string;
+  /** How many calls have started and not ended. */
+  executing: number;
+  /** The end of the last of them. Results come together after it, and only they show an MCP server's failure. */
+  held?: Loose<Event>;
+  /** Whether all that has come is `message-queued`. Such a message may be taken back, or steered into the run before. */
+  isOnlyQueued?: boolean;
 }
 
 const ROUTE = /\/projects\/[^/]+\/agents\/v2\/([^/]+)(?:\/(chat)(?:\/([^/]+)(?:\/([^/]+))?)?)?$/;
 const NO_CHANGE =
-  /^((start|finish)-step|(text|reasoning)-(start|end)|tool-(call|input-delta)|subagent-chunk|message|warning|execution-started)$/;
+  /^((start|finish)-step|(text|reasoning)-(start|end)|tool-(call|input-delta)|subagent-chunk|message(-queued|-steered)?|warning|budget-notice|execution-started)$/;
 /** n8n passes an MCP server's failure on as a success, with the server's result inside a tag. */
 const MCP_ERROR = /"isError":true\}\s*<\/untrusted_data>$/;
 
@@ -52,119 +71,101 @@ export const n8n: Protocol = {
   id: 'n8n',
   name: 'n8n',
   patterns: { path: /\/agents\/v2\// },
-  watch(id) {
-    const page: Page = { id, models: new Map(), sessions: new Map() };
+  decoder({ session: id }) {
+    const page: Page = { id, models: new Map(), sessions: new Map(), suspended: new Map() };
     return (link) => {
-      const [, agent, chat, first, second = ''] = ROUTE.exec(link.url.pathname) ?? [];
+      const [, agent, chat, first, run] = ROUTE.exec(link.url.pathname) ?? [];
       if (!agent) return undefined;
       if (!chat) return listenToAgent(agent, page);
-      if (isPost(link)) return !first || first === 'resume' ? listenToRun(link, agent, page) : undefined;
-      if (first && second === 'messages') return listenToHistory(link, first, page);
-      const stopped = link.method === 'DELETE' && page.sessions.get(second);
-      if (stopped) link.run(stopped).end('stopped');
-      return undefined;
+      if (isPost(link)) return !first || first === 'resume' ? listenToRun(agent, page) : undefined;
+      if (first && run === 'messages') return listenToHistory(first, page);
+      const session = link.method === 'DELETE' && page.sessions.get(run);
+      if (!session) return undefined;
+      page.suspended.delete(session);
+      return { opened: () => say.about({ session, run }, say.STOP, say.end('abort')) };
     };
   },
 };
 
 function listenToAgent(agent: string, { models }: Page): Listener {
   return {
-    received: (frame) => models.set(agent, frame.json<{ data: { schema: { model: string } } }>()?.data?.schema?.model),
+    received: (frame) =>
+      void models.set(agent, frame.json<{ data: { schema: { model: string } } }>()?.data?.schema?.model),
   };
 }
 
-function listenToRun(link: Link, agent: string, page: Page): Listener {
-  let run: RunWriter;
-  /** The calls that have no end yet. */
-  const open = new Set<string>();
-  let endTime: number | undefined;
+function ask(suspension: Loose<Suspension>, session: string, page: Page): Facts {
+  const { runId, toolCallId: call, toolName, input, suspendPayload } = suspension;
+  page.sessions.set(runId, session);
+  page.suspended.set(session, suspension);
+  const question = (input ?? suspendPayload)?.type !== 'approval';
+  return [say.name(runId), say.ask(call, { call, tool: toolName ?? suspendPayload?.toolName, question })];
+}
 
-  function read({ type = '', toolCallId: call = '', toolName: tool, isError, ...event }: Loose<Event>): void {
-    switch (type) {
-      case 'reasoning-delta':
-        return run.phase('reasoning');
-      case 'text-delta':
-        return run.text(event.delta);
-      case 'tool-input-start':
-        open.add(call);
-        return run.call(call, tool);
-      case 'tool-execution-start':
-        open.add(call);
-        return run.with({ reportedAt: event.startTime }).running(call, tool);
-      case 'tool-execution-end':
-        ({ endTime } = event);
-        open.delete(call);
-        // Results come together after the last call's end, and only they show an MCP server's failure.
-        if (open.size > 0) run.with({ reportedAt: endTime }).result(call, { tool, failed: isError || undefined });
-        return;
-      case 'tool-result': {
-        const failed = isError || MCP_ERROR.test(event.output?.value?.[0]?.text?.slice(-50) ?? '');
-        const outcome = event.canceled ? 'stopped' : undefined;
-        return run
-          .with({ reportedAt: open.delete(call) ? undefined : endTime })
-          .result(call, { tool, failed, outcome, output: event.output });
-      }
-      case 'tool-call-suspended':
-        return ask(run, event.payload ?? {}, page);
-      case 'error':
-        return run.finish(type);
-      case 'done':
-        return run.done(type);
-      default:
-        return NO_CHANGE.test(type) ? run.beat() : link.unknown(type);
-    }
-  }
+const ended = ({ toolCallId, toolName: tool, isError, endTime }: Loose<Event>): Facts =>
+  say.at(endTime, say.result(toolCallId, { tool, failed: isError || undefined }));
+
+const EVENTS: Table<Event, [Stream]> = {
+  'reasoning-delta': say.REASONING,
+  'text-delta': ({ delta }) => say.text(delta),
+  'tool-input-start': ({ toolCallId, toolName }) => say.writing(toolCallId, toolName),
+  'tool-execution-start'({ toolCallId, toolName, startTime }, stream) {
+    const { held } = stream;
+    [stream.held, stream.executing] = [undefined, stream.executing + 1];
+    return [held && ended(held), say.at(startTime, say.running(toolCallId, toolName))];
+  },
+  'tool-execution-end': (event, stream) => (--stream.executing > 0 ? ended(event) : void (stream.held = event)),
+  'tool-result'({ toolCallId: call, toolName: tool, isError, canceled, output }, stream) {
+    const held = stream.held?.toolCallId === call ? stream.held : undefined;
+    if (held) [stream.held, stream.executing] = [undefined, 0];
+    const failed = isError || MCP_ERROR.test(output?.value?.[0]?.text?.slice(-50) ?? '');
+    return say.at(held?.endTime, say.result(call, { tool, failed, output, outcome: canceled ? 'stopped' : undefined }));
+  },
+  'tool-call-suspended': ({ payload = {} }, { session, page }) => ask(payload, session, page),
+  finish: ({ finishReason, guardrail }) => say.finish(guardrail ? 'blocked' : finishReason),
+  error: say.finish('error'),
+  done: (_, { isOnlyQueued }) => (isOnlyQueued ? [say.WITHDRAW, say.RELEASE] : say.close('done')),
+};
+
+function listenToRun(agent: string, page: Page): Listener {
+  const stream: Stream = { page, session: page.id, executing: 0 };
 
   return {
+    tokens: ['{"type":"text-delta"', '{"type":"reasoning-delta"'],
     sent(frame) {
-      const {
-        runId,
-        toolCallId: call = '',
-        resumeData,
-        sessionId = page.sessions.get(runId ?? ''),
-      } = frame.json<Request>() ?? {};
-      run = link.run(sessionId ?? page.id).stream();
+      const { message, runId, toolCallId, resumeData, sessionId } = frame.json<Request>() ?? {};
+      if (message === undefined && !runId) return say.RELEASE;
+      stream.session = sessionId ?? page.sessions.get(runId) ?? page.id;
+      page.suspended.delete(stream.session);
       // Typing a message in place of an answer calls the tool off.
       const isRefused = resumeData?._type === 'agent.cancellation' || decisionOf(resumeData) === 'denied';
       // An approved call's start is told with its time, so the answer need not start it.
-      if (runId) run.answer(call, isRefused ? 'denied' : 'answered');
-      else run.prompt({ agoMs: link.age() });
-      run.model(page.models.get(agent));
+      const answer = [say.RESUME, say.answer(toolCallId, isRefused ? 'denied' : 'answered')];
+      return [say.reply(stream.session), runId ? answer : say.PROMPT, say.model(page.models.get(agent))];
     },
-    received: (frame) => read(frame.json<Event>() ?? {}),
+    received(frame) {
+      const { type = '', ...event } = frame.json<Event>() ?? {};
+      if (type !== 'done') stream.isOnlyQueued = type === 'message-queued' && stream.isOnlyQueued !== false;
+      return NO_CHANGE.test(type) ? say.ACTIVITY : read(EVENTS, type, event, stream);
+    },
+    closed: (how) => stream.isOnlyQueued && how !== 'failed' && [say.WITHDRAW, say.RELEASE],
   };
 }
 
-function ask(
-  run: RunWriter,
-  { runId = '', toolCallId: call = '', toolName, input, suspendPayload }: Loose<Suspension>,
-  page: Page,
-): void {
-  page.sessions.set(runId, run.id);
-  run.name(runId);
-  run.ask(call, {
-    call,
-    tool: toolName ?? suspendPayload?.toolName,
-    question: (input ?? suspendPayload)?.type !== 'approval',
-  });
-}
-
 /** The page loads the history of the session on screen when it opens it, and again whenever it changes. */
-function listenToHistory(link: Link, session: string, page: Page): Listener {
-  const run = link.run(session);
-  const wasAsking = run.isAsking;
-  run.view();
+function listenToHistory(session: string, page: Page): Listener {
+  const before = page.suspended.get(session);
   return {
-    received(frame) {
+    opened: () => [say.speaksOf(session), say.VIEW],
+    *received(frame): Iterable<Facts> {
       const waiting = frame.json<{ data: { openSuspensions: Suspension[] } }>()?.data?.openSuspensions;
-      if (waiting?.length === 0 && wasAsking && run.isAsking) {
+      if (waiting?.length === 0 && before && before === page.suspended.get(session)) {
         // Another tab has answered, and only that one hears the rest of the run.
-        run.answerAll('answered');
-        run.leave();
+        page.suspended.delete(session);
+        yield say.about({ run: before.runId }, say.answer(undefined, 'answered'), say.LEFT);
       }
-      for (const each of waiting?.filter(({ runId = '' }) => !page.sessions.has(runId)) ?? []) {
-        ask(run.with({ run: each.runId, replayed: true }).start({ joined: true }), each, page);
-      }
+      for (const each of waiting?.filter(({ runId }) => !page.sessions.has(runId)) ?? [])
+        yield say.about({ run: each.runId, replayed: true }, say.JOIN, ask(each, session, page));
     },
   };
 }

@@ -1,16 +1,14 @@
 // The data stream of the Vercel AI SDK 4, which assistant-ui also writes: each line is a short code, a colon and JSON.
-import { parseJson, type Loose } from '../../../model/json';
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../protocol';
+import type { Loose } from '../../../model/json';
+import * as say from '../../decoding/facts';
+import type { Facts } from '../../decoding/facts';
+import { IGNORED, read, type Table } from '../../decoding/table';
+import { isPost, type Link, type Listener, type Protocol } from '../protocol';
 
 interface ChatRequest {
   id: string;
   model: string;
-  messages: {
-    role: string;
-    content: string;
-    parts: unknown[];
-    toolInvocations: { toolCallId: string; state: string; result: unknown }[];
-  }[];
+  messages: { role: string; content: string | Part[]; parts: unknown[]; toolInvocations: Part[] }[];
 }
 
 interface Part {
@@ -24,71 +22,87 @@ interface Part {
   isError: boolean;
 }
 
+const CODE = /^(\w|aui-[a-z-]+):/;
+
+const PARTS: Table<Part> = {
+  f: say.WAITING,
+  0: say.text,
+  g: say.REASONING,
+  i: say.REASONING,
+  b: ({ toolCallId, toolName }) => say.writing(toolCallId, toolName, { runBy: 'page' }),
+  c: ({ toolCallId, isFinal }) => (isFinal ? say.written(toolCallId) : say.ACTIVITY),
+  9: ({ toolCallId, toolName }) => say.written(toolCallId, toolName, { runBy: 'page' }),
+  a: ({ toolCallId, isError, result }) => say.result(toolCallId, { failed: isError, output: result }),
+  3: say.finish('error'),
+  d: ({ usage, finishReason = 'stop' }) => [
+    say.usage('request', { input: usage?.promptTokens, output: usage?.completionTokens }),
+    say.finish(finishReason),
+  ],
+  // The app's own data and annotations, and assistant-ui's
+  2: say.ACTIVITY,
+  8: say.ACTIVITY,
+  'aui-*': say.ACTIVITY,
+  // A step's end, a source, a signature and a file
+  e: IGNORED,
+  h: IGNORED,
+  j: IGNORED,
+  k: IGNORED,
+};
+
 export const aiSdk4: Protocol = {
   id: 'ai-sdk-4',
   name: 'AI SDK 4',
-  watch: (pageSession) => (link) => (isPost(link) ? listen(link, `${pageSession}-ai-sdk-4`) : undefined),
+  patterns: { text: /"messages":/ },
+  decoder: (page) => (link) => (isPost(link) ? listen(link, `${page.session}-ai-sdk-4`) : undefined),
 };
+
+/** A request that ends with results carries the run on. The SDK puts them in the assistant's message. */
+function* readRequest({ messages, model }: Loose<ChatRequest> = {}): Iterable<Facts> {
+  const { role, content, toolInvocations = [] } = messages?.at(-1) ?? {};
+  const calls = role === 'tool' && Array.isArray(content) ? content : toolInvocations;
+  yield [calls.length > 0 ? say.RESUME : say.PROMPT, say.model(model)];
+  for (const { toolCallId, isError, result } of calls)
+    if (result !== undefined) yield say.result(toolCallId, { failed: isError, output: result, bound: 'batch' });
+}
 
 function listen(link: Link, pageSession: string): Listener {
   let request: Loose<ChatRequest> | undefined;
-  let run: RunWriter | undefined;
+  let isOurs = false;
   /** False for the SDK's plain text stream, which has no codes. */
   let isCoded: boolean | undefined;
   /** A server that marks its steps marks its finish too. With any other, the end of the stream is the finish. */
   let hasSteps = false;
+  let reason = 'stop';
 
-  function begin(): RunWriter {
-    const begun = link.run(typeof request?.id === 'string' ? request.id : pageSession).stream();
-    const { role, toolInvocations: calls } = request?.messages?.at(-1) ?? {};
-    if (role === 'assistant' && calls?.length) {
-      begun.start({ joined: true });
-      for (const { toolCallId = '', state, result } of calls)
-        if (state === 'result') begun.result(toolCallId, { output: result });
-    } else begun.prompt({ agoMs: link.age() });
-    begun.model(request?.model);
-    return begun;
+  function begin(): Facts {
+    if (isOurs) return undefined;
+    isOurs = true;
+    const session = typeof request?.id === 'string' ? request.id : pageSession;
+    return [say.reply(session), say.about({ agoMs: link.age() }, readRequest(request))];
   }
 
   return {
     framing: 'lines',
+    tokens: ['0:', 'g:'],
     sent(frame) {
       request = frame.json<ChatRequest>();
       // Only this version of `useChat` gives a message both `content` and `parts`.
       const last = Array.isArray(request?.messages) ? request.messages.at(-1) : undefined;
-      if (request?.id && typeof last?.content === 'string' && Array.isArray(last.parts)) run = begin();
+      return !!request?.id && typeof last?.content === 'string' && Array.isArray(last.parts) && begin();
     },
     head({ type, header }) {
-      if (header('x-vercel-ai-data-stream')) [isCoded, run] = [true, run ?? begin()];
-      if (!run && !type.includes('text/plain')) link.release();
+      if (header('x-vercel-ai-data-stream')) isCoded = true;
+      return isCoded ? begin() : !isOurs && !type.includes('text/plain') && say.RELEASE;
     },
     received({ text }) {
       // Another origin hides the header.
-      isCoded ??= (run ? /^\w:["[{]/ : /^f:\{"messageId"/).test(text);
-      if (!run && !isCoded) return link.release();
-      run ??= begin();
-      hasSteps ||= isCoded && text.startsWith('f:');
-      if (isCoded) readLine(run, text);
-      else run.text(text);
+      isCoded ??= (isOurs ? /^\w:["[{]/ : /^f:\{"messageId"/).test(text);
+      if (!isCoded) return isOurs ? say.text(text) : say.RELEASE;
+      const code = CODE.exec(text)?.[1];
+      hasSteps ||= code === 'f';
+      if (code === 'b' || code === '9') reason = 'tool-calls';
+      return [begin(), code ? read(PARTS, code, JSON.parse(text.slice(code.length + 1))) : say.unknown('line')];
     },
-    closed: (how) => how === 'ended' && !hasSteps && run?.done('stop'),
+    closed: (how) => how === 'ended' && isOurs && !hasSteps && say.close(reason),
   };
-}
-
-function readLine(run: RunWriter, line: string): void {
-  const [code, json] = [line[1] === ':' ? line[0]! : '', line.slice(2)];
-  if (code === '0') return run.needsText ? run.text(JSON.parse(json)) : run.phase('output');
-  if (code === 'g' || code === 'i') return run.phase('reasoning');
-  if (code === 'f') return run.phase('waiting');
-  if (code === '3') return run.finish('error');
-  if (!code || !'b9acd'.includes(code)) return run.beat();
-
-  const { toolCallId: call = '', toolName: tool, usage, ...part } = parseJson<Part>(json) ?? {};
-  if (tool) run.call(call, tool, 'page');
-  if (code === '9' || part.isFinal) run.written(call);
-  else if (code === 'a') run.result(call, { failed: part.isError, output: part.result });
-  else if (code === 'd') {
-    run.usage({ input: usage?.promptTokens, output: usage?.completionTokens });
-    run.finish(part.finishReason ?? 'stop');
-  } else run.beat();
 }

@@ -1,118 +1,113 @@
 import type { Loose } from '../../../../model/json';
-import type { Link, RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { read, type Table } from '../../../decoding/table';
 
 export interface Chunk {
   type: string;
   from: string;
   runId: string;
-  payload: {
-    toolCallId: string;
-    toolName: string;
-    providerExecuted: boolean;
-    modelId: string;
-    isError: boolean;
-    result: unknown;
-    preliminary: boolean;
-    retry: boolean;
-    text: string;
-    stepResult: { reason: string };
-    /** A step's counts, or a chunk of a subagent's stream. */
-    output: Chunk & { usage: { inputTokens: number; outputTokens: number; cachedInputTokens: number } };
+  payload: Payload;
+}
+
+interface Payload {
+  toolCallId: string;
+  toolName: string;
+  providerExecuted: boolean;
+  modelId: string;
+  isError: boolean;
+  result: unknown;
+  preliminary: boolean;
+  retry: boolean;
+  text: string;
+  stepResult: { reason: string };
+  /** A step's counts, or a chunk of a subagent's stream. */
+  output: Chunk & {
+    usage: Record<`${'input' | 'output' | 'total' | 'reasoning' | 'cachedInput' | 'cacheCreationInput'}Tokens`, number>;
   };
 }
 
 /** What the connections of one page share. */
 export interface Shared {
-  /** The parent of each subagent at work. */
-  parents: Map<string, string>;
-  /** The id of each call's open question. */
-  asks: Map<string, string>;
+  /** The id of each session's latest `start`. A subagent's session is named after its parent's. */
+  starts: Map<string, string | undefined>;
   /** The call that the user declined last. Mastra resumes it like any other before it says so. */
   declined?: string;
 }
 
-const IGNORED =
-  /^(data-|background-|workflow-|routing-)|-(end|signature|metadata)$|^(text-start|raw|source|file|object|object-result|watch)$/;
-
-/** Ends a session's run, and those of the subagents that it leaves behind. */
-export function endRun(link: Link, shared: Shared, run: RunWriter, word: string | undefined): void {
-  shared.parents.delete(run.id);
-  for (const [child, parent] of shared.parents) {
-    if (parent === run.id) endRun(link, shared, link.run(child), word === 'abort' ? word : undefined);
-  }
-  run.end(word);
+/** Whose chunk it is, and how it came. */
+interface Place {
+  shared: Shared;
+  session: string;
+  isReplay: boolean;
 }
 
-/** Reads one connection's chunks. */
-export function chunkReader(link: Link, shared: Shared): (session: RunWriter, chunk: Loose<Chunk>) => void {
-  /** Questions and steps have no ids, so they are counted. A replay counts to the same numbers. */
-  const counts = new Map<string, number>();
-  const count = (key: string): number => counts.set(key, (counts.get(key) ?? 0) + 1).get(key)!;
+const NO_CHANGE =
+  /^(data|background|workflow|routing|network|thread)-|-(end|signature|metadata|file)$|^(text-start|raw|source|file|object|object-result|watch|goal|step-output|is-task-complete)$/;
 
-  return function read(session, { type = '', runId, payload = {} }): void {
-    const { toolCallId: call = '', toolName: tool, output } = payload;
-    const run = runId ? session.with({ run: runId }) : session;
-    const usage = {
-      input: output?.usage?.inputTokens,
-      output: output?.usage?.outputTokens,
-      cached: output?.usage?.cachedInputTokens,
-    };
+/** Says the same of the subagents that a session's run leaves behind. */
+export function* ofSubagents({ starts }: Shared, parent: string, ...facts: Facts[]): Iterable<Facts> {
+  for (const [session, run] of starts) {
+    if (!session.startsWith(`${parent}/`)) continue;
+    starts.delete(session);
+    yield say.about({ session, run }, facts);
+  }
+}
 
-    switch (type) {
-      case 'start':
-        return void run.start({ joined: run.isReplayed });
-      case 'step-start':
-        run.model(payload.modelId);
-        return run.phase('waiting');
-      case 'reasoning-start':
-      case 'reasoning-delta':
-        return run.phase('reasoning');
-      case 'text-delta':
-        return run.text(payload.text);
-      case 'tool-call-input-streaming-start':
-        return run.call(call, tool);
-      case 'tool-call-delta':
-        return run.beat();
-      case 'tool-call':
-        return payload.providerExecuted ? run.running(call, tool, 'provider') : run.written(call, tool);
-      case 'tool-call-approval':
-      case 'tool-call-suspended':
-        shared.asks.set(call, `${call}/${type}/${count(call)}`);
-        return run.ask(shared.asks.get(call)!, { call, tool });
-      case 'tool-call-resumed':
-        run.answer(shared.asks.get(call) ?? '', call === shared.declined ? 'denied' : 'granted');
-        return void shared.asks.delete(call);
-      case 'tool-output': {
-        const child = `${session.id}/${call}`;
-        if (output?.type === 'start' && output.from === 'AGENT') {
-          shared.parents.set(child, session.id);
-          link.run(child).follow().parent(session.id);
-        }
-        return output && shared.parents.has(child) ? read(link.run(child), output) : run.beat();
-      }
-      case 'tool-result':
-      case 'tool-error':
-        if (payload.preliminary) return;
-        return run.result(call, {
-          failed: type === 'tool-error' || payload.isError === true,
-          output: payload.result,
-          batched: true,
-        });
-      case 'tool-output-denied':
-        return run.result(call, { outcome: 'denied' });
-      case 'step-finish':
-        return run.usage({ ...usage, id: `${count(`${runId}`)}` });
-      case 'tripwire':
-        return payload.retry ? run.retry() : endRun(link, shared, run, type);
-      case 'abort':
-      case 'error':
-        return endRun(link, shared, run, type);
-      case 'finish':
-        run.usage({ ...usage, total: true });
-        // A stream also finishes when its run is suspended for the user.
-        return run.isAsking ? undefined : endRun(link, shared, run, payload.stepResult?.reason ?? 'stop');
-      default:
-        if (!IGNORED.test(type)) link.unknown(type);
-    }
-  };
+function usageOf(scope: 'request' | 'run', { output: { usage = {} } = {} }: Loose<Payload>): Facts {
+  const { inputTokens: input, outputTokens: output, totalTokens: total, reasoningTokens: reasoning } = usage;
+  const { cachedInputTokens: cached, cacheCreationInputTokens: cacheWrite } = usage;
+  return say.usage(scope, { input, output, total, reasoning, cached, cacheWrite });
+}
+
+const end = (word: string, { shared, session }: Place): Facts => [
+  ofSubagents(shared, session, say.end()),
+  say.end(word),
+];
+const ask = ({ toolCallId: call, toolName: tool }: Loose<Payload>): Facts => say.ask(call, { call, tool });
+
+const CHUNKS: Table<Payload, [Place]> = {
+  'step-start': ({ modelId }) => [say.model(modelId), say.WAITING],
+  'reasoning-start': say.REASONING,
+  'reasoning-delta': say.REASONING,
+  'redacted-reasoning': say.REASONING,
+  'text-delta': ({ text }) => say.text(text),
+
+  'tool-call-input-streaming-start': ({ toolCallId, toolName }) => say.writing(toolCallId, toolName),
+  'tool-call-delta': say.ACTIVITY,
+  'tool-call': ({ toolCallId, toolName, providerExecuted }) =>
+    providerExecuted ? say.running(toolCallId, toolName, { runBy: 'provider' }) : say.written(toolCallId, toolName),
+  'tool-call-approval': ask,
+  'tool-call-suspended': ask,
+  'tool-call-resumed': ({ toolCallId: call }, { shared }) =>
+    say.answer(call, call === shared.declined ? 'denied' : 'granted'),
+  'tool-output'({ toolCallId, output }, place) {
+    if (output?.from !== 'AGENT') return say.ACTIVITY;
+    const session = `${place.session}/${toolCallId}`;
+    const first = output.type === 'start' && say.about({ session }, say.feed(session), say.parent(place.session));
+    return [first, readChunk(output, { ...place, session })];
+  },
+  'tool-result': ({ toolCallId, preliminary, isError, result }) =>
+    !preliminary && say.result(toolCallId, { failed: isError === true, output: result, bound: 'batch' }),
+  'tool-error': ({ toolCallId }) => say.result(toolCallId, { failed: true, bound: 'batch' }),
+  'tool-output-denied': ({ toolCallId }) => say.result(toolCallId, { outcome: 'denied' }),
+
+  'step-finish': (payload) => usageOf('request', payload),
+  tripwire: ({ retry }, place) => (retry ? say.retry() : end('tripwire', place)),
+  abort: (_, place) => end('abort', place),
+  error: (_, place) => end('error', place),
+  // A stream also finishes when its run is suspended for the user. It leaves no call for the page to run.
+  finish(payload, { shared, session }) {
+    const reason = payload.stepResult?.reason?.replace('tool-calls', 'stop') ?? 'stop';
+    return [usageOf('run', payload), ofSubagents(shared, session, say.close()), say.close(reason)];
+  },
+};
+
+export function readChunk({ type = '', runId: run, payload }: Loose<Chunk>, place: Place): Facts {
+  const { shared, session, isReplay } = place;
+  if (type !== 'start') return !NO_CHANGE.test(type) && say.about({ session, run }, read(CHUNKS, type, payload, place));
+  // A run starts again after each answer.
+  const isAgain = isReplay || (run !== undefined && shared.starts.get(session) === run);
+  shared.starts.set(session, run);
+  return say.about({ session, run }, isAgain ? say.JOIN : say.START);
 }

@@ -1,6 +1,8 @@
 // Mastra's agent stream, from a thread's subscription or as the answer to one request. Seen on Mastra Studio 1.31.0.
-import { isPost, type Link, type Listener, type Protocol, type RunWriter } from '../../protocol';
-import { chunkReader, endRun, type Chunk, type Shared } from './chunks';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
+import { ofSubagents, readChunk, type Chunk, type Shared } from './chunks';
 
 interface Body {
   threadId: string;
@@ -13,12 +15,13 @@ interface Page extends Shared {
   id: string;
   /** The thread of the latest request, for those that name only their run. */
   thread: string;
-  subscription?: Link;
+  /** The latest of each thread. What follows a prompt on it is live. */
+  subscriptions: Map<string | undefined, { isPrompted?: boolean }>;
 }
 
 const ROUTE =
-  /\/agents\/[^/]+\/(?:threads\/)?(subscribe|abort|send-message|send-tool-approval|(resume-)?stream|(approve|decline)-tool-call)$/;
-const DELTA = /^\{"type":"(text|reasoning|tool-call)-delta"/;
+  /\/agents\/[^/]+\/(threads\/subscribe|(?:threads\/)?(?:abort|send-message|send-tool-approval)|(?:resume-)?stream|(?:approve|decline)-tool-call)$/;
+const TOKENS = ['{"type":"text-delta"', '{"type":"reasoning-delta"', '{"type":"tool-call-delta"'];
 /** A subscription begins with the open run so far, this soon after its head. */
 const REPLAY_MS = 300;
 
@@ -28,59 +31,86 @@ export const mastra: Protocol = {
   patterns: { path: /\/agents\/[^/]+\/./ },
   // Selectors from 1.31.0. The first of the two lists picks the provider.
   modelButton: 'form button[role="combobox"] ~ button[role="combobox"]',
-  watch(id) {
-    const page: Page = { id, thread: id, parents: new Map(), asks: new Map() };
+  decoder({ session: id }) {
+    const page: Page = { id, thread: id, starts: new Map(), subscriptions: new Map() };
     return (link) => {
       const route = isPost(link) && ROUTE.exec(link.url.pathname)?.[1];
-      return route ? listen(link, route, page) : undefined;
+      if (!route) return undefined;
+      if (route.endsWith('subscribe')) return subscription(link, page);
+      return /stream|tool-call/.test(route) ? stream(link, route, page) : command(route, page);
     };
   },
 };
 
-function listen(link: Link, route: string, page: Page): Listener {
-  const isSubscription = route === 'subscribe';
-  const read = chunkReader(link, page);
-  let run: RunWriter | undefined;
-  /** Set from the response's head until its first chunk. */
-  let headAt: number | undefined;
-
+/** A help desk has such addresses too, so a command counts only in a thread that the page has subscribed to. */
+function command(route: string, page: Page): Listener {
   return {
     sent(frame) {
-      const { memory, threadId = memory?.thread, toolCallId, approved } = frame.json<Body>() ?? {};
-      // Other frameworks have an `/agents/…/stream` too. Without a thread, the first chunk has to show whose it is.
-      if (!threadId && route === 'stream') return;
-      run = link.run((page.thread = threadId ?? page.thread));
-      if (approved === false || route === 'decline-tool-call') page.declined = toolCallId;
-      if (!threadId) return;
-      if (isSubscription) {
-        page.subscription = link;
-        run.view();
-      } else if (route === 'abort') endRun(link, page, run, route);
-      else if (route === 'send-message' || route === 'stream') run.prompt({ queued: true });
-      if (route === 'stream') run.stream();
+      const { threadId: session, toolCallId, approved } = frame.json<Body>() ?? {};
+      if (approved === false) page.declined = toolCallId;
+      const subscribed = page.subscriptions.get(session);
+      if (!session || !subscribed) return say.RELEASE;
+      const stop = [say.STOP, say.end('abort')];
+      if (route.endsWith('abort')) return [say.speaksOf(session), ofSubagents(page, session, stop), stop];
+      subscribed.isPrompted ||= route.endsWith('send-message');
+      return [say.speaksOf(session), route.endsWith('send-message') && say.PROMPT];
     },
-    head({ type }) {
-      headAt = link.age();
-      if (isSubscription) run?.regain();
-      else if (type.includes('event-stream')) run?.stream();
+  };
+}
+
+function subscription(link: Link, page: Page): Listener {
+  const own: { isPrompted?: boolean } = {};
+  let session: string;
+  let headAt = 0;
+  let isHeard = false;
+
+  return {
+    tokens: TOKENS,
+    sent(frame) {
+      const thread = frame.json<Body>()?.threadId;
+      if (!thread) return say.RELEASE;
+      session = page.thread = thread;
+      page.subscriptions.set(session, own);
+      return [say.speaksOf(session), say.VIEW];
     },
-    received(frame) {
-      if (!run && frame.json<Chunk>()?.from !== 'AGENT') return link.release();
-      run ??= link
-        .run((page.thread = page.id))
-        .stream()
-        .prompt({ agoMs: link.age() });
-      if (isSubscription && !run.isPrompted && link.age() - headAt! < REPLAY_MS) run.catchUp();
-      headAt = undefined;
-      const delta = DELTA.exec(frame.text)?.[1];
-      const chunk = delta && !(delta === 'text' && run.needsText) ? { type: `${delta}-delta` } : frame.json<Chunk>();
-      if (chunk?.type) read(run, chunk);
+    head: () => ((headAt = link.age()), session ? [say.feed(session), say.BACK] : say.RELEASE),
+    *received(frame): Iterable<Facts> {
+      const isReplay = !own.isPrompted && link.age() - headAt < REPLAY_MS;
+      if (isReplay && !isHeard) yield say.CATCH_UP;
+      isHeard = true;
+      const chunk = frame.json<Chunk>();
+      if (chunk?.type) yield readChunk(chunk, { shared: page, session, isReplay });
     },
     closed(how) {
-      if (page.subscription !== link) return;
-      run?.lose();
+      if (page.subscriptions.get(session) !== own) return say.RELEASE;
       // The page moved away from the thread. Its run may go on, unheard.
-      if (how === 'aborted') link.run(page.id).view();
+      return how === 'aborted' && page.thread === session && say.about({ session: page.id }, say.VIEW);
+    },
+  };
+}
+
+function stream(link: Link, route: string, page: Page): Listener {
+  let session = page.thread;
+  let isOurs = false;
+
+  function begin(): Facts {
+    [isOurs, page.thread] = [true, session];
+    return [say.reply(session), route === 'stream' && say.about({ agoMs: link.age() }, say.PROMPT)];
+  }
+
+  return {
+    tokens: TOKENS,
+    sent(frame) {
+      const { memory, threadId = memory?.thread, toolCallId } = frame.json<Body>() ?? {};
+      if (route === 'decline-tool-call') page.declined = toolCallId;
+      session = threadId ?? (route === 'stream' ? page.id : session);
+      // Other frameworks have an `/agents/…/stream` too. Without Mastra's `memory`, the first chunk shows whose it is.
+      return !!memory?.thread && begin();
+    },
+    received(frame) {
+      const chunk = frame.json<Chunk>();
+      if (!isOurs && chunk?.from !== 'AGENT') return say.RELEASE;
+      return [!isOurs && begin(), !!chunk?.type && readChunk(chunk, { shared: page, session, isReplay: false })];
     },
   };
 }

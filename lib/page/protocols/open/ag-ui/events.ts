@@ -1,102 +1,157 @@
-import type { Frame } from '../../../framing/frame';
-import type { Link, RunWriter } from '../../protocol';
+import type { AGUIEvent, RunErrorEvent, RunFinishedEvent, TokenUsage } from '@ag-ui/client';
+import type { Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { IGNORED, read, type Table, type TableOf } from '../../../decoding/table';
+import { Arguments } from './arguments';
 
-interface Event {
-  type: string;
-  role: string;
-  code: string;
-  name: string;
-  runId: string;
-  delta: string;
-  content: unknown;
-  toolCallId: string;
-  toolCallName: string;
-  parentMessageId: string;
-  subagentRunId: string;
-  parentSubagentRunId: string;
-  messages: { toolCallId: string; error: string; content: unknown }[];
-  usage: { model: string; inputTokens: number; outputTokens: number; cachedInputTokens: number }[];
-  outcome: { type: string; pendingToolCallIds: string[]; interrupts: { id: string; toolCallId: string }[] };
-  finishReason: string;
-  metadata: { tanstack: { finishReason: string } };
+export type Event = AGUIEvent;
+/** TanStack AI and CopilotKit add the model's reason. */
+export type Ending = Omit<RunFinishedEvent, 'type'> &
+  Pick<RunErrorEvent, 'code'> & { type: string; finishReason: string };
+
+/** What one response has told so far. */
+interface Reply {
+  thread: string;
+  /** The tools that the page runs. */
+  pageTools: unknown[];
+  hasPageCall?: boolean;
+  runId?: string;
+  subagents: Set<string | undefined>;
+  /** The call that the model is writing. Its arguments are followed only if the server will run it. */
+  call?: { id?: string; args?: Arguments };
 }
 
-const THOUGHT = /^(REASONING|THINKING)_.*(START|CONTENT|CHUNK)$/;
-const DELTA = /^(TEXT_MESSAGE_CONTENT|REASONING_MESSAGE_CONTENT|TOOL_CALL_ARGS)$/;
-const KNOWN = /^(RUN|STEP|STATE|ACTIVITY|TEXT_MESSAGE|REASONING|THINKING|TOOL_CALL)_|^(CUSTOM|RAW)$/;
+/** Of a call's arguments, only a piece with no quote, escape or brace is a token. */
+export const TOKENS =
+  /^(?!.*"subagentRunId").*?"type": ?"(?:(\w+_MESSAGE_CONTENT)"|TOOL_CALL_ARGS".*"delta": ?"[^"\\{}]*")/;
 
-/** Reads one response's events into a thread's run. `pageTools` are those that the page runs. */
-export function eventReader(
-  link: Link,
-  root: RunWriter,
-  pageTools: unknown[] = [],
-): (type: string, frame: Frame) => void {
-  const subagents = new Map<string, RunWriter>();
-  /** A call that comes in chunks has no end of its own: it is whole at the next event of any other kind. */
-  let chunked: [RunWriter, string] | undefined;
-  let runId: string | undefined;
+const sessionOf = ({ thread, subagents }: Reply, subagent?: string): string =>
+  subagents.has(subagent) ? `${thread}/${subagent}` : thread;
 
-  function writerOf(subagent: string | undefined): RunWriter {
-    return (subagent && subagents.get(subagent)) || root;
+/** The protocol does not require a result, so the model's next words may be the only sign of a call's end. */
+function begin(id: string | undefined, tool: string | undefined, reply: Reply): Facts {
+  const isPages = reply.pageTools.includes(tool);
+  reply.hasPageCall ||= isPages;
+  reply.call = { id, args: isPages ? undefined : new Arguments() };
+  return say.writing(id, tool, isPages ? { runBy: 'page' } : { resultOptional: true });
+}
+
+/** Some servers mark the end of a call's arguments only with its result. */
+function write(id: string | undefined, delta: string | undefined, { call }: Reply): Facts {
+  return call && call.id === (id ?? call.id) && call.args?.isWholeWith(delta) ? say.written(call.id) : say.ACTIVITY;
+}
+
+/** The results in a conversation, since the user last spoke. */
+export function resultsIn(
+  messages: Loose<{ role: string; toolCallId: string; error: string; content: unknown }>[],
+): Facts {
+  return messages
+    .slice(messages.findLastIndex(({ role }) => role === 'user') + 1)
+    .filter(({ toolCallId }) => toolCallId)
+    .map(({ toolCallId, error, content: output }) =>
+      say.result(toolCallId, { failed: error ? true : undefined, output, bound: 'batch' }),
+    );
+}
+
+export function reasonOf({ type, code = '', outcome, finishReason, metadata }: Loose<Ending>): string {
+  if (outcome?.type === 'cancelled') return outcome.type;
+  if (type?.endsWith('ERROR')) return /^(abort|STOPPED|CANCELLED)$/.test(code) ? code : 'error';
+  return finishReason ?? metadata?.tanstack?.finishReason ?? 'stop';
+}
+
+const COUNTS = {
+  inputTokens: 'input',
+  outputTokens: 'output',
+  totalTokens: 'total',
+  reasoningTokens: 'reasoning',
+  cachedInputTokens: 'cached',
+  cacheWriteInputTokens: 'cacheWrite',
+} satisfies Record<Exclude<keyof TokenUsage, 'provider' | 'model'>, keyof say.Counts>;
+
+function* finish(event: Loose<Ending>, reply: Reply): Iterable<Facts> {
+  const { outcome, usage } = event;
+  for (const each of Array.isArray(usage) ? usage : []) {
+    const counts = Object.entries(COUNTS).map(([field, count]) => [count, each[field as keyof TokenUsage]]);
+    yield [say.model(each.model), say.usage('request', Object.fromEntries(counts))];
   }
+  const pending = (outcome?.type === 'success' && outcome.pendingToolCallIds) || [];
+  yield pending.map((id) => say.written(id, undefined, { runBy: 'page' }));
+  for (const { id, reason, toolCallId: call } of (outcome?.type === 'interrupt' && outcome.interrupts) || [])
+    yield say.ask(id, reason === 'input_required' ? { call, question: true } : { call, all: !call });
+  const reason = reasonOf(event);
+  yield say.finish(reason === 'stop' && (reply.hasPageCall || pending.length > 0) ? 'tool_calls' : reason);
+  if (outcome?.type === 'cancelled' || event.code)
+    for (const id of reply.subagents) yield say.about({ session: sessionOf(reply, id) }, say.end(reason));
+}
 
-  return (peeked, frame) => {
-    const isDelta =
-      DELTA.test(peeked) &&
-      !/"(subagentRunId|rawEvent)"/.test(frame.text) &&
-      !(peeked.startsWith('TEXT') && root.needsText);
-    const {
-      type = peeked,
-      toolCallId: call = '',
-      toolCallName: tool,
-      subagentRunId,
-      outcome,
-      ...event
-    } = (isDelta ? undefined : frame.json<Event>()) ?? {};
-    const run = writerOf(subagentRunId);
+const EVENTS: TableOf<Event, 'type', [Reply]> = {
+  RUN_STARTED: ({ runId }, reply) => (Object.assign(reply, { runId, hasPageCall: false }), say.name(runId)),
+  RUN_FINISHED: finish,
+  RUN_ERROR: finish,
 
-    if (chunked && (type !== 'TOOL_CALL_CHUNK' || (call && call !== chunked[1]))) {
-      chunked[0].written(chunked[1]);
-      chunked = undefined;
+  REASONING_START: say.REASONING,
+  REASONING_MESSAGE_START: say.REASONING,
+  REASONING_MESSAGE_CONTENT: say.REASONING,
+  REASONING_MESSAGE_CHUNK: say.REASONING,
+  REASONING_MESSAGE_END: IGNORED,
+  REASONING_ENCRYPTED_VALUE: IGNORED,
+  REASONING_END: IGNORED,
+  TEXT_MESSAGE_START: say.ACTIVITY,
+  TEXT_MESSAGE_CONTENT: ({ delta }) => say.text(delta),
+  TEXT_MESSAGE_CHUNK: ({ role, delta }) => role !== 'user' && say.text(delta),
+  TEXT_MESSAGE_END: IGNORED,
+
+  TOOL_CALL_START: ({ toolCallId, toolCallName }, reply) => begin(toolCallId, toolCallName, reply),
+  TOOL_CALL_ARGS: ({ toolCallId, delta }, reply) => write(toolCallId, delta, reply),
+  TOOL_CALL_CHUNK: ({ toolCallId: id, toolCallName, delta }, reply) => [
+    !!toolCallName && id !== reply.call?.id && begin(id, toolCallName, reply),
+    write(id, delta, reply),
+  ],
+  TOOL_CALL_END: ({ toolCallId }) => say.about({ snapshot: true }, say.written(toolCallId)),
+  TOOL_CALL_RESULT: ({ toolCallId, content }) => say.result(toolCallId, { output: content }),
+  MESSAGES_SNAPSHOT: ({ messages = [] }) => say.about({ snapshot: true }, resultsIn(messages)),
+  CUSTOM: ({ name }, { runId }) =>
+    name === 'on_interrupt' ? say.ask(`interrupt.${runId}`, { all: true }) : say.ACTIVITY,
+
+  SUBAGENT_STARTED({ subagentRunId: id, parentSubagentRunId }, reply) {
+    if (!id) return undefined;
+    reply.subagents.add(id);
+    const session = sessionOf(reply, id);
+    return say.about({ session }, say.reply(session), say.parent(sessionOf(reply, parentSubagentRunId)), say.START);
+  },
+  SUBAGENT_FINISHED: ({ subagentRunId, outcome }, { subagents }) =>
+    subagents.has(subagentRunId) && say.end(outcome?.type ?? 'success'),
+  SUBAGENT_ERROR: (event, { subagents }) => subagents.has(event.subagentRunId) && say.end(reasonOf(event)),
+
+  STEP_STARTED: say.ACTIVITY,
+  STEP_FINISHED: say.ACTIVITY,
+  STATE_SNAPSHOT: say.ACTIVITY,
+  STATE_DELTA: say.ACTIVITY,
+  ACTIVITY_SNAPSHOT: say.ACTIVITY,
+  ACTIVITY_DELTA: say.ACTIVITY,
+  RAW: say.ACTIVITY,
+};
+
+/** Reasoning had these names before version 1. */
+const EARLIER: Table<{ type: string }> = { 'THINKING_*': ({ type }) => !type?.endsWith('END') && say.REASONING };
+const ALL = { ...EVENTS, ...EARLIER };
+
+/** Reads the events of one response. */
+export function eventReader(thread: string, pageTools: unknown[] = []): (event?: Loose<Event>) => Facts {
+  const reply: Reply = { thread, pageTools, subagents: new Set() };
+  /** The session of a call that comes in chunks. It has no end of its own, and is whole at the next other event. */
+  let chunkedIn: string | undefined;
+
+  return function* (event = {}): Iterable<Facts> {
+    const { type, toolCallId, subagentRunId } = event as Record<string, string | undefined>;
+    const session = sessionOf(reply, subagentRunId);
+    const isChunk = type === 'TOOL_CALL_CHUNK';
+    if (chunkedIn && reply.call && (!isChunk || (toolCallId && toolCallId !== reply.call.id))) {
+      yield say.about({ session: chunkedIn, snapshot: true }, say.written(reply.call.id));
+      reply.call = undefined;
     }
-    if (tool && (type === 'TOOL_CALL_START' || !run.knows(call))) {
-      // The protocol does not require a result, so the model's next words may be the only sign of a call's end.
-      run.call(call, tool, pageTools.includes(tool) ? 'page' : 'provider');
-      if (type === 'TOOL_CALL_CHUNK') chunked = [run, call];
-    } else if (THOUGHT.test(type)) run.phase('reasoning');
-    else if (type.startsWith('TEXT_MESSAGE_C') && event.role !== 'user') run.text(event.delta);
-    else if (type === 'TOOL_CALL_END') run.written(call);
-    else if (type === 'TOOL_CALL_RESULT') run.result(call, { output: event.content });
-    else if (type === 'MESSAGES_SNAPSHOT') {
-      for (const { toolCallId: id = '', error, content } of event.messages ?? []) {
-        if (run.knows(id)) run.result(id, { failed: error ? true : undefined, output: content });
-      }
-    } else if (type === 'RUN_STARTED') runId = event.runId;
-    else if (type === 'CUSTOM' && event.name === 'on_interrupt') run.interrupt(`interrupt.${runId}`);
-    else if (type === 'SUBAGENT_STARTED' && subagentRunId) {
-      const child = link.run(`${root.id}/${subagentRunId}`).stream();
-      subagents.set(subagentRunId, child);
-      child.parent(writerOf(event.parentSubagentRunId).id);
-      child.start();
-    } else if (/^(RUN|SUBAGENT)_(FINISHED|ERROR)$/.test(type)) {
-      const isStopped = outcome?.type === 'cancelled' || /^(abort|STOPPED|CANCELLED)$/.test(event.code ?? '');
-      const reason = event.finishReason ?? event.metadata?.tanstack?.finishReason ?? 'stop';
-      const word = isStopped ? 'cancelled' : type.endsWith('ERROR') ? 'error' : reason;
-      for (const { model, inputTokens: input, outputTokens: output, cachedInputTokens: cached } of Array.isArray(
-        event.usage,
-      )
-        ? event.usage
-        : []) {
-        run.model(model);
-        run.usage({ input, output, cached });
-      }
-      if (type.startsWith('SUBAGENT'))
-        return run === root ? undefined : run.end(outcome?.type === 'suspended' ? undefined : word);
-      if (isStopped) for (const child of subagents.values()) child.end(word);
-      for (const id of outcome?.pendingToolCallIds ?? []) run.written(id, undefined, 'page');
-      for (const { id = '', toolCallId } of outcome?.interrupts ?? []) run.ask(id, { call: toolCallId });
-      run.finish(word);
-    } else if (KNOWN.test(type)) run.beat();
-    else link.unknown(type);
+    chunkedIn = isChunk ? session : undefined;
+    yield say.about({ session }, read(ALL, type, event, reply));
   };
 }

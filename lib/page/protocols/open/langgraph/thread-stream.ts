@@ -1,21 +1,11 @@
 // Commands, and subscriptions to a thread's events. Each subscription starts with a replay, and several may be open.
 import type { Loose } from '../../../../model/json';
-import type { Link, Listener, RunWriter } from '../../protocol';
-import {
-  answer,
-  call,
-  count,
-  end,
-  interrupt,
-  readBlock,
-  readState,
-  runCalls,
-  toolEnded,
-  type Message,
-  type State,
-  type Thread,
-  type Usage,
-} from './thread';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import { IGNORED, read, type Table } from '../../../decoding/table';
+import type { Link, Listener } from '../../protocol';
+import * as graph from './thread';
+import type { Block, Message, State, Thread, Usage } from './thread';
 
 interface Packet {
   type: string;
@@ -36,8 +26,8 @@ interface Data extends State {
   output: Message;
   interrupt_id: string;
   metadata: { model: string };
-  content: { type: string; id: string; name: string };
-  delta: { type: string };
+  content: Block;
+  delta: Block;
   usage: Usage;
 }
 
@@ -48,90 +38,106 @@ export interface Position {
   /** Events up to this one came before this page's prompt. */
   floor?: number;
   /** Events that wait for the answer to `run.start`, which gives the floor. */
-  held?: (() => void)[];
-  /** A page that subscribes to a thread without a prompt of its own is showing it. */
-  isViewed?: boolean;
+  held?: Loose<Packet>[];
   message?: Loose<Data>;
 }
 
 const REPLAY_MS = 1000;
 
-export function threadStream(link: Link, own: RunWriter, thread: Thread & Position): Listener {
+const isModels = ({ message }: Position): boolean => /^(ai|assistant)$/.test(message?.role ?? 'ai');
+const callOf = (block?: Loose<Block>): Facts =>
+  !!block?.type?.startsWith('tool_call') && !!block.id && !!block.name && say.writing(block.id, block.name);
+
+const STEPS: Table<Data, [Thread & Position]> = {
+  'tool-started': ({ tool_call_id: id, tool_name: tool }) => say.running(id, tool),
+  'tool-output-delta': say.ACTIVITY,
+  'tool-finished': ({ tool_call_id: id, output }) => graph.toolEnded(id, output),
+  'tool-error': ({ tool_call_id: id, message }) => graph.toolFailed(id, message),
+  'message-start': (data, thread) => ((thread.message = data), say.model(data.metadata?.model)),
+  'content-block-start': ({ content }, thread) =>
+    callOf(content) || (isModels(thread) && read(graph.BLOCKS, content?.type)),
+  'content-block-delta': ({ content, delta = content }, thread) => isModels(thread) && read(graph.BLOCKS, delta?.type),
+  'content-block-finish': ({ content }) =>
+    content?.type === 'invalid_tool_call' ? graph.invalid(content) : callOf(content),
+  'message-finish': ({ usage }, { message }) => [
+    say.usage('request', { id: message?.id, ...graph.countsOf(usage) }),
+    say.RUN_ALL,
+  ],
+  // Its counts come again with the message's finish.
+  usage: IGNORED,
+  // The lifecycle tells whether the graph survives a model's error.
+  error: IGNORED,
+};
+
+const METHODS: Table<Data, [Thread & Position]> = {
+  values: (state, thread) => graph.readState(thread, state),
+  messages: (data, thread) => read(STEPS, data.event, data, thread),
+  tools: (data, thread) => read(STEPS, data.event, data, thread),
+  'input.requested': ({ interrupt_id: id }, thread) => graph.interrupt(thread, id),
+  'input.answered': (_, thread) => [graph.answer(thread), say.RUN_ALL],
+  ...Object.fromEntries(['updates', 'tasks', 'checkpoints', 'custom*', 'debug'].map((each) => [each, say.ACTIVITY])),
+};
+
+function lifecycle(thread: Thread, event: string | undefined, startedAt: number | undefined): Facts {
+  if (event === 'completed') return graph.succeeded(thread);
+  if (event === 'failed') return say.end(event);
+  // A resumed run is `interrupted` for a moment too.
+  if (event === 'interrupted') return !thread.isInterrupted && say.finish('abort', { waitMs: 3000 });
+  // These events name no run, but every tab hears the same start.
+  return startedAt !== undefined && [say.START, say.name(`started.${startedAt}`)];
+}
+
+export function threadStream(link: Link, thread: Thread & Position): Listener {
   let startId: number | undefined;
   let isSubscribed = false;
 
-  function onEvent({ seq = 0, method, params: { namespace, timestamp = 0, data = {} } = {} }: Loose<Packet>): void {
-    const kind = `${method} ${namespace?.length}`;
+  function* readEvent({ seq = 0, method, params = {} }: Loose<Packet>): Iterable<Facts> {
+    const { namespace = [], timestamp = 0, data = {} } = params;
+    const kind = `${method} ${namespace.length}`;
     const told = thread.told.get(kind);
     if (seq <= (thread.floor ?? -1) || (told && seq <= told.seq && timestamp <= told.timestamp)) return;
+    // A page that subscribes to a thread without a prompt of its own is showing it.
+    if (thread.floor === undefined && thread.told.size === 0) yield say.VIEW;
     thread.told.set(kind, { seq, timestamp });
     const replayed = thread.floor === undefined && link.age() < REPLAY_MS;
-    const run = own.with({ reportedAt: timestamp, replayed });
-    const { event = '', content, tool_call_id: id } = data;
-    if (thread.floor === undefined && !thread.isViewed) run.view();
-    thread.isViewed = true;
-
-    if (method === 'values') readState(run, thread, data);
-    else if (method === 'input.requested') interrupt(run, thread, data.interrupt_id);
-    else if (method === 'input.answered') {
-      answer(run, thread);
-      run.runAll();
-    } else if (method === 'lifecycle') {
-      if (namespace?.length) return;
-      if (event === 'completed' || event === 'failed') end(run, thread, event);
-      // A resumed run is `interrupted` for a moment too.
-      else if (event === 'interrupted' && !run.isAsking) run.mayEnd('stopped', 3000);
-      // These events name no run, but every tab hears the same start.
-      else if (event !== 'interrupted' && !replayed) run.start().name(`started.${timestamp}`);
-    } else if (event === 'tool-started') {
-      call(run, id, data.tool_name);
-      runCalls(run, thread);
-    } else if (event === 'tool-finished' || event === 'tool-error')
-      toolEnded(run, id, data.message, event === 'tool-error', data.output);
-    else if (event === 'message-start') {
-      thread.message = data;
-      run.model(data.metadata?.model);
-    } else if (event === 'message-finish') {
-      count(run, thread.message?.id, data.usage);
-      runCalls(run, thread);
-    } else if (content?.type?.startsWith('tool_call')) call(run, content.id, content.name);
-    else if (/^(ai|assistant)$/.test(thread.message?.role ?? 'ai'))
-      readBlock(run, event === 'content-block-start' ? content?.type : data.delta?.type);
+    const facts =
+      method === 'lifecycle'
+        ? namespace.length === 0 && lifecycle(thread, data.event, replayed ? undefined : timestamp)
+        : read(METHODS, method, data, thread);
+    yield say.about({ replayed }, say.at(timestamp, facts));
   }
 
-  function onStarted(floor: number): void {
+  function started(floor: number): Facts {
     const { held = [] } = thread;
     Object.assign(thread, { floor, held: undefined });
     startId = undefined;
-    for (const tell of held) tell();
+    return held.map(readEvent);
   }
 
   return {
     sent(frame) {
       const { id, method, params } = frame.json<Packet>() ?? {};
-      if (method === 'input.respond') answer(own, thread, params?.responses ?? params?.response);
-      if (method !== 'run.start') return;
+      const own = say.speaksOf(thread.session);
+      if (method === 'input.respond') return [own, graph.answer(thread, params?.responses ?? params?.response)];
+      if (method !== 'run.start') return undefined;
       [startId, thread.held] = [id, []];
-      own.prompt();
+      return [own, graph.prompt(thread)];
     },
-    rejected: () => startId !== undefined && onStarted(0),
-    received(frame) {
+    rejected: () => startId !== undefined && started(0),
+    *received(frame): Iterable<Facts> {
       const packet = frame.json<Packet>() ?? {};
       if (packet.type === 'event' && packet.params) {
-        link.claim();
-        if (!isSubscribed) own.regain();
+        if (!isSubscribed) yield [say.speaksOf(thread.session), say.BACK];
         isSubscribed = true;
-        if (thread.held) thread.held.push(() => onEvent(packet));
-        else onEvent(packet);
-      } else if (startId !== undefined && packet.id === startId) {
-        if (packet.type === 'error') own.refuse();
-        onStarted(packet.meta?.applied_through_seq ?? 0);
-      }
+        if (thread.held) thread.held.push(packet);
+        else yield readEvent(packet);
+      } else if (startId !== undefined && packet.id === startId)
+        yield [packet.type === 'error' && say.REFUSED, started(packet.meta?.applied_through_seq ?? 0)];
     },
     closed(how) {
-      if (startId !== undefined) onStarted(0);
+      if (startId !== undefined) return started(0);
       // The client swaps one subscription for another as a matter of course.
-      else if (isSubscribed && (how === 'failed' || (how === 'ended' && link.via === 'websocket'))) own.lose();
+      return isSubscribed && (how === 'failed' || (how === 'ended' && link.via === 'websocket')) && say.LOST;
     },
   };
 }
