@@ -53,7 +53,8 @@ export function lose(run: RunState, source: string, now: Moment, hasLeft?: boole
 }
 
 /** After any other ending a reply's calls are run. One in a word that is not known may mean that too. */
-const isCutShort = (ending?: Ending): boolean => ending === 'failed' || ending === 'stopped' || ending === 'aborted';
+export const isCutShort = (ending?: Ending): boolean =>
+  ending === 'failed' || ending === 'stopped' || ending === 'aborted';
 
 export function applyEnding(run: RunState, signal: Stamped & Ended, steps: Steps): void {
   const { now } = steps;

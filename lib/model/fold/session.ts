@@ -21,6 +21,8 @@ export class Session {
   #runs: LiveRun[] = [];
   /** The ids of runs that ended and were forgotten. Their facts are only passed on. */
   readonly #ended = new Set<string>();
+  /** The replies of runs that were withdrawn. What they go on to say belongs to no run. */
+  #withdrawn: string[] = [];
   /** Stands for a run that is not open here, while its facts come. */
   #other: { id?: string; keys: Keys } = { keys: new Keys() };
   /** How many prompts were sent during the latest run, and wait for the server. */
@@ -44,6 +46,8 @@ export class Session {
   }
 
   take(signal: Stamped): void {
+    if (signal.type === 'prompt') this.#withdrawn = this.#withdrawn.filter((reply) => reply !== signal.reply);
+    if (signal.reply && this.#withdrawn.includes(signal.reply)) return;
     if (signal.rewinds) for (const { keys } of [...this.#runs, this.#other]) keys.rewind();
     if (signal.type === 'view') return this.tell({ signal, spans: [] });
     if (signal.type === 'info') return this.#inform(signal);
@@ -143,7 +147,10 @@ export class Session {
     const heard = live.take(signal);
     if (!heard) return;
     const { run } = live;
-    if (signal.type === 'withdraw') this.#runs = this.#runs.filter((each) => each !== live);
+    if (signal.type === 'withdraw') {
+      this.#runs = this.#runs.filter((each) => each !== live);
+      this.#withdrawn = [...this.#withdrawn, ...live.replies].slice(-MOST_RUNS);
+    }
     const isNews = isOver(run) && (!wasOver || outcomeOf(run) !== outcomeOf(heard.before!));
     const ended = isNews ? summaryOf(run, outcomeOf(run)) : undefined;
     const { open } = this;

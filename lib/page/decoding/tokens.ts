@@ -1,5 +1,6 @@
 // Most frames are tokens, and one that follows its like says nothing new. Those are left out without being parsed.
 import type { Frame } from '../framing/frame';
+import type { Listener } from '../protocols/protocol';
 
 /** One still gets through this often, to show that the run is alive. */
 const SAMPLE_MS = 250;
@@ -15,10 +16,12 @@ export class Tokens {
     return this.#kinds.size === 0 || Math.abs(now - this.#since) >= SAMPLE_MS;
   }
 
-  isRepeat(tokens: string[] | RegExp, { text }: Frame, now: number): boolean {
-    const match = Array.isArray(tokens) ? undefined : tokens.exec(text);
+  isRepeat(tokens: NonNullable<Listener['tokens']>, { text }: Frame, now: number): boolean {
+    const match = tokens instanceof RegExp ? tokens.exec(text) : undefined;
     const session = match?.groups?.session;
-    const kind = Array.isArray(tokens) ? tokens.find((prefix) => text.startsWith(prefix)) : match?.slice(1).join();
+    let kind = match?.slice(1).join();
+    if (Array.isArray(tokens)) kind = tokens.find((prefix) => text.startsWith(prefix));
+    else if (typeof tokens === 'function') kind = tokens(text);
     if (kind === undefined || this.isDue(now)) {
       this.#kinds.clear();
       this.#since = now;

@@ -62,9 +62,10 @@ export interface Listener {
   framing?: Framing;
   /**
    * The frames that are tokens, by how they begin or by a pattern. One that follows its like may be left out. Two are
-   * alike if the pattern's groups are. Where sessions share a connection, name one of the groups `session`.
+   * alike if the pattern's groups are. Where sessions share a connection, name one of the groups `session`. Where neither
+   * will do, give a function that names a token's kind.
    */
-  tokens?: string[] | RegExp;
+  tokens?: string[] | RegExp | ((text: string) => string | undefined);
 }
 
 export function isPost({ via, method }: Link): boolean {
