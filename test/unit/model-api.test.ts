@@ -1,7 +1,7 @@
 // Which requests are runs, and which run each belongs to. The wire formats are checked against real clients in the browser.
 import { describe, expect, test } from 'vitest';
-import { decisionOf } from '../../lib/page/run-writer/decision.ts';
-import { ThinkTags } from '../../lib/page/run-writer/think-tags.ts';
+import { decisionOf } from '../../lib/page/decoding/decision.ts';
+import { ThinkTags } from '../../lib/page/decoding/think-tags.ts';
 import { replay } from '../../lib/replay/replay.ts';
 import { parseTrace } from '../../lib/replay/trace.ts';
 
@@ -78,10 +78,17 @@ test.each<[string, Exchange]>([
   ]);
 });
 
-test.each<[string, object]>([
-  ['a title for the conversation', { messages: [user('Generate a short title for this conversation: …')] }],
-  ['JSON that is not streamed', { stream: false, response_format: { type: 'json_object' }, messages: [TRIP] }],
-])('%s is no run even alone', (_, body) => expect(runsOf({ from: 0, body })).toEqual([]));
+test('a title for the conversation is no run even alone', () => {
+  const body = { messages: [user('Generate a short title for this conversation: …')] };
+  expect(runsOf({ from: 0, body })).toEqual([]);
+});
+
+test('JSON that is not streamed is a run, unless it is beside a run of another kind', () => {
+  const body = { stream: false, response_format: { type: 'json_object' }, messages: [user('List the rivers')] };
+  const next = { from: 600, body: { ...body, messages: [user('List the lakes')] } };
+  expect(runsOf({ from: 0, body }, next)).toHaveLength(2);
+  expect(runsOf({ ...RUN, body: { stream: false, messages: [TRIP] } }, { from: 2000, body })).toHaveLength(1);
+});
 
 test("a model call by the page's tool, and a long wait, leave the run whole", () => {
   const runs = runsOf(

@@ -123,7 +123,7 @@ export const MODEL_APIS: Wires = {
         net.sse({ type: 'content_block_stop' })
       ),
       hostedResult: (id) => block({ type: 'web_search_tool_result', tool_use_id: id, content: [] }),
-      compact: (isOver) => (isOver ? net.sse({ delta: { type: 'text_delta' } }) : block({ type: 'compaction' })),
+      compact: (isOver) => (isOver ? net.sse({ type: 'content_block_stop' }) : block({ type: 'compaction' })),
       error: () => net.sse({ type: 'error', error: { message: MARKER } }),
       words: ['end_turn', 'refusal', 'max_tokens'],
       finish,
@@ -169,7 +169,8 @@ export const MODEL_APIS: Wires = {
   },
 
   ollama(net) {
-    const line = (fields: object) => net.data(`${JSON.stringify({ created_at: '', done: false, ...fields })}\n`);
+    const line = (fields: object) =>
+      net.data(`${JSON.stringify({ model: 'm', created_at: '', message: {}, done: false, ...fields })}\n`);
     const finish = (done_reason?: string) => line({ done: true, done_reason });
     const { flush, ...page } = loop(
       net,

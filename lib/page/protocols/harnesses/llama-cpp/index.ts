@@ -1,10 +1,12 @@
 // The page that llama.cpp's server comes with. It calls Chat Completions and runs the tool loop itself. The chat's id is
 // only in the page's address. Resumed streams are from the source of builds after 9222, and were not run.
 import type { Loose } from '../../../../model/json';
-import type { Frame } from '../../../framing/frame';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
+import type { Reader } from '../../model-apis/loop';
 import { Reply } from '../../model-apis/loop/reply';
 import { isPageRequest, summaryOf, turnOf, type ChatMessage } from '../../model-apis/loop/request';
-import { readChunks } from '../../model-apis/openai-chat';
+import { chunkReader, tokenOf } from '../../model-apis/openai-chat';
 import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
 import { listenToTool, ToolQueue, type Page } from './tools';
 
@@ -26,15 +28,15 @@ export const llamaCpp: Protocol = {
   modelButton: 'form button[style*="100cqw"]',
   stopButton: 'form button:has(.lucide-square)',
   sessionIn: { pattern: CHAT_ID },
-  watch(_pageSession, state) {
+  decoder(state) {
     const page: Page = { ...state, queues: new Map() };
     return (link) => {
       const { pathname, searchParams } = link.url;
       if (isPost(link) && pathname.endsWith('/v1/chat/completions')) return listenToRequest(link, page);
-      if (isPost(link)) return page.queues.size > 0 ? listenToTool(link, page, chatOnScreen(page)) : undefined;
+      if (isPost(link)) return page.queues.size > 0 ? listenToTool(page, chatOnScreen(page)) : undefined;
       const chat = pathname.endsWith('/v1/stream') && searchParams.get('conv_id')?.split('::')[0];
       if (chat && link.method === 'GET') return listenToResumed(link, chat, page);
-      if (chat && link.method === 'DELETE' && link.run(chat).isOpen) link.run(chat).end('stopped');
+      if (chat && link.method === 'DELETE') return { opened: () => [say.speaksOf(chat), say.STOP, say.end('abort')] };
       return undefined;
     };
   },
@@ -43,78 +45,58 @@ export const llamaCpp: Protocol = {
 const chatOnScreen = (page: Page): string | undefined => CHAT_ID.exec(page.address())?.[1];
 
 function listenToRequest(link: Link, page: Page): Listener {
-  let read: ((frame: Frame) => void) | undefined;
+  let read: Reader | undefined;
   return {
-    sent(frame) {
+    tokens: tokenOf,
+    *sent(frame): Iterable<Facts> {
       const { messages = [], model, stream, tools, ...body }: Loose<Body> = frame.json<Body>() ?? {};
       const isWarmUp = body.n_predict === 0;
-      const request = summaryOf({
-        turns: messages.map(turnOf),
-        model,
-        isStreamed: stream,
-        tools: tools?.length,
-        isWarmUp,
-      });
+      const request = summaryOf({ turns: messages.map(turnOf), model, isStreamed: stream, tools, isWarmUp });
       // A chat that is off screen goes on too, and is known by the calls that its request answers.
       const [earlier, queue] =
         [...page.queues].find(([, each]) => request.results.some(({ call }) => each.has(call))) ?? [];
       const chat = earlier ?? chatOnScreen(page);
-      if (!chat || !(body.reasoning_format || isWarmUp)) return link.release();
-      link.claim();
-      if (isPageRequest(request, [])) return link.release();
+      if (!chat || !(body.reasoning_format || isWarmUp)) return yield say.RELEASE;
+      if (isPageRequest(request, [])) return yield [say.CLAIM, say.RELEASE];
 
-      const run = link.run(chat).stream();
-      queue?.settle(run, messages);
-      if (queue && !request.endsWithUser) run.phase('waiting');
-      else run.prompt({ agoMs: link.age() });
-      run.model(model);
-      page.queues.delete(chat);
-      read = readReply(link, chat, page, model);
+      const goesOn = queue && !request.endsWithUser;
+      // A new prompt takes the place of the calls that the page had left.
+      yield say.about({ session: chat }, queue?.settle(messages), page.queues.delete(chat) && !goesOn && say.end());
+      yield [say.reply(chat), goesOn ? [say.RESUME, say.WAITING] : say.PROMPT, say.model(model)];
+      read = replyReader(new QueuingReply(chat, request, link), page);
     },
     received: (frame) => read?.(frame),
   };
 }
 
 function listenToResumed(link: Link, chat: string, page: Page): Listener {
-  let read: ((frame: Frame) => void) | undefined;
+  let read: Reader | undefined;
   return {
+    tokens: tokenOf,
     // The page also opens this only to see its status, so it counts from its first frame.
-    received(frame) {
-      if (!read) link.run(chat).resume().start({ joined: true });
-      (read ??= readReply(link, chat, page))(frame);
-    },
+    received: (frame) => [
+      !read && [say.rejoin(chat), say.JOIN],
+      (read ??= replyReader(new QueuingReply(chat, summaryOf({ turns: [] }), link), page))(frame),
+    ],
   };
 }
 
 /** Calls do not start at the reply's finish, as they do on other pages: each waits for its turn and for the user. */
 class QueuingReply extends Reply {
-  hasCalls = false;
-
-  override finish(word: unknown): void {
-    if (!this.hasCalls || word === 'error') super.finish(word);
+  override finish(word: unknown): Facts {
+    return (this.calls.length === 0 || word === 'error') && super.finish(word);
   }
 }
 
-function readReply(link: Link, chat: string, page: Page, model?: string): (frame: Frame) => void {
-  const run = link.run(chat);
-  const request = summaryOf({ turns: [], model });
-  const reply = new QueuingReply(run, link, {
-    session: chat,
-    request,
-    stage: 'open',
-    age: () => 0,
-    calls: [],
-    attempt: 0,
-  });
-  const read = readChunks(reply);
+function replyReader(reply: Reply, page: Page): Reader {
+  const read = chunkReader(reply);
   return (frame) => {
+    const queue = page.queues.get(reply.session);
     if (/"tool_calls": ?\[\s*\{/.test(frame.text))
-      page.queues.set(chat, (page.queues.get(chat) ?? new ToolQueue()).add(frame));
-    reply.hasCalls = page.queues.has(chat);
-    if (frame.text !== '[DONE]' || !reply.hasCalls) return read(frame);
-    // The run outlives this response.
-    reply.close();
-    link.release();
-    page.queues.get(chat)!.askAboutNext(run, page);
+      page.queues.set(reply.session, (queue ?? new ToolQueue()).add(frame));
+    // With calls to run, the run outlives this response.
+    return frame.text === '[DONE]' && queue && reply.stage !== 'over'
+      ? [reply.closed(), queue.askAboutNext(page), say.RELEASE]
+      : read(frame);
   };
 }

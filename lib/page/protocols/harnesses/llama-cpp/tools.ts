@@ -1,9 +1,11 @@
 // The page runs a reply's calls one at a time, and first asks the user about each tool that is not always allowed. The
 // question is not on the wire: a yes shows as the request that runs the tool, and a no as the result sent to the model.
 import { parseJson, type Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 import type { Frame } from '../../../framing/frame';
 import type { ChatMessage } from '../../model-apis/loop/request';
-import type { Link, Listener, PageState, RunWriter } from '../../protocol';
+import type { Listener, PageState } from '../../protocol';
 
 export interface Page extends PageState {
   /** By chat id, the calls of its latest reply. */
@@ -66,27 +68,27 @@ export class ToolQueue {
     return this.#waiting.find((call) => call.tool === tool && JSON.stringify(parseJson(call.input) ?? {}) === wanted);
   }
 
-  askAboutNext(run: RunWriter, page: PageState): void {
+  askAboutNext(page: PageState): Facts {
     const [next] = this.#waiting;
-    if (!next || page.stored(ALWAYS_ALLOWED)?.includes(`:${next.tool}"`)) return;
-    run.ask(next.id, { call: next.id, tool: next.tool, question: false });
+    if (!next || page.stored(ALWAYS_ALLOWED)?.includes(`:${next.tool}"`)) return undefined;
+    return say.ask(next.id, { call: next.id, tool: next.tool, question: false });
   }
 
-  begin(run: RunWriter, call: Call): void {
+  *begin(call: Call): Iterable<Facts> {
     // Those ahead of it were refused, or ran inside the page. The next request says which.
     for (const each of this.#waiting.slice(0, this.#waiting.indexOf(call) + 1)) {
       each.isBegun = true;
-      if (run.isAsked(each.id)) run.answer(each.id, each === call ? 'granted' : 'answered');
+      yield say.answer(each.id, each === call ? 'granted' : 'answered');
     }
-    run.running(call.id);
+    yield say.running(call.id);
   }
 
   /** Ends the calls whose execution was not seen, by what the next request says of them. */
-  settle(run: RunWriter, messages: Loose<ChatMessage>[]): void {
+  *settle(messages: Loose<ChatMessage>[]): Iterable<Facts> {
     for (const { id } of this.#calls.values()) {
       const { content } = messages.findLast(({ tool_call_id }) => tool_call_id === id) ?? {};
       const outcome = content === DENIAL ? 'denied' : content === INTERRUPTION ? 'stopped' : undefined;
-      run.result(id, { outcome, failed: String(content).startsWith('Error: ') || undefined });
+      yield say.result(id, { outcome, failed: String(content).startsWith('Error: ') || undefined, bound: 'batch' });
     }
   }
 
@@ -95,9 +97,8 @@ export class ToolQueue {
   }
 }
 
-export function listenToTool(link: Link, page: Page, onScreen: string | undefined): Listener {
-  let end: ((failed: boolean | undefined) => void) | undefined;
-  let run: RunWriter | undefined;
+export function listenToTool(page: Page, onScreen: string | undefined): Listener {
+  let end: ((failed: boolean | undefined) => Facts) | undefined;
   let failed: boolean | undefined;
   return {
     sent(frame) {
@@ -108,25 +109,21 @@ export function listenToTool(link: Link, page: Page, onScreen: string | undefine
         const queue = page.queues.get(chat);
         const call = queue?.find(tool, input);
         if (!queue || !call) continue;
-        const writer = (run = link.run(chat));
-        queue.begin(writer, call);
-        end = (isFailed) => {
-          writer.result(call.id, { failed: isFailed });
-          queue.askAboutNext(writer, page);
-        };
-        return;
+        end = (isFailed) => [say.result(call.id, { failed: isFailed }), queue.askAboutNext(page)];
+        return [say.speaksOf(chat), queue.begin(call)];
       }
-      link.release();
+      return say.RELEASE;
     },
     // An MCP server may only accept the call here, and answer on another connection.
-    head: ({ status }) => (status === 202 ? link.release() : undefined),
+    head: ({ status }) => (!end || status === 202) && say.RELEASE,
     rejected: () => end?.(true),
     received(frame) {
       const { error, result, chunk, plain_text_response: text = chunk } = frame.json<Result>() ?? {};
       failed ||= Boolean(error || result?.isError) || FAILED_COMMAND.test(text?.slice(-50) ?? '');
-      run?.beat();
+      return say.ACTIVITY;
     },
     closed: (how) =>
-      how === 'aborted' && failed === undefined ? run?.end('stopped') : end?.(how === 'failed' || failed),
+      end &&
+      (how === 'aborted' && failed === undefined ? [say.STOP, say.end('abort')] : end(how === 'failed' || failed)),
   };
 }

@@ -1,123 +1,111 @@
 // What the model APIs share. The page runs the tool loop, so one run is a chain of requests that only their contents link.
 import type { Descriptor } from '../../../../model/descriptor';
 import type { Loose } from '../../../../model/json';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 import type { Frame } from '../../../framing/frame';
 import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
-import { Reply } from './reply';
-import { answer, summaryOf, type ModelRequest, type RequestSummary } from './request';
-import { continued, isSideRequest, mistaken, retried, vacant, type Thread } from './threads';
+import type { Reply } from './reply';
+import { summaryOf, type ModelRequest } from './request';
+import { Threads } from './threads';
 
-export interface ModelApi<Body> extends Descriptor {
+export type Reader = (frame: Frame) => Facts;
+
+export interface ModelApi<Body> extends Pick<Listener, 'tokens'> {
   path: RegExp;
   /** Whether a request to `path` is surely of this API. Any other is known by its response's first frame. */
   isOwn(body: Loose<Body>, link: Link): unknown;
+  /** The `type` of a request on a socket, if the API has one. */
+  socketRequest?: string;
   /** Matches the first frame of a response. */
   signature: RegExp;
-  read(body: Loose<Body>, link: Link): ModelRequest;
-  decode(reply: Reply): (frame: Frame) => void;
+  request(body: Loose<Body>, link: Link): ModelRequest;
+  reader(reply: Reply): Reader;
 }
 
-const MOST_THREADS = 20;
-
-export function modelApi<Body>(api: ModelApi<Body>): Protocol {
-  const { path: _path, isOwn: _isOwn, signature: _signature, read: _read, decode: _decode, ...descriptor } = api;
+export function modelApi<Body>(descriptor: Descriptor, api: ModelApi<Body>): Protocol {
   return {
     ...descriptor,
-    watch(pageSession) {
-      const threads: Thread[] = [];
+    decoder(page) {
+      const threads = new Threads(`${page.session}-${descriptor.id}`);
+      let socketReplies = 0;
       return (link) => {
-        const polled = threads.find(
-          ({ job, stage }) => job && stage !== 'over' && link.url.pathname.split('/').includes(job),
-        );
-        if (polled) return listenToPoll(api, link, polled);
-        return isPost(link) ? listen(api, link, threads, `${pageSession}-${api.id}`) : undefined;
+        const polled = threads.polled(link.url);
+        if (polled) return overPoll(api, link, polled);
+        if (isPost(link)) return overHttp(api, link, threads);
+        const isSocket = link.via === 'websocket' && api.socketRequest && api.path.test(link.url.pathname);
+        return isSocket ? overSocket(api, link, threads, () => `s${socketReplies++}`) : undefined;
       };
     },
   };
 }
 
-function listen<Body>(api: ModelApi<Body>, link: Link, threads: Thread[], firstSession: string): Listener {
+function overHttp<Body>(api: ModelApi<Body>, link: Link, threads: Threads): Listener {
   const isAtPath = api.path.test(link.url.pathname);
   let body: Frame | undefined;
   let reply: Reply | undefined;
-  let decode: (frame: Frame) => void;
+  let read: Reader | undefined;
   /** Undefined until the response's head. */
   let isStream: boolean | undefined;
   /** Undefined until its first frame. */
   let isForeign: boolean | undefined;
 
-  function begin(request: ModelRequest): void {
-    link.claim();
-    reply = join(link, threads, firstSession, summaryOf(request), body?.text ?? '');
-    if (reply) decode = api.decode(reply);
-    else link.release();
+  function begin(request: ModelRequest): Facts {
+    const joined = threads.join(link, summaryOf(request), body?.text ?? '');
+    if (!joined) return [say.CLAIM, say.RELEASE];
+    read = api.reader((reply = joined.reply));
+    return [joined.withdrawal, say.reply(reply.session), joined.facts];
   }
 
   return {
+    tokens: api.tokens,
     sent(frame) {
       body = frame;
       const request = isAtPath && frame.json<Body>();
-      if (request && api.isOwn(request, link)) begin(api.read(request, link));
+      return request && Boolean(api.isOwn(request, link)) && begin(api.request(request, link));
     },
-    rejected: (head) => reply?.refuse(body?.text ?? '', head),
+    rejected: (head) => reply?.refused(body?.text ?? '', head),
     head({ type }) {
       isStream = /event-stream|ndjson/.test(type);
-      if (!isStream && !isAtPath) link.release();
+      return !isStream && !isAtPath && say.RELEASE;
     },
-    received(frame) {
+    *received(frame): Iterable<Facts> {
       const isError = frame.name === 'error' || /^\{\s*"(error"|type": ?"error")/.test(frame.text);
       if (isForeign !== false) isForeign = !api.signature.test(frame.text) && !(reply && isError);
-      if (!reply && isForeign) return link.release();
-      if (!reply) begin({ ...api.read(body?.json<Body>() ?? ({} as Loose<Body>), link), isStreamed: isStream });
-      if (isError) reply?.finish('error');
-      else if (reply) decode(frame);
+      if (!reply && isForeign) return yield say.RELEASE;
+      if (!reply)
+        yield begin({ ...api.request(body?.json<Body>() ?? ({} as Loose<Body>), link), isStreamed: isStream });
+      yield isError ? reply?.finish('error') : read?.(frame);
     },
     closed(how) {
-      if (isStream === undefined && how === 'failed') return reply?.refuse(body?.text ?? '');
-      if (isForeign && how === 'ended') reply?.run.withdraw();
-      reply?.close();
+      if (isStream === undefined && how === 'failed') return reply?.refused(body?.text ?? '');
+      return reply && [reply.closed(), isForeign && how === 'ended' && say.WITHDRAW];
     },
   };
 }
 
 /** The page asks again for a response that goes on at the server, or cancels it. */
-function listenToPoll<Body>(api: ModelApi<Body>, link: Link, thread: Thread): Listener {
-  const reply = new Reply(link.run(thread.session), link, thread);
-  return { head: () => reply.run.resume(), received: api.decode(reply) };
+function overPoll<Body>(api: ModelApi<Body>, link: Link, reply: Reply): Listener {
+  return {
+    tokens: api.tokens,
+    head: () => [say.rejoin(reply.session), say.RESUME, link.url.pathname.endsWith('/cancel') && say.STOP],
+    received: api.reader(reply),
+  };
 }
 
-/** Finds a request its place among the page's runs, and says so. It has none if the page made it for its own ends. */
-function join(
-  link: Link,
-  threads: Thread[],
-  firstSession: string,
-  request: RequestSummary,
-  body: string,
-): Reply | undefined {
-  const again = retried(threads, body);
-  let earlier = again ?? continued(threads, request);
-  const isNew = !earlier;
-  if (isNew) {
-    if (request.results.length === 0 && isSideRequest(threads, request)) return undefined;
-    const wrong = mistaken(threads, request);
-    if (wrong) link.run(wrong.session).withdraw();
-    earlier = wrong ?? vacant(threads, request);
-  }
-  if (!earlier && threads.length >= MOST_THREADS) return undefined;
-
-  const session = earlier?.session ?? (threads.length > 0 ? `${firstSession}-${threads.length + 1}` : firstSession);
-  const attempt = again ? again.attempt + 1 : 0;
-  const thread: Thread = { session, request, stage: 'open', age: link.age.bind(link), calls: [], attempt };
-  threads[earlier ? threads.indexOf(earlier) : threads.length] = thread;
-  const run = link.run(session).stream();
-
-  if (isNew) run.prompt({ agoMs: link.age() });
-  else if (again) run.retry(attempt);
-  else {
-    if (threads.length > 1) run.view();
-    answer(run, earlier!.calls, request.results);
-  }
-  if (!isNew) run.phase('waiting');
-  run.model(request.model);
-  return new Reply(run, link, thread);
+/** A socket carries one response at a time. */
+function overSocket<Body>(api: ModelApi<Body>, link: Link, threads: Threads, nextId: () => string): Listener {
+  let latest: { reply: Reply; id: string; read: Reader } | undefined;
+  return {
+    tokens: api.tokens,
+    sent(frame) {
+      if (frame.json<{ type: string }>()?.type !== api.socketRequest) return undefined;
+      const request = summaryOf({ ...api.request(frame.json<Body>()!, link), isStreamed: true });
+      const { reply, facts, withdrawal } = threads.join(link, request, frame.text) ?? {};
+      latest = reply && { reply, id: nextId(), read: api.reader(reply) };
+      return latest ? [withdrawal, say.feed(latest.reply.session), say.about({ reply: latest.id }, facts)] : say.CLAIM;
+    },
+    received: (frame) => latest && say.about({ reply: latest.id }, latest.read(frame)),
+    closed: () => latest?.reply.closed(),
+  };
 }

@@ -1,5 +1,6 @@
 import type { Loose } from '../../../../model/json';
-import type { RunWriter } from '../../protocol';
+import * as say from '../../../decoding/facts';
+import type { Facts } from '../../../decoding/facts';
 
 /** A model request in a form that every API shares. Its text is read to tell requests apart, and is never emitted. */
 export interface ModelRequest {
@@ -8,7 +9,7 @@ export interface ModelRequest {
   system?: unknown;
   /** The conversation, oldest first. */
   turns: Turn[];
-  tools?: number;
+  tools?: unknown[];
   /** The reply must be a call to a named tool. */
   isForced?: boolean;
   wantsJson?: boolean;
@@ -31,7 +32,7 @@ export interface ChatMessage {
 }
 
 export function turnOf({ role, content, tool_call_id: call }: Loose<ChatMessage>): Turn {
-  return { role, content, results: role === 'tool' ? [{ call, output: content }] : [] };
+  return { role, content, results: role === 'tool' || role === 'function' ? [{ call, output: content }] : [] };
 }
 
 export interface Result {
@@ -82,32 +83,37 @@ export function summaryOf({ turns, system, ...settings }: ModelRequest): Request
   };
 }
 
-/** Passes on what a request says of each call that the page was left with. */
-export function answer(run: RunWriter, calls: string[], results: Result[]): void {
-  const unmatched = results.filter(({ call = '' }) => !calls.includes(call));
-  for (const call of calls) {
-    const result = results.find((each) => each.call === call) ?? unmatched.shift();
-    if (result?.approved !== undefined) run.answer(call, result.approved ? 'granted' : 'denied');
-    else run.result(call, result ?? { outcome: 'unknown' });
-  }
+/** What a request says of each call that the page was left with. A call's time may hold an approval of the page's own. */
+export function answers(calls: string[], results: Result[]): Facts {
+  const named = calls.map((call) => results.find((each) => each.call === call));
+  const others = results.filter((each) => !named.includes(each));
+  return calls.map((call, index) => {
+    const result = named[index] ?? others.shift();
+    if (!result) return say.result(call, { outcome: 'unknown', bound: 'always' });
+    const { approved, failed, output } = result;
+    if (approved !== undefined) return say.answer(call, approved ? 'granted' : 'denied');
+    return say.result(call, { failed, output, bound: 'always' });
+  });
 }
 
 /** A lone tool that must be called is a way to ask for JSON: nobody runs it. */
-export const isFormat = ({ tools, isForced }: RequestSummary): boolean => tools === 1 && isForced === true;
+export const isFormat = ({ tools, isForced }: RequestSummary): boolean => tools?.length === 1 && isForced === true;
+
+const isData = (request: RequestSummary): boolean => !request.isStreamed && (request.wantsJson || isFormat(request));
 
 /** Whether a request is made for the page's own ends, such as a title, a summary or a warm-up. `beside` are runs that are open or just over. */
 export function isPageRequest(request: RequestSummary, beside: RequestSummary[]): boolean {
   const { system, prompt, isStreamed, maxTokens = 0 } = request;
   if (request.isWarmUp) return true;
-  if (request.tools && !isFormat(request)) return false;
+  if (request.tools?.length && !isFormat(request)) return false;
   // An instruction is at one end of a message; the middle is what it is about.
   const orders = [system.slice(0, 200), prompt.slice(0, 300), prompt.slice(-300)].join('.');
-  const isData = !isStreamed && (request.wantsJson || isFormat(request));
-  if (isData || (maxTokens > 0 && maxTokens <= FEW_TOKENS) || LABEL_FOR_CHAT.test(orders)) return true;
+  if ((maxTokens > 0 && maxTokens <= FEW_TOKENS) || LABEL_FOR_CHAT.test(orders)) return true;
 
   return beside.some((run) => {
-    if (run.isStreamed && !isStreamed) return true;
-    if (prompt === run.prompt) return system !== run.system && Boolean(run.tools || LABEL.test(system.slice(0, 200)));
+    if ((run.isStreamed && !isStreamed) || (isData(request) && !isData(run))) return true;
+    if (prompt === run.prompt)
+      return system !== run.system && Boolean(run.tools?.length || LABEL.test(system.slice(0, 200)));
     const quotesIt = run.prompt !== '' && request.opening !== run.opening && prompt.includes(run.prompt.slice(0, 100));
     return quotesIt || LABEL.test(system === run.system ? orders.slice(system.slice(0, 200).length) : orders);
   });
