@@ -44,7 +44,7 @@ interface Snapshot {
 /** What is remembered of a session. */
 interface Chat {
   turns: Turns;
-  /** The tools that the main agent has called in this turn. A subagent's request looks the same as its own. */
+  /** The tools of the main agent's calls. Nothing else tells a subagent's request for approval from its own. */
   tools: Map<string | undefined, string | undefined>;
   isHeard?: boolean;
 }
@@ -109,6 +109,7 @@ const EVENTS: Table<Event, [Chat]> = {
     // Token counts ride on an empty piece of text.
     if (usage) return say.usage('request', { ...countsOf(usage), id: id?.toString() });
     if (update.sessionUpdate === 'tool_call') tools.set(update.toolCallId, nameOf(update));
+    if (update.status === 'completed' || update.status === 'failed') tools.delete(update.toolCallId);
     return turns.update({ ...update, status: statusOf(update) });
   },
   permission_request({ data: { requestId = '', toolCall = {}, options } = {} }, { turns, tools }) {

@@ -11,6 +11,7 @@ interface Message {
   method: string;
   params: Permission & {
     sessionId: string;
+    prompt: object[];
     replayFrom: object;
     subject: Permission & { toolCallId: string };
     update: Update & Settings & Work & { sessionId: string };
@@ -69,7 +70,7 @@ function connect(): (link: Link) => Listener {
   const theirs = new Map<unknown, { ask: string; session: string }>();
   const turns = new Turns();
 
-  /** Whether a prompt would have to wait for an earlier one, among the requests before the one with this `id`. */
+  /** Whether the prompt with this `id` is behind an earlier one. */
   function isQueued(session: string, id: unknown): boolean {
     const [first = id] =
       ours.entries().find(([, each]) => each.session === session && each.method === 'session/prompt') ?? [];
@@ -93,6 +94,7 @@ function connect(): (link: Link) => Listener {
   return (link) => {
     const speakOf = isPost(link) ? say.speaksOf : say.feed;
     let strangers = 0;
+    let isRpc = false;
     let sentId: unknown;
 
     function* sent({ id, method, params, result }: Loose<Message>): Iterable<Facts> {
@@ -105,7 +107,7 @@ function connect(): (link: Link) => Listener {
       if (!session) return;
       if (method === 'session/load' || params.replayFrom) muted.set(session, 'history');
       if (method === 'session/cancel') yield [speakOf(session), say.STOP];
-      if (method !== 'session/prompt') return;
+      if (method !== 'session/prompt' || !Array.isArray(params.prompt)) return;
       muted.delete(session);
       // In version 1, nothing marks the end of work that this connection did not ask for.
       yield [speakOf(session), !states.has(session) && !isQueued(session, id) && say.end(), say.PROMPT];
@@ -158,8 +160,8 @@ function connect(): (link: Link) => Listener {
     }
 
     function* read({ text }: Frame, handle: typeof sent): Iterable<Facts> {
-      if (!text.includes('"jsonrpc"') && strangers >= 0) return yield ++strangers > PREAMBLE && say.RELEASE;
-      strangers = -1;
+      isRpc ||= text.includes('"jsonrpc"');
+      if (!isRpc) return yield ++strangers > PREAMBLE && say.RELEASE;
       // A bridge to an agent's standard streams passes on several lines at once, and version 2 has batches.
       for (const line of text.split(/(?<=\})\r?\n(?=\{)/))
         for (const message of [parseJson<Message>(line) ?? []].flat()) yield handle(message);

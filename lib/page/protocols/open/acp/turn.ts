@@ -55,10 +55,8 @@ const UPDATES: Record<KindOf<v1.SessionUpdate | v2.SessionUpdate> | '_*', Row<Up
   agent_message_chunk: say.OUTPUT,
   compaction_update: ({ status }) => !!status && (status === 'in_progress' ? say.COMPACTION : say.WAITING),
   compaction_summary_chunk: say.ACTIVITY,
-  tool_call: (update, turns) => turns.call(update, true),
-  // An update may come after its call's end.
-  tool_call_update: (update, turns) =>
-    say.about({ snapshot: true }, turns.call(update, !!(update.name ?? update.kind))),
+  tool_call: (update, turns) => turns.call(update),
+  tool_call_update: (update, turns) => turns.call(update),
   tool_call_content_chunk: say.ACTIVITY,
   terminal_update: say.ACTIVITY,
   terminal_output_chunk: say.ACTIVITY,
@@ -98,9 +96,9 @@ export class Turns {
     return read(UPDATES, update.sessionUpdate, update, this);
   }
 
-  /** Updates are partial, and any of them can be a call's first. One that `introduces` it with no input has none. */
-  call(update: Loose<ToolCall>, introduces: boolean): Facts {
-    const { toolCallId: call, kind, status, rawInput } = update;
+  /** Updates are partial, and any of them can be a call's first. */
+  call(update: Loose<Update>): Facts {
+    const { sessionUpdate, toolCallId: call, name, kind, status, rawInput } = update;
     const tool = nameOf(update) ?? kind;
     if (!call) return undefined;
     if (status === 'cancelled') return say.result(call, { tool, outcome: 'stopped' });
@@ -109,11 +107,14 @@ export class Turns {
     if (status && status !== 'pending' && status !== 'in_progress') return say.unknown(status);
 
     this.marksStart ||= status === 'in_progress';
-    const isWhole = rawInput ? Object.keys(rawInput).length > 0 : introduces;
-    return [
-      introduces || tool || status ? say.writing(call, tool) : say.ACTIVITY,
+    const isNew = sessionUpdate === 'tool_call';
+    const isWhole = rawInput ? Object.keys(rawInput).length > 0 : isNew || Boolean(name ?? kind);
+    // An update may come after its call's end.
+    return say.about(
+      { snapshot: !isNew || undefined },
+      isNew || tool || status ? say.writing(call, tool) : say.ACTIVITY,
       status === 'in_progress' ? say.running(call, tool) : isWhole && !this.marksStart && say.written(call, tool),
-    ];
+    );
   }
 
   ask(id: string, { toolCall, options }: Loose<Permission>, question?: true): Facts {
