@@ -31,7 +31,9 @@ test("a new chat's first run is stored once, under its thread and from its promp
 
 test('a hidden tool step, which has no times, is timed by its arrival', () => {
   const stub = { id: 'c', type: 'tool', name: 'search' };
-  expect(spansOf('tool', heard('new_message', stub), heard('update_message', stub))).toMatchObject([
+  const end = heard('update_message', { ...RUN, end: '2026-01-01T00:00:05Z' });
+  const [run] = runsOf(...BEGIN, heard('new_message', stub), heard('update_message', stub), end);
+  expect(run!.spans.filter(({ kind }) => kind === 'tool')).toMatchObject([
     { tool: 'search', outcome: 'ok', durationMs: 1000, timing: 'observed' },
   ]);
 });
@@ -52,6 +54,21 @@ test("a model's step gives its name and its tokens, once", () => {
 test('a question that times out ends the wait for the user', () => {
   const frames = [heard('ask', { msg: { id: 'q', parentId: 'r' } }), heard('ask_timeout'), heard('task_start')];
   expect(spansOf('approval', ...frames)).toMatchObject([{ durationMs: 1000 }]);
+});
+
+test('an approval that times out is not granted', () => {
+  const tool = { id: 'c', type: 'tool', name: 'deploy' };
+  const ask = heard('ask', { msg: { id: 'q', parentId: 'c' }, spec: { type: 'action' } });
+  const frames = [heard('new_message', tool), ask, heard('ask_timeout'), heard('update_message', tool)];
+  expect(spansOf('tool', ...frames)).toMatchObject([{ outcome: 'denied', durationMs: 0 }]);
+});
+
+test('a handler that no prompt called leaves the open run whole', () => {
+  const handler = { id: 'h', type: 'run', name: 'on_settings_update' };
+  const tool = { id: 'c', type: 'tool', name: 'search' };
+  const frames = [handler, tool].map((step) => heard('new_message', step));
+  const ends = [{ ...handler, isError: true }, tool].map((step) => heard('update_message', step));
+  expect(runsOf(...BEGIN, ...frames, ...ends, END)).toMatchObject([{ id: 'r', outcome: 'completed' }]);
 });
 
 test('a question tool that asks with buttons waits for the user once', () => {

@@ -71,8 +71,9 @@ function listen(route: string): Listener {
     if (response) {
       types.length = 0;
       yield isResumed && response.status === 'WIP' && say.JOIN;
-      const replayed = isResumed || route === 'continue';
-      yield say.about({ replayed, snapshot: true }, append(response.fragments ?? []));
+      const calls = [...append(response.fragments ?? [])];
+      // A reply that is continued begins with all that it had when it ended.
+      yield route !== 'continue' && say.about({ replayed: isResumed, snapshot: true }, calls);
       yield isResumed && response.status !== 'WIP' ? undefined : text;
       yield apply('response/status', response.status);
     } else if (path === 'response/fragments') yield [[...append(value as Fragment[])], text];

@@ -36,7 +36,7 @@ interface Turn {
   session: string;
   run: string;
   unfinished: Set<string>;
-  /** The server has spoken of it. */
+  /** The server has begun to work on it. */
   isHeard?: boolean;
 }
 
@@ -171,8 +171,8 @@ function listenToSocket(link: Link, page: Page): Listener | undefined {
     if (!turn?.unfinished.has(message)) return;
 
     const subject = { session, run: turn.run };
-    yield [rename(page, turn, session), !turn.isHeard && say.about(subject, say.START)];
-    turn.isHeard = true;
+    yield [rename(page, turn, session), isWork && !turn.isHeard && say.about(subject, say.START)];
+    turn.isHeard ||= isWork;
     if (question && QUESTION.test(type)) {
       questions.set(question, turn);
       yield say.about(subject, say.ask(`question.${question}`, { fromTool: true, question: type !== 'confirmation' }));
