@@ -22,6 +22,7 @@ type Chunk = GenerateContentResponse & { error: unknown };
 
 const PATH = /([^/]+):(streamG|g)enerateContent$/;
 const CODE = 'code_execution';
+const MORE_THAN_TEXT = /(?:Reason|Call|Code|Result|Response|Data|error)":/;
 
 const USAGE: UsageTable<GenerateContentResponseUsageMetadata> = {
   promptTokenCount: ['input'],
@@ -86,6 +87,12 @@ export const gemini = modelApi<Body>(
     path: PATH,
     isOwn: ({ contents }) => contents,
     signature: /"candidates": ?\[\s*\{\s*"(content|finishReason)"|"(usageMetadata|promptFeedback)"/,
+    tokens: (text) =>
+      MORE_THAN_TEXT.test(text) || !text.includes('"text"')
+        ? undefined
+        : /"thought": ?t/.test(text)
+          ? 'thought'
+          : 'text',
     request: ({ contents = [], generationConfig: config, ...body }, { url }) => ({
       model: PATH.exec(url.pathname)?.[1],
       isStreamed: url.pathname.includes(':stream'),

@@ -47,6 +47,7 @@ export const ollama = modelApi<Body>(
         'think' in body),
     // A to-do item has `created_at` and `done` too.
     signature: /^(?=.*"created_at")(?=.*"done": ?[tf])(?=.*"model": ?").*"(response": ?"|message": ?\{)/s,
+    tokens: /"(response|content|thinking)":"(?:[^"\\]|\\.){1,200}"\}?,"done":false/,
     request: ({ prompt, messages = prompt ? [{ role: 'user', content: prompt }] : [], ...body }) => ({
       model: body.model,
       isStreamed: body.stream !== false,

@@ -121,11 +121,17 @@ export function chunkReader(reply: Reply): Reader {
 
 /** With no quote in front of them all, the search can skip ahead, and takes half the time. */
 const MORE_THAN_TEXT =
-  /(?:finish_reason"|_calls?"|_tools"|"usage"|"error"|"refusal"|"thinking"|"thought"|"reasoning\w*"): ?["[{t]/;
+  /(?:finish_reason"|_calls?"|_tools"|"usage"|"error"|"refusal"|"thinking"|"thought"|"reasoning\w*"): ?(?:[{t]|"[^"]|\[[^\]])/;
+
+const MORE_THAN_A_PIECE = /(?:finish_reason"|_tools"|"usage"|"error"|"refusal"|"name"|"content"): ?(?:[[{]|"[^"])/;
 
 /** Servers order a chunk's fields as they like, so a token is known by what it lacks. */
-export const tokenOf = (text: string): string | undefined =>
-  !MORE_THAN_TEXT.test(text) && text.includes('delta"') ? 'text' : undefined;
+export function tokenOf(text: string): string | undefined {
+  const field = MORE_THAN_TEXT.exec(text)?.[0];
+  if (!field) return text.includes('delta"') ? 'text' : undefined;
+  if (MORE_THAN_A_PIECE.test(text)) return undefined;
+  return text.includes('"arguments"') ? 'arguments' : field.startsWith('"reasoning') ? 'reasoning' : undefined;
+}
 
 export const openAiChat = modelApi<ChatCompletionCreateParams>(
   { id: 'openai-chat', name: 'OpenAI Chat Completions', patterns: { path: /\/completions?\/?$/, text: /"messages":/ } },

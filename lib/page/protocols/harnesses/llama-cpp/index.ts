@@ -42,12 +42,15 @@ export const llamaCpp: Protocol = {
   },
 };
 
+/** A call's arguments are needed whole, to know the request that runs it. */
+const tokens = (text: string): string | undefined => (text.includes('"arguments"') ? undefined : tokenOf(text));
+
 const chatOnScreen = (page: Page): string | undefined => CHAT_ID.exec(page.address())?.[1];
 
 function listenToRequest(link: Link, page: Page): Listener {
   let read: Reader | undefined;
   return {
-    tokens: tokenOf,
+    tokens,
     *sent(frame): Iterable<Facts> {
       const { messages = [], model, stream, tools, ...body }: Loose<Body> = frame.json<Body>() ?? {};
       const isWarmUp = body.n_predict === 0;
@@ -72,7 +75,7 @@ function listenToRequest(link: Link, page: Page): Listener {
 function listenToResumed(link: Link, chat: string, page: Page): Listener {
   let read: Reader | undefined;
   return {
-    tokens: tokenOf,
+    tokens,
     // The page also opens this only to see its status, so it counts from its first frame.
     received: (frame) => [
       !read && [say.rejoin(chat), say.JOIN],
