@@ -56,10 +56,11 @@ export function breakdown(run: Run, subagents: SubagentRun[] = []): Share[] {
   return [...shares.values()].filter(({ ms }) => ms > 0).sort((a, b) => b.ms - a.ms);
 }
 
-/** Of tools that run at once, the run waits for the one that ends last. */
+/** Of tools that run at once, the run waits for the one that ends last. An upper bound may have ended long before. */
 function lastToEnd(spans: Iterable<Span>): Span | undefined {
   const endOf = ({ startMs = 0, durationMs }: Span): number => startMs + durationMs;
+  const isLater = (a: Span, b: Span): boolean => (!a.batched === !b.batched ? endOf(a) > endOf(b) : !a.batched);
   let last: Span | undefined;
-  for (const span of spans) if (!last || endOf(span) > endOf(last)) last = span;
+  for (const span of spans) if (!last || isLater(span, last)) last = span;
   return last;
 }

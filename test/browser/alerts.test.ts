@@ -121,8 +121,8 @@ describe.each(BROWSERS)('in %s', (name) => {
   test('a failure is told though a queued run has finished since', async () => {
     await changeSettings(running, { notifyFailed: true });
     const { page, finish } = await begin('first');
-    const signals = [{ type: 'start' }, { type: 'end', outcome: 'failed' }, { type: 'start' }];
-    await forge(page, [...signals, { type: 'end', outcome: 'completed' }]);
+    const signals = [{ type: 'start' }, { type: 'end', ending: 'failed' }, { type: 'start' }];
+    await forge(page, [...signals, { type: 'end', ending: 'completed' }]);
     finish();
     await shows('!');
     await expect.poll(notified).toHaveLength(1);

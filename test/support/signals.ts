@@ -13,32 +13,37 @@ export const stamp = (timed: [number, Signal][], session = 's', source = 'page')
 const id = fc.constantFrom('a', 'b', 'c');
 const rarely = <T>(value: fc.Arbitrary<T>) => fc.oneof({ arbitrary: fc.constant(undefined), weight: 3 }, value);
 const ms = fc.integer({ min: 0, max: 20_000 });
-const TYPES = 'prompt start phase retry call tool result ask answer end pause withdraw lost beat usage info view';
+const TYPES = `prompt resume start name withdraw phase retry call tool result ask answer stop finish close end activity
+  keepalive unknown lost back usage info view`;
 
 /** Every field of every fact at once, with few enough ids that they collide. */
 export const anyFields = fc.record({
   protocol: fc.constant('test'),
   session: fc.constantFrom('s', 's', 's', 't'),
-  type: fc.constantFrom(...TYPES.split(' '), 'call', 'tool', 'tool', 'result', 'result', 'phase', 'phase'),
-  id,
-  call: id,
+  type: fc.constantFrom(...TYPES.split(/\s+/), 'call', 'tool', 'tool', 'result', 'result', 'phase', 'phase'),
+  id: fc.option(id, { nil: undefined }),
+  call: fc.option(id, { nil: undefined }),
   tool: fc.constantFrom('bash', 'grep'),
   phase: fc.constantFrom('waiting', 'reasoning', 'output'),
-  outcome: fc.constantFrom('ok', 'failed', 'denied', 'stopped', 'unknown', 'completed'),
+  outcome: fc.constantFrom('ok', 'failed', 'denied', 'stopped', 'unknown'),
+  ending: fc.constantFrom('completed', 'failed', 'stopped', 'unknown', 'aborted', 'calls', 'continues', 'yields'),
+  how: fc.constantFrom('ended', 'aborted', 'failed'),
+  scope: fc.constantFrom('request', 'run', 'session'),
   decision: fc.constantFrom('granted', 'denied', 'answered'),
-  forMs: ms,
+  waitMs: rarely(ms),
   input: ms,
   run: rarely(id),
   agoMs: rarely(ms),
   durationMs: rarely(ms),
   reportedAt: rarely(fc.integer({ min: T0 - 5000, max: T0 + 60_000 })),
   replayed: rarely(fc.constant(true)),
-  local: rarely(fc.constantFrom('~1', '~2')),
+  reply: rarely(fc.constantFrom('r1', 'r2')),
   tentative: rarely(fc.constant(true)),
-  awaited: rarely(fc.constant(true)),
+  runBy: rarely(fc.constantFrom('page', 'provider')),
+  paused: rarely(fc.constant(true)),
+  snapshot: rarely(fc.constant(true)),
   joined: rarely(fc.constant(true)),
-  open: rarely(fc.array(id)),
-  keepalive: rarely(fc.constant(true)),
+  all: rarely(fc.constant(true)),
   model: rarely(id),
   parent: rarely(fc.constantFrom('s', 't')),
 });
@@ -50,7 +55,7 @@ export const anySignals = fc
     let at = T0;
     return drawn.flatMap(([fields, gap], seq): Stamped[] => {
       const signal = validSignal(fields);
-      return signal ? [{ ...signal, at: (at += gap), source: 'page', seq }] : [];
+      return signal ? [{ ...signal, session: signal.session!, at: (at += gap), source: 'page', seq }] : [];
     });
   });
 
@@ -67,6 +72,14 @@ export function reported(signals: Stamped[]): Stamped[] {
     trackers.get(source)!.take(signal, at, late);
   }
   return sent;
+}
+
+/** A session as the tab that hears these signals shows it. */
+export function liveState(signals: Stamped[]) {
+  const tracker = new Tracker('page');
+  tracker.resume([]);
+  for (const { at, source: _source, seq: _seq, ...signal } of signals) tracker.take(signal, at);
+  return tracker.sessions.get(signals[0]!.session)!;
 }
 
 /** The history that these signals give, heard by a tab for each `source`. */

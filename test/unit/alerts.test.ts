@@ -4,9 +4,8 @@ import { decide, MOST_ABSENT, type Decision } from '../../lib/background/alerts/
 import { nextToVisit } from '../../lib/background/alerts/rank.ts';
 import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS } from '../../lib/background/alerts/rules.ts';
 import type { Presence } from '../../lib/model/presence.ts';
-import { reduce } from '../../lib/model/reduce.ts';
+import { Tracker } from '../../lib/model/fold/tracker.ts';
 import type { Signal } from '../../lib/model/signal.ts';
-import type { SessionState } from '../../lib/model/state.ts';
 import { statusOf } from '../../lib/model/status.ts';
 import { DEFAULTS, type Settings } from '../../lib/storage/settings.ts';
 
@@ -14,23 +13,23 @@ vi.mock('webextension-polyfill', () => ({ default: {} }));
 
 const ALL_ON = { notifyNeedsYou: true, notifyFinished: true, notifyFailed: true, notifyQuiet: true };
 const PROMPT: Signal = { type: 'prompt' };
-const DONE: Signal = { type: 'end', outcome: 'completed' };
-const FAIL: Signal = { type: 'end', outcome: 'failed' };
+const DONE: Signal = { type: 'end', ending: 'completed' };
+const FAIL: Signal = { type: 'end', ending: 'failed' };
 const ask = (id = 'a'): Signal => ({ type: 'ask', id, tool: 'bash' });
 const answer = (id = 'a'): Signal => ({ type: 'answer', id, decision: 'granted' });
 
-/** Tabs that keep their sessions with the real reducer, and a decision after each change. */
+/** Tabs that keep their sessions with the real tracker, and a decision after each change. */
 function world(changes: Partial<Settings> = {}) {
-  const tabs = new Map<number, Map<string, SessionState>>();
+  const tabs = new Map<number, Tracker>();
   const up = new Map<string, string>();
   const told: string[] = [];
   let decision = { memory: {} } as Decision;
-  let [now, seq] = [1e12, 0];
+  let now = 1e12;
   let viewed: { tab: number; id: string } | undefined;
 
   function review() {
     const presences = [...tabs].map(([tabId, states]): Presence => {
-      const all = [...states.values()];
+      const all = [...states.sessions.values()];
       const sessions = all.map((state) => ({
         ...state,
         startedAt: state.run?.startedAt,
@@ -56,11 +55,12 @@ function world(changes: Partial<Settings> = {}) {
     now: () => now,
     /** Several signals are reported together. */
     hear(signals: Signal | Signal[], tab = 1, session = 's') {
-      const states = tabs.get(tab) ?? new Map();
-      for (const signal of [signals].flat()) {
-        const stamped = { ...signal, protocol: 'dsh', session, at: now, source: `${tab}`, seq: seq++ };
-        tabs.set(tab, states.set(session, reduce(states.get(session), stamped).state));
-      }
+      if (!tabs.has(tab))
+        tabs
+          .set(tab, new Tracker(`${tab}`))
+          .get(tab)!
+          .resume([]);
+      for (const signal of [signals].flat()) tabs.get(tab)!.take({ ...signal, protocol: 'dsh', session }, now);
       review();
     },
     /** Decides only when it asked to be woken. */
@@ -109,14 +109,14 @@ describe('the toolbar', () => {
     w.view();
     w.wait(100);
     expect(w.toolbar()).toEqual([]);
-    for (const signal of [PROMPT, { type: 'end', outcome: 'stopped' } as const]) w.hear(signal);
+    for (const signal of [PROMPT, { type: 'end', ending: 'stopped' } as const]) w.hear(signal);
     expect([w.toolbar(), w.told]).toEqual([[], []]);
   });
 });
 
 test('the shortcut goes round the questions, the oldest first, and then the unseen endings', () => {
   const w = world();
-  for (const [tab, signal] of [DONE, ask(), { type: 'beat' } as const, ask(), ask()].entries()) {
+  for (const [tab, signal] of [DONE, ask(), { type: 'activity' } as const, ask(), ask()].entries()) {
     w.hear(PROMPT, tab, `s${tab}`);
     w.wait(100);
     w.hear(signal, tab, `s${tab}`);
@@ -204,7 +204,7 @@ describe('notifications', () => {
   });
 
   const LOST: Signal = { type: 'lost' };
-  const VANISH: Signal = { type: 'end', outcome: 'unknown' };
+  const VANISH: Signal = { type: 'end', ending: 'unknown' };
 
   test.each([[[LOST]], [[VANISH]], [[LOST, VANISH]]])('an agent that dies is told once: %j', (signals) => {
     const w = world();
@@ -260,7 +260,7 @@ describe('notifications', () => {
     expect(w.told).toEqual([]);
     w.wait(600_000);
     expect(w.up()).toEqual(['quiet']);
-    w.hear({ type: 'beat' });
+    w.hear({ type: 'activity' });
     expect(w.up()).toEqual([]);
     w.hear({ type: 'lost' });
     w.wait(600_000);
@@ -272,7 +272,7 @@ describe('notifications', () => {
     w.hear(PROMPT);
     for (const _ of [1, 2]) {
       w.wait(1000);
-      w.hear({ type: 'beat', keepalive: true });
+      w.hear({ type: 'keepalive' });
     }
     w.wait(60_000);
     expect([w.toolbar(), w.decision().wakeAt]).toEqual([['lost'], undefined]);

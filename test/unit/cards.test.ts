@@ -69,7 +69,7 @@ test.each(['prompt', 'start'] as const)('a failure outlasts its run, and leaves 
   const { say, start, end, at } = session();
   start(10, 'read');
   end(20, 'read', 'failed');
-  say(30, { type: 'end', outcome: 'completed' });
+  say(30, { type: 'end', ending: 'completed' });
   expect(at(60_000)).toEqual(['read failed 10']);
   say(60_000, { type });
   expect(at(60_000)).toEqual([]);
@@ -108,11 +108,11 @@ test('an approval is not running time, and a denial has no duration', () => {
 });
 
 test.each([
-  [{ type: 'end', outcome: 'stopped' }, 'bash stopped 90'],
-  [{ type: 'end', outcome: 'completed' }, 'bash unknown'],
+  [{ type: 'end', ending: 'stopped' }, 'bash stopped 90'],
+  [{ type: 'end', ending: 'completed' }, 'bash unknown'],
   [{ type: 'lost' }, 'bash unknown'],
   [{ type: 'withdraw' }, 'bash unknown'],
-  [{ type: 'prompt' }, 'bash unknown'],
+  [{ type: 'prompt', reply: 'next' }, 'bash unknown'],
 ] as const)('a call with no end stops running at %j', (ending, shown) => {
   const { say, start, at } = session();
   start(10, 'bash');
@@ -124,7 +124,7 @@ test('a call is taken up again when contact returns', () => {
   const { say, start, at } = session();
   start(10, 'bash');
   say(100, { type: 'lost' });
-  say(9000, { type: 'beat' });
+  say(9000, { type: 'activity' });
   expect(at(9000)).toEqual(['bash running']);
 });
 
@@ -132,9 +132,9 @@ test('past five, the urgent cards stay and the rest are counted', () => {
   const { say, start, end, at } = session();
   for (const tool of 'abcdefgh') start(10, tool);
   end(20, 'a');
-  end(20, 'g', 'failed');
-  say(20, { type: 'ask', id: 'h', call: 'h' });
-  expect(at(20)).toEqual(['b running', 'c running', 'd running', 'g failed 10', 'h approval', '+3']);
+  end(30, 'g', 'failed');
+  say(30, { type: 'ask', id: 'h', call: 'h' });
+  expect(at(30)).toEqual(['b running', 'c running', 'd running', 'g failed 20', 'h approval', '+3']);
 });
 
 test('a call that is only reported afterwards gets a card, unless it is history', () => {

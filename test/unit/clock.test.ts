@@ -73,7 +73,7 @@ describe.each(TIMED)('%s', (name) => {
 
 test('a page that has only heard late does not take its own delay for a wrong clock', () => {
   const heard = {
-    type: 'beat',
+    type: 'activity',
     protocol: 'p',
     session: 's',
     source: 'page',
@@ -81,6 +81,6 @@ test('a page that has only heard late does not take its own delay for a wrong cl
     reportedAt: 1000,
     at: 61_000,
   } as const;
-  expect(new HarnessClock().observe({ ...heard, late: true })).toBe(0);
-  expect(new HarnessClock().observe(heard)).toBe(60_000);
+  expect(new HarnessClock().read({ ...heard, late: true }).offset).toBe(0);
+  expect(new HarnessClock().read(heard).offset).toBe(60_000);
 });

@@ -43,7 +43,7 @@ test('what came before the decoders reaches them in order, saying how late it is
   expect(page.signals.map(({ type, lateMs }) => [type, lateMs])).toEqual([
     ['prompt', 150],
     ['phase', 50],
-    ['pause', undefined],
+    ['finish', undefined],
   ]);
 });
 
@@ -53,7 +53,7 @@ test('deltas that come one by one still show that the run is alive', () => {
   page.attach();
   for (let token = 0; token < 400; token++, page.now += 25)
     chat.chunk(new TextEncoder().encode('data: {"type":"reasoning-delta","delta":"a"}\n\n'));
-  expect(page.signals.filter(({ type }) => type === 'beat')).toHaveLength(4);
+  expect(page.signals.filter(({ type }) => type === 'phase')).toHaveLength(5);
 });
 
 test('what a late chunk says is marked as late, and so is a late end', () => {
@@ -64,7 +64,7 @@ test('what a late chunk says is marked as late, and so is a late end', () => {
   chat.close('ended', true);
   page.request('POST', '/talk', 'text/event-stream', PROMPT);
   const lateness = (type: string) => page.signals.filter((signal) => signal.type === type).map(({ late }) => late);
-  expect(['phase', 'end', 'prompt'].map(lateness)).toEqual([[true], [true], [undefined, undefined]]);
+  expect(['phase', 'close', 'prompt'].map(lateness)).toEqual([[true], [true], [undefined, undefined]]);
 });
 
 test('a match is found across two chunks', () => {

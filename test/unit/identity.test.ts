@@ -7,10 +7,10 @@ import { LIMITS } from '../../lib/model/limits.ts';
 import type { Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
 import { play } from '../../lib/replay/replay.ts';
-import { deleteEverything } from '../../lib/storage/history/edit.ts';
 import { unfinishedIn } from '../../lib/storage/history/journals.ts';
 import { listSessions, readWhole } from '../../lib/storage/history/read.ts';
 import { record } from '../../lib/storage/history/record.ts';
+import { emptyHistory } from '../support/history.ts';
 import { opencodeEvents } from '../support/opencode-events.ts';
 import { Net, STARTED_AT } from './conformance/wire.ts';
 
@@ -82,7 +82,7 @@ const stored = async () =>
     ]);
 const whole = (...calls: number[]) => calls.map((count) => ['completed', ...range(count).map(() => `ok ${STEP_MS}`)]);
 
-beforeEach(deleteEverything);
+beforeEach(emptyHistory);
 
 // The longer run has more calls than a page remembers.
 test.for([301, LIMITS.recentCalls + 501])(
@@ -159,7 +159,7 @@ test('any tabs, each hearing any part of a stream at any time, add nothing to wh
     fc.nat(20_000),
     fc.integer({ min: 1, max: 30 }),
     async (calls, parts, thawsAt, batch) => {
-      await deleteEverything();
+      await emptyHistory();
       const sent = stream(...calls);
       const tabs = parts.flatMap(({ from, length, thawsAt, isSentAgain }) => {
         const signals = signalsOf(listen(sent.slice(from % sent.length).slice(0, length), thawsAt));
@@ -178,7 +178,7 @@ test('tabs that each hear only a part, and all of it between them, store the who
     fc.array(fc.nat(4), { minLength: 1, maxLength: 3 }),
     fc.array(fc.nat(60), { maxLength: 4 }),
     async (calls, cuts) => {
-      await deleteEverything();
+      await emptyHistory();
       const sent = stream(...calls);
       // A page knows which run it has joined from the next step, so each overlaps the one before by a step.
       const edges = [0, ...cuts.map((cut) => cut % sent.length).sort((a, b) => a - b), sent.length];

@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { forgetTitles } from '../../lib/background/live/titles.ts';
 import { exportFile } from '../../lib/reports/export/file.ts';
 import { database, STORES, write } from '../../lib/storage/history/database.ts';
-import { deleteEverything, deleteSession, labelSession } from '../../lib/storage/history/edit.ts';
+import { deleteSession, labelSession } from '../../lib/storage/history/edit.ts';
 import { merging } from '../../lib/storage/history/merge.ts';
 import { undoAbandonedImport } from '../../lib/storage/history/undo.ts';
 import { listSessions, readWhole } from '../../lib/storage/history/read.ts';
@@ -17,6 +17,7 @@ import { replay } from '../../lib/replay/replay.ts';
 import { LIMITS } from '../../lib/model/limits.ts';
 import { keptId } from '../../lib/model/names.ts';
 import { timelineOf, type Session } from '../../lib/model/timeline.ts';
+import { emptyHistory } from '../support/history.ts';
 import { busyRun, call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
 import { anySignals, reported } from '../support/signals.ts';
 import { readTrace, traceNames } from '../support/traces.ts';
@@ -57,7 +58,7 @@ async function everyRecord() {
 const byId = (sessions: Session[]) => sessions.toSorted((a, b) => a.id.localeCompare(b.id));
 const stored = async () => byId(await Promise.all((await listSessions()).map(readWhole)));
 
-beforeEach(deleteEverything);
+beforeEach(emptyHistory);
 
 test('a round trip loses nothing, and a second import changes nothing', async () => {
   const sessions = [...richSession(AT), hostileSession(AT, keptId), sessionOf('long', [busyRun(AT, 130)])];
@@ -206,7 +207,7 @@ test('any value in any field is either refused by name, or imported and exported
   const fields = [...new Set([...text.matchAll(/"(\w+)":/g)].map(([, field]) => field))];
   const property = fc.asyncProperty(fc.constantFrom(...fields), fc.jsonValue({ maxDepth: 1 }), async (field, value) => {
     const changed = JSON.stringify(JSON.parse(text), (key, old) => (key === field ? value : old));
-    await deleteEverything();
+    await emptyHistory();
     const result = await check(changed).then(
       async (checked) => {
         await storeFile(checked);
@@ -264,7 +265,7 @@ describe('a file that is read in chunks', () => {
 
 test('whatever is recorded is exported, and comes back the same', async () => {
   const property = fc.asyncProperty(anySignals, async (signals) => {
-    await deleteEverything();
+    await emptyHistory();
     await record(ORIGIN, 1, reported(signals));
     const [before, file] = [await stored(), await exportFile('json')];
     expect(byId(await parse(await file.text()))).toEqual(before);

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import type { Relay } from '../../lib/content/relay.ts';
 import { database, write } from '../../lib/storage/history/database.ts';
-import { deleteEverything, deleteSession } from '../../lib/storage/history/edit.ts';
+import { deleteSession } from '../../lib/storage/history/edit.ts';
 import { pruneJournals } from '../../lib/storage/history/journals.ts';
 import { listSessions } from '../../lib/storage/history/read.ts';
 import { record } from '../../lib/storage/history/record.ts';
@@ -14,6 +14,7 @@ import type { Presence, Report } from '../../lib/model/presence.ts';
 import { fit } from '../../lib/background/live/room.ts';
 import { LIMITS, TRAFFIC_LIMITS } from '../../lib/model/limits.ts';
 import { createUplink } from '../../lib/content/sessions/uplink.ts';
+import { emptyHistory } from '../support/history.ts';
 import { anySignals, reported, stamp, T0 } from '../support/signals.ts';
 
 const sendMessage = vi.hoisted(() => vi.fn<(request: string, update: any) => Promise<unknown>>());
@@ -24,13 +25,13 @@ const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 const prompt = (session: string) => stamp([[0, { type: 'prompt' }]], session);
 
 describe('the room in history', () => {
-  beforeEach(deleteEverything);
+  beforeEach(emptyHistory);
 
   test('is counted exactly, whatever is recorded, withdrawn, deleted or expired', async () => {
     const origin = fc.constantFrom('http://a', 'http://b');
     const step = fc.tuple(origin, anySignals, fc.boolean(), fc.constantFrom('keep', 'prune', 'delete', 'expire'));
     const property = fc.asyncProperty(fc.array(step, { maxLength: 4 }), async (steps) => {
-      await deleteEverything();
+      await emptyHistory();
       for (const [index, [origin, signals, isTouched, then]] of steps.entries()) {
         await record(origin, 1, reported(signals.map((signal) => ({ ...signal, source: `${index}` }))), isTouched);
         if (then === 'prune') await pruneJournals(Number.MAX_SAFE_INTEGER);

@@ -1,7 +1,6 @@
 import 'fake-indexeddb/auto';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { database, STORES, write } from '../../lib/storage/history/database.ts';
-import { deleteEverything } from '../../lib/storage/history/edit.ts';
 import { listSessions, readRuns } from '../../lib/storage/history/read.ts';
 import { record } from '../../lib/storage/history/record.ts';
 import { applyRetention, expiredRuns } from '../../lib/storage/history/retention.ts';
@@ -19,7 +18,7 @@ function store(id: string, daysAgo: number, durationMs = 1000, outcome: RunOutco
 }
 const kept = async () => (await listSessions()).map(({ id }) => id).sort();
 
-beforeEach(deleteEverything);
+beforeEach(emptyHistory);
 
 test('a session loses its old runs and keeps the rest whole', async () => {
   for (const daysAgo of [200, 91, 89, 1]) await store('long', daysAgo);

@@ -45,7 +45,8 @@ export function touch(run: RunState, { at, timing }: Moment): void {
 
 /** One page's loss of contact means nothing while another still hears. */
 export function lose(run: RunState, source: string, now: Moment, hasLeft?: boolean): void {
-  run.sources = run.sources.filter((each) => each !== source);
+  // A run that has finished would have gone on by now, if another page heard more.
+  run.sources = run.wait?.outcome ? [] : run.sources.filter((each) => each !== source);
   if (run.sources.length > 0) return;
   if (!run.lost && !run.wait) touch(run, now);
   if (hasLeft) run.wait ??= { forMs: 0 };

@@ -1,7 +1,7 @@
 // Which of a session's journals a tab's signal goes into.
 import { isOver } from '../fold/endings';
 import { belongsTo } from '../fold/identity';
-import { isStep, type Stamped } from '../signal';
+import { isStep, timeOf, type Stamped } from '../signal';
 import { isFenced, type Fence } from './fences';
 import { BEGINNINGS, Journal } from './journal';
 
@@ -40,7 +40,18 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
   return isRest;
 }
 
+/** The harness's time at which a tab joined a run whose id it does not know. */
+export function joinedAt(signal: Stamped): number | undefined {
+  const isJoining = signal.type === 'start' && signal.joined && signal.run === undefined;
+  return isJoining && signal.reportedAt !== undefined ? timeOf(signal) : undefined;
+}
+
 function continued(journals: Journal[], signal: Stamped): Journal | undefined {
+  const at = joinedAt(signal) ?? NaN;
+  const isUnderWay = ({ built: { run } }: Journal): boolean =>
+    run.startedAt <= at && at < run.startedAt + run.durationMs;
+  const around = journals.find((each) => at > 0 && !each.isDropped && isUnderWay(each));
+  if (around) return around;
   const latest = journals.findLast(({ isDropped }) => !isDropped);
   if (!latest || (latest.id !== undefined && signal.run !== undefined)) return undefined;
   // A tab tells a run's beginning first, so any other fact under an id of its own is of a run that history lacks.

@@ -1,5 +1,5 @@
 // Writes what tabs report, as it happens, so that a crash shows how far a run got.
-import { enter } from '../../model/journal/enter';
+import { enter, joinedAt } from '../../model/journal/enter';
 import type { Signal, Stamped } from '../../model/signal';
 import { announceChange } from './changes';
 import { sessionKey, write, type JournalRecord, type Writing } from './database';
@@ -50,6 +50,10 @@ async function readNamed(
   signals: Stamped[],
 ): Promise<{ stored: Stored[]; settled: Set<string> }> {
   const found = [await latestOpen(tx, session)].filter((each) => each !== undefined);
+  for (const at of signals.flatMap((signal) => joinedAt(signal) ?? [])) {
+    const earlier = await tx.objectStore('journals').openCursor(IDBKeyRange.bound([session], [session, at]), 'prev');
+    if (earlier) found.push(earlier.value);
+  }
   const [stored, settled]: [Stored[], Set<string>] = [[], new Set()];
   for (const id of new Set(signals.flatMap(({ local, run }) => [local ?? [], run ?? []].flat()))) {
     const named = await tx.objectStore('journals').index('names').getAll([session, id]);

@@ -45,7 +45,7 @@ inEachBrowser((running) => {
       tool: 'x',
       outcome: 'ok',
     }));
-    await forge(page, [{ type: 'prompt' }, ...calls, { type: 'end', outcome: 'stopped' }]);
+    await forge(page, [{ type: 'prompt' }, ...calls, { type: 'end', ending: 'stopped' }]);
     return free;
   }
 

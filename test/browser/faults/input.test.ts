@@ -68,7 +68,7 @@ inEachBrowser((running) => {
         const loop = {};
         loop.loop = loop;
         const hostile = new Proxy({}, { get() { throw new Error('mine'); } });
-        const signal = (fields) => JSON.stringify({ protocol: 'announce', session: 'chat', type: 'beat', ...fields });
+        const signal = (fields) => JSON.stringify({ protocol: 'announce', session: 'chat', type: 'activity', ...fields });
         const details = [
           undefined, 'off', '{', '[]', '{"notice":{},"type":{}}', '{"__proto__":{"type":"end"}}', 1n, loop, hostile,
           () => {}, () => 7, () => { throw new Error('mine'); },
@@ -140,7 +140,7 @@ inEachBrowser((running) => {
     await expectRuns(running, victim.origin).toEqual([RUNNING]);
     await forge(other.page, [
       { type: 'prompt', session: 'chat', origin: victim.origin },
-      { type: 'end', outcome: 'failed', session: 'chat', origin: victim.origin },
+      { type: 'end', ending: 'failed', session: 'chat', origin: victim.origin },
     ]);
     await expectRuns(running, other.origin).toEqual(['failed']);
     await victim.page.close();
@@ -162,7 +162,7 @@ inEachBrowser((running) => {
     // What it learns from its server still completes that run.
     await forge(page, [
       { type: 'result', call: 'bash', outcome: 'ok', session: 'chat' },
-      { type: 'end', outcome: 'completed', session: 'chat' },
+      { type: 'end', ending: 'completed', session: 'chat' },
     ]);
     await expectRuns(running, victim.origin).toEqual([WHOLE]);
   });

@@ -252,7 +252,7 @@ inEachBrowser((running) => {
     await expectSession(running).not.toMatch(/"sessions":\[\{.*"sessions":\[\{/);
     await forge(second, [
       { type: 'result', call: 'b', outcome: 'ok' },
-      { type: 'end', outcome: 'completed' },
+      { type: 'end', ending: 'completed' },
     ]);
     await expectRuns(running, origin).toEqual([WHOLE]);
   });

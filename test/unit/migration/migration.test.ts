@@ -11,6 +11,7 @@ import { deleteSite } from '../../../lib/storage/history/edit.ts';
 import { listSessions, readSubagents, readWhole } from '../../../lib/storage/history/read.ts';
 import { record } from '../../../lib/storage/history/record.ts';
 import { DEFAULTS, isSiteOn, readSettings, toolSettings } from '../../../lib/storage/settings.ts';
+import { HISTORY_STORES } from '../../support/history.ts';
 import { call, runOf, sessionOf } from '../../support/sample-history.ts';
 import { reported, T0 } from '../../support/signals.ts';
 import { SCHEMAS } from './schemas.ts';
@@ -62,7 +63,7 @@ const everything = async () => Promise.all(STORES.map(async (name) => (await dat
 
 /** Records a run of a page that calls its session `session`, as a tab would. */
 async function recordRun(protocol: string, session: string, run = 'new') {
-  const facts = [{ type: 'start' }, { type: 'end', outcome: 'completed' }];
+  const facts = [{ type: 'start' }, { type: 'end', ending: 'completed' }];
   const signals = facts.map((fact, seq) => {
     return { ...validSignal({ protocol, session, run, ...fact })!, at: T0 + 1e6 + seq, source: 'later', seq };
   });
@@ -162,10 +163,10 @@ describe.each(VERSIONS)('from version %i', (version) => {
     expect(await schemaNow()).toEqual(SCHEMAS[DATABASE.version]);
   });
 
-  test('deleting each site leaves nothing in any store', async () => {
+  test('deleting each site leaves nothing but fences', async () => {
     for (const { origin } of await listSessions()) await deleteSite(origin);
     const db = await database();
-    expect(await Promise.all(STORES.map((name) => db.getAll(name)))).toEqual(STORES.map(() => []));
+    expect(await Promise.all(HISTORY_STORES.map((name) => db.getAll(name)))).toEqual(HISTORY_STORES.map(() => []));
   });
 
   test('every setting keeps its value and its meaning', async () => {

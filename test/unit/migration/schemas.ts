@@ -26,7 +26,6 @@ export const SCHEMAS: Record<number, Record<string, { keyPath: KeyPath; indexes:
     usage: { keyPath: 'origin', indexes: {} },
   },
 };
-// Version 3 changed what is stored, and not where.
-SCHEMAS[3] = SCHEMAS[2]!;
+SCHEMAS[3] = { ...SCHEMAS[2]!, fences: { keyPath: ['scope', 'from'], indexes: {} } };
 
 type KeyPath = string | string[] | null;

@@ -84,7 +84,9 @@ const EVENTS: Table<Properties, [Session]> = {
     ];
   },
   'message.updated': readMessage,
-  'message.part.updated': ({ part = {} }, { step }) => (step?.summary === true ? say.ACTIVITY : readPart(part, false)),
+  // A part does not name its run. Until a step has, it can only complete one, as history does.
+  'message.part.updated': ({ part = {} }, { step, isFollowed }) =>
+    step?.summary === true ? say.ACTIVITY : say.about({ replayed: !isFollowed || undefined }, readPart(part, false)),
   'message.part.delta': say.ACTIVITY,
   'permission.asked': askOf,
   'question.asked': askOf,

@@ -48,7 +48,7 @@ function* catchUp(sessions: Sessions, frame: Frame, id: string): Iterable<Facts>
     const session = open(sessions, id);
     const { isBusy, unfinished, asks = [] } = Object.assign(session, change(session));
     if (!isBusy) return undefined;
-    session.unfinished = undefined;
+    Object.assign(session, { unfinished: undefined, isFollowed: session.isFollowed || Boolean(unfinished) });
     const past = unfinished ? readHistory(unfinished) : say.GOES_ON;
     return say.about({ session: id }, past, say.about({ snapshot: true }, asks.map(askOf)));
   }

@@ -21,37 +21,38 @@ function play(...steps: (Signal | number)[]) {
   return { state: statusOf(tracker.sessions.get('s')).state, runs: sessionsOf('http://localhost', forwarded)[0]!.runs };
 }
 
+const HOUR = 3600_000;
 const PAGE_TOOL: Signal[] = [
-  { type: 'tool', call: 'c', tool: 'search' },
-  { type: 'pause', forMs: 5000 },
+  { type: 'tool', call: 'c', tool: 'search', runBy: 'page' },
+  { type: 'finish', ending: 'calls' },
 ];
-const REFUSED: Signal = { type: 'pause', forMs: 3000, outcome: 'failed' };
+const REFUSED: Signal = { type: 'finish', ending: 'failed', waitMs: 3000 };
 
 test('a call that the page has not answered runs until its time is up, and then reads as unknown', () => {
-  expect(play(...PAGE_TOOL, 4999)).toMatchObject({ state: 'tool', runs: [{ outcome: 'running' }] });
-  expect(play(...PAGE_TOOL, 5000)).toMatchObject({ state: 'idle', runs: [{ outcome: 'unknown', durationMs: 100 }] });
+  expect(play(...PAGE_TOOL, HOUR - 1)).toMatchObject({ state: 'tool', runs: [{ outcome: 'running' }] });
+  expect(play(...PAGE_TOOL, HOUR)).toMatchObject({ state: 'idle', runs: [{ outcome: 'unknown', durationMs: 100 }] });
 });
 
 test('a late result resumes the run, with all of the time that the tool took', () => {
-  const { state, runs } = play(...PAGE_TOOL, 9000, { type: 'result', call: 'c', outcome: 'ok' }, 60_000);
+  const { state, runs } = play(...PAGE_TOOL, HOUR + 9000, { type: 'result', call: 'c', outcome: 'ok' }, 60_000);
   expect(state).toBe('waiting');
   expect(runs).toHaveLength(1);
-  expect(runs[0]!.spans[1]).toMatchObject({ kind: 'tool', durationMs: 9000, outcome: 'ok' });
+  expect(runs[0]!.spans[1]).toMatchObject({ kind: 'tool', durationMs: HOUR + 9000, outcome: 'ok' });
 });
 
-test('a continuation ends the pause, so a later loss of contact shows', () => {
-  expect(play(...PAGE_TOOL, 10, { type: 'start' }, 9000).state).toBe('tool');
-  expect(play(...PAGE_TOOL, 10, { type: 'start' }, { type: 'lost' }).state).toBe('disconnected');
+test('a continuation ends the wait, so a later loss of contact shows', () => {
+  expect(play(...PAGE_TOOL, 10, { type: 'resume' }, 2 * HOUR).state).toBe('tool');
+  expect(play(...PAGE_TOOL, 10, { type: 'resume' }, { type: 'lost' }).state).toBe('disconnected');
 });
 
 test.each<[string, (Signal | number)[]]>([
   ['its time is up', [3000]],
   ['another prompt comes', [1000, { type: 'prompt' }]],
-])('a pause with an outcome ends the run where it paused when %s', (_, steps) => {
+])('a wait with an outcome ends the run where it began when %s', (_, steps) => {
   expect(play(REFUSED, ...steps).runs[0]).toMatchObject({ outcome: 'failed', durationMs: 100 });
 });
 
-test('a retry dates from the pause before it', () => {
+test('a retry dates from the refusal before it', () => {
   const { runs } = play(REFUSED, 2000, { type: 'retry', attempt: 1 }, { type: 'phase', phase: 'waiting' }, 9000);
   expect(runs).toMatchObject([{ outcome: 'running' }]);
   expect(runs[0]!.spans[1]).toMatchObject({ kind: 'retry', startMs: 100, durationMs: 2000 });

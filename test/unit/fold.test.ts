@@ -3,23 +3,20 @@ import { describe, expect, test } from 'vitest';
 import { breakdown } from '../../lib/model/breakdown.ts';
 import { LIMITS } from '../../lib/model/limits.ts';
 import { sessionsOf } from '../../lib/replay/history.ts';
-import { reduce } from '../../lib/model/reduce.ts';
 import type { Signal } from '../../lib/model/signal.ts';
-import type { SessionState } from '../../lib/model/state.ts';
 import { quietFor, statusAt, statusOf } from '../../lib/model/status.ts';
-import { fold, anySignals, reported, stamp, T0 } from '../support/signals.ts';
+import { fold, anySignals, liveState, reported, stamp, T0 } from '../support/signals.ts';
 
 type Timed = [number, Signal][];
 
 const PROMPT: Timed[number] = [0, { type: 'prompt' }];
-const DONE: Signal = { type: 'end', outcome: 'completed' };
+const DONE: Signal = { type: 'end', ending: 'completed' };
 const runsOf = (timed: Timed) => fold('', stamp(timed))[0]?.runs ?? [];
 const spansOf = (timed: Timed) =>
   runsOf(timed)[0]!.spans.map(({ kind, startMs, durationMs, outcome }) =>
     [kind, `${startMs}+${durationMs}`, outcome].filter(Boolean).join(' '),
   );
-const stateOf = (timed: Timed, session?: string) =>
-  stamp(timed, session).reduce<SessionState | undefined>((state, signal) => reduce(state, signal).state, undefined)!;
+const stateOf = (timed: Timed, session?: string) => liveState(stamp(timed, session));
 
 describe('spans', () => {
   test('an approval is never tool time', () => {
@@ -53,7 +50,7 @@ describe('spans', () => {
       [500, { type: 'tool', call: 'a', tool: 'bash', reportedAt: T0 + 500 }],
       [4500, { type: 'lost' }],
       [9000, { type: 'result', call: 'a', outcome: 'unknown', ...repair }],
-      [9000, { type: 'end', outcome: 'unknown', ...repair }],
+      [9000, { type: 'end', ending: 'unknown', ...repair }],
     ]);
     expect(spans).toEqual(['waiting 0+500', 'tool 500+4000 unknown']);
   });
@@ -84,18 +81,67 @@ describe('spans', () => {
     ['completed', 'unknown'],
     ['failed', 'unknown'],
   ] as const)('a call left open by a run that is %s is %s', ([outcome, expected]) => {
-    const spans = spansOf([PROMPT, [10, { type: 'tool', call: 'a' }], [50, { type: 'end', outcome }]]);
+    const spans = spansOf([PROMPT, [10, { type: 'tool', call: 'a' }], [50, { type: 'end', ending: outcome }]]);
     expect(spans.at(-1)).toBe(`tool 10+40 ${expected}`);
   });
 
   test('an end that was missed in a gap gets no invented time', () => {
-    const runs = runsOf([PROMPT, [900, { type: 'lost' }], [60_000, { type: 'end', outcome: 'unknown' }]]);
+    const runs = runsOf([PROMPT, [900, { type: 'lost' }], [60_000, { type: 'end', ending: 'unknown' }]]);
     expect(runs).toMatchObject([{ outcome: 'unknown', durationMs: 900 }]);
   });
 
   test('a run that is withdrawn leaves nothing', () => {
     expect(runsOf([PROMPT, [900, { type: 'withdraw' }]])).toEqual([]);
   });
+});
+
+describe('upper bounds', () => {
+  const both = (bound: 'batch' | 'order' | undefined, firstAt: number, secondAt: number, more = {}) =>
+    runsOf([
+      PROMPT,
+      [100, { type: 'tool', call: 'a', tool: 'subagent', reportedAt: T0 + 100 }],
+      [100, { type: 'tool', call: 'b', tool: 'read', reportedAt: T0 + 100 }],
+      [firstAt, { type: 'result', call: 'a', outcome: 'ok', bound, reportedAt: T0 + firstAt }],
+      [secondAt, { type: 'result', call: 'b', outcome: 'ok', bound, reportedAt: T0 + secondAt, ...more }],
+    ])[0]!;
+  const marks = ({ spans }: ReturnType<typeof both>) =>
+    spans.filter(({ kind }) => kind === 'tool').map(({ timing, batched }) => timing ?? (batched && '≤'));
+
+  test('a result that is told in order is one only if it came right behind another', () => {
+    expect(marks(both('order', 7000, 7010))).toEqual(['reported', '≤']);
+    expect(marks(both('order', 1000, 7010))).toEqual(['reported', 'reported']);
+    expect(marks(both(undefined, 7000, 7010))).toEqual(['reported', 'reported']);
+  });
+
+  test("every result of a batch is one, but for the harness's own figure", () => {
+    expect(marks(both('batch', 7000, 7000))).toEqual(['≤', '≤']);
+    expect(marks(both('batch', 7000, 7000, { durationMs: 30 }))).toEqual(['≤', 'reported']);
+  });
+
+  test('the time goes to the call that is known to have taken it', () => {
+    expect(breakdown(both('order', 7000, 7010))[0]).toEqual({ kind: 'tool', tool: 'subagent', ms: 6900 });
+  });
+});
+
+describe('a clock that is set during a run', () => {
+  test.for([-10_000, -3600_000, 10_000, 3600_000])(
+    "by %i ms, the harness's alone, loses no step and stretches nothing",
+    (stepMs) => {
+      const timed = (ms: number, signal: Signal): Timed[0] => [
+        ms,
+        { ...signal, reportedAt: T0 + ms + (ms > 2200 ? stepMs : 0) },
+      ];
+      const calls = [1, 2, 3, 4, 5, 6].flatMap((call) => [
+        timed(call * 1000, { type: 'tool', call: `${call}`, tool: 'bash' }),
+        timed(call * 1000 + 400, { type: 'result', call: `${call}`, outcome: 'ok' }),
+      ]);
+      const [run] = runsOf([PROMPT, timed(0, { type: 'start' }), ...calls, timed(7000, DONE)]);
+      const tools = run!.spans.filter(({ kind }) => kind === 'tool');
+      expect([run!.durationMs, ...tools.map(({ durationMs }) => durationMs)]).toEqual([
+        7000, 400, 400, 400, 400, 400, 400,
+      ]);
+    },
+  );
 });
 
 describe('status', () => {
@@ -131,7 +177,7 @@ describe('status', () => {
     const silent = statusOf(stateOf([PROMPT]));
     expect(statusAt(silent, T0 + 600_000).state).toBe('waiting');
     expect([quietFor(silent, T0 + 44_000), quietFor(silent, T0 + 45_000)]).toEqual([undefined, 45_000]);
-    const beats = [15_000, 30_000].map((ms): Timed[number] => [ms, { type: 'beat', keepalive: true }]);
+    const beats = [15_000, 30_000].map((ms): Timed[number] => [ms, { type: 'keepalive' }]);
     const kept = statusOf(stateOf([PROMPT, ...beats]));
     expect([74_000, 75_000].map((ms) => statusAt(kept, T0 + ms).state)).toEqual(['waiting', 'disconnected']);
   });
@@ -172,9 +218,7 @@ describe('any signals in any order', () => {
   test('change nothing when a tab sends each twice, or all again', async () => {
     await holds((signals) => {
       // A page that gives its runs ids at random contradicts itself, so the tab names them here.
-      const heard = signals
-        .filter(({ type }) => type !== 'withdraw')
-        .map(({ local: _local, run: _run, ...signal }) => signal);
+      const heard = signals.filter(({ type }) => type !== 'withdraw').map(({ run: _run, ...signal }) => signal);
       const sent = reported(heard).filter(({ local }) => local);
       const once = sessionsOf('', sent);
       expect(
