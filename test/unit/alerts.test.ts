@@ -233,7 +233,7 @@ describe('notifications', () => {
 
   test('an agent that comes back with its question still open asks again', () => {
     const w = world();
-    for (const signal of [PROMPT, ask(), LOST, { type: 'start' } as const]) {
+    for (const signal of [PROMPT, ask(), LOST, { type: 'start', joined: true } as const]) {
       w.hear(signal);
       w.wait(100_000);
     }

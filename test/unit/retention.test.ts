@@ -7,6 +7,7 @@ import { applyRetention, expiredRuns } from '../../lib/storage/history/retention
 import { putRun } from '../../lib/storage/history/runs.ts';
 import { advance, believedTime, type ClockLog } from '../../lib/storage/retention-clock.ts';
 import type { RunOutcome } from '../../lib/model/timeline.ts';
+import { emptyHistory } from '../support/history.ts';
 
 const DAY = 24 * 3600_000;
 const NOW = 1000 * DAY;

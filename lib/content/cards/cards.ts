@@ -1,5 +1,6 @@
-// One session's tool cards, as a pure function of what the reducer did.
+// One session's tool cards, as a pure function of what the fold did.
 import type { ToolOutcome } from '../../model/signal';
+import { restOf } from '../../model/spans';
 import type { SessionState } from '../../model/state';
 import type { Status } from '../../model/status';
 import type { Span } from '../../model/timeline';
@@ -33,8 +34,9 @@ const isAsking = ({ state }: Card): boolean => state === 'approval' || state ===
 export const isOpen = (card: Card): boolean => card.state === 'running' || isAsking(card);
 export const isShown = ({ leavesAt = Infinity }: Card, now: number): boolean => now < leavesAt;
 
-export function nextCards(before: Card[], { state, spans, signal, ended }: Change): Card[] {
+export function nextCards(before: Card[], { state, run, spans: closed, signal, ended }: Change): Card[] {
   const { at, replayed } = signal;
+  const spans = run && ended ? [...closed, ...restOf(run, ended.outcome)] : closed;
   const open = openCalls(state);
   // Until a call of this run has ended, any failure or count of repeats belongs to an earlier run.
   const isEarlier = (card: Card): boolean =>

@@ -9,7 +9,7 @@ export class CardStore {
 
   constructor(tracker: Tracker) {
     tracker.listen((change) => {
-      const { session, seq } = change.signal;
+      const [{ session }, { seq }] = [change.signal, change];
       const before = this.#sessions.get(session);
       // The tracker repeats a page's first signals once it has loaded the runs that were open. The cards start again.
       const cards = nextCards(before && seq > before.seq ? before.cards : NONE, change);

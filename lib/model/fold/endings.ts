@@ -76,7 +76,9 @@ export function applyEnding(run: RunState, signal: Stamped & Ended, steps: Steps
     const told = outcomeFor(ending);
     const outcome = told === 'unknown' ? (run.wait?.outcome ?? told) : told;
     if (outcome === 'unknown') lose(run, signal.source, now);
-    else if (!run.wait?.outcome) touch(run, now);
+    // What came with no time of its own was only heard later than the end that the harness reports.
+    else if (!run.wait?.outcome)
+      run.activeAt = Math.max(now.at, now.timing === 'reported' ? (run.reportedAt ?? 0) : run.activeAt);
     if (outcome !== 'unknown' || run.lost) run.end = { outcome, timing: run.wait?.outcome ? 'observed' : now.timing };
   }
 

@@ -28,6 +28,8 @@ export class LiveRun {
   replies: string[] = [];
   #isReplyOpen = false;
   #isNew = true;
+  /** History with no times says only that a thing happened after the latest fact before it. A start may come first. */
+  #reachedAt: number;
 
   /** `usageBefore` is the session's, on a wire that counts so. */
   constructor(
@@ -35,7 +37,9 @@ export class LiveRun {
     readonly keys: Keys,
     private readonly clock: HarnessClock,
     readonly usageBefore?: Usage,
-  ) {}
+  ) {
+    this.#reachedAt = run.activeAt;
+  }
 
   get isCarried(): boolean {
     return this.#isReplyOpen && !this.run.lost;
@@ -69,10 +73,11 @@ export class LiveRun {
 
     // A fact that is no news shows only that the page is in contact.
     const applied = isStale ? activity : signal;
-    const folded = fold(this.run, applied, momentOf(this.run, applied));
+    const folded = fold(this.run, applied, momentOf(this.run, applied, this.#reachedAt));
     this.keys.note(signal, before, folded);
     const { run, spans } = folded;
     this.run = run;
+    if (type !== 'start' && !isStale) this.#reachedAt = run.activeAt;
 
     const reported: Stamped[] = isUntimed || type === 'keepalive' ? [] : [signal];
     if (this.#isNew && run.model) reported.push({ ...activity, type: 'info', model: run.model });
@@ -101,10 +106,10 @@ export class LiveRun {
 const isUnderWay = ({ finish, wait, lost, end, isPrompt }: RunState): boolean =>
   !(finish ?? wait ?? lost ?? end ?? isPrompt);
 
-function momentOf({ startedAt, activeAt }: RunState, signal: Stamped): Moment {
+function momentOf({ startedAt, activeAt }: RunState, signal: Stamped, reachedAt: number): Moment {
   const earliest = signal.type === 'start' ? -Infinity : startedAt;
   if (signal.reportedAt !== undefined) return { at: Math.max(earliest, timeOf(signal)), timing: 'reported' };
-  if (signal.replayed) return { at: activeAt };
+  if (signal.replayed) return { at: reachedAt };
   return { at: Math.max(activeAt, signal.at), timing: signal.late ? undefined : 'observed' };
 }
 

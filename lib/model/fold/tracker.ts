@@ -10,6 +10,8 @@ import { Session } from './session';
 /** What a signal did, and its session's state after it. */
 export interface Change extends Heard {
   state: SessionState;
+  /** Counts the changes, and starts again if they are told again. */
+  seq: number;
 }
 
 /** A signal of the tab's own may name its run by the tab's id for it. */
@@ -32,6 +34,7 @@ export class Tracker {
   #isViewNamed = false;
   #setBackMs = 0;
   #seq = 0;
+  #changes = 0;
   #sent = 0;
 
   /** `forward` is given each signal that history needs, and `onLimit` each limit that cost a step. */
@@ -90,7 +93,7 @@ export class Tracker {
   resume(unfinished: Unfinished[]): void {
     const early = this.#early;
     if (!early) return;
-    [this.#early, this.#seq] = [undefined, 0];
+    [this.#early, this.#seq, this.#changes] = [undefined, 0, 0];
     for (const each of [this.#all, this.sessions, this.#clocks]) each.clear();
     for (const each of unfinished) this.#add({ ...each, model: each.run.model });
     for (const taken of early) this.take(...taken);
@@ -142,7 +145,9 @@ export class Tracker {
       this.viewed = signal;
     if (type === 'prompt') this.prompted = signal;
     this.#isViewNamed ||= type === 'view';
-    if (isChanged || type === 'view') for (const listener of this.#listeners) listener({ ...heard, state });
+    if (!isChanged && type !== 'view') return;
+    const change = { ...heard, state, seq: this.#changes++ };
+    for (const listener of this.#listeners) listener(change);
   }
 
   #keep(state: SessionState): void {

@@ -78,4 +78,4 @@ export const PROTOCOLS: Protocol[] = [
   voice,
   stepStream,
   polledTrace,
-].filter((each) => 'decoder' in each); // TEMPORARY
+];
