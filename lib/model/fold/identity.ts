@@ -21,7 +21,7 @@ export function belongsTo(run: RunState, signal: Stamped): boolean {
   if (!replayed) return isRecent || !isOver(run);
   // History tells of earlier runs too.
   if (reportedAt === undefined) return id === undefined;
-  return timeOf(signal) >= run.startedAt || (id === undefined && isWork(signal));
+  return timeOf(signal) >= run.startedAt || (id === undefined && type === 'ask');
 }
 
 /** Whether a step shows an agent at work. A result or an answer may only be what is left of an earlier run. */

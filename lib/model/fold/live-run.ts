@@ -73,11 +73,12 @@ export class LiveRun {
 
     // A fact that is no news shows only that the page is in contact.
     const applied = isStale ? activity : signal;
-    const folded = fold(this.run, applied, momentOf(this.run, applied, this.#reachedAt));
+    const moment = momentOf(this.run, applied, this.#reachedAt);
+    const folded = fold(this.run, applied, moment);
     this.keys.note(signal, before, folded);
     const { run, spans } = folded;
     this.run = run;
-    if (type !== 'start' && !isStale) this.#reachedAt = run.activeAt;
+    if (type !== 'start' && !isStale) this.#reachedAt = Math.max(this.#reachedAt, Math.min(moment.at, run.activeAt));
 
     const reported: Stamped[] = isUntimed || type === 'keepalive' ? [] : [signal];
     if (this.#isNew && run.model) reported.push({ ...activity, type: 'info', model: run.model });
