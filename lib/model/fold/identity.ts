@@ -27,7 +27,9 @@ export function belongsTo(run: RunState, signal: Stamped): boolean {
 /** Whether a step shows an agent at work. A result or an answer may only be what is left of an earlier run. */
 export function isWork(signal: Stamped): boolean {
   if (signal.type === 'phase') return signal.phase !== 'waiting' || signal.run !== undefined;
-  return isStep(signal) && signal.type !== 'result' && signal.type !== 'answer' && !('all' in signal && signal.all);
+  return (
+    isStep(signal) && signal.type !== 'result' && signal.type !== 'answer' && !(signal.type === 'tool' && signal.all)
+  );
 }
 
 /** After an end, a wire may go on for this long with what was already on its way. */
