@@ -4,6 +4,8 @@ import type { Loose } from '../../../model/json';
 import * as say from '../../decoding/facts';
 import type { Facts } from '../../decoding/facts';
 import { IGNORED, read, type Row } from '../../decoding/table';
+import { USAGE } from '../model-apis/gemini';
+import { countsOf } from '../model-apis/loop/fields';
 import { isPost, type Listener, type Protocol } from '../protocol';
 
 /** A model's event is stamped before the model answers, so `timestamp` times nothing and is left out. */
@@ -73,10 +75,9 @@ const PARTS: Record<keyof Part, Row<Part, [Loose<AgentEvent>]>> = {
 
 /** Gemini counts thoughts apart. Through LiteLLM they are within the output, which the total shows. */
 function usageOf(usage: Loose<Usage>): Facts {
-  const { candidatesTokenCount: output = 0, thoughtsTokenCount: reasoning, cachedContentTokenCount: cached } = usage;
-  const input = (usage.promptTokenCount ?? 0) + (usage.toolUsePromptTokenCount ?? 0);
-  const total = usage.totalTokenCount ?? input + output + (reasoning ?? 0);
-  return say.usage('request', { input, output, reasoning, cached, total });
+  const counts = countsOf({ ...USAGE, thoughtsTokenCount: ['reasoning'] }, usage);
+  const { input = 0, output = 0, reasoning = 0, total = input + output + reasoning } = counts;
+  return say.usage('request', { ...counts, output, total });
 }
 
 function listen(): Listener {

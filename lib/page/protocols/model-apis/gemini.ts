@@ -24,7 +24,7 @@ const PATH = /([^/]+):(streamG|g)enerateContent$/;
 const CODE = 'code_execution';
 const MORE_THAN_TEXT = /(?:Reason|Call|Code|Result|Response|Data|error)":/;
 
-const USAGE: UsageTable<GenerateContentResponseUsageMetadata> = {
+export const USAGE: UsageTable<GenerateContentResponseUsageMetadata> = {
   promptTokenCount: ['input'],
   toolUsePromptTokenCount: ['input'],
   cachedContentTokenCount: ['cached'],

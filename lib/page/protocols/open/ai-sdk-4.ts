@@ -98,10 +98,11 @@ function listen(link: Link, pageSession: string): Listener {
       // Another origin hides the header.
       isCoded ??= (isOurs ? /^\w:["[{]/ : /^f:\{"messageId"/).test(text);
       if (!isCoded) return isOurs ? say.text(text) : say.RELEASE;
-      const code = CODE.exec(text)?.[1];
+      const code = CODE.exec(text)?.[1] ?? 'line';
       hasSteps ||= code === 'f';
       if (code === 'b' || code === '9') reason = 'tool-calls';
-      return [begin(), code ? read(PARTS, code, JSON.parse(text.slice(code.length + 1))) : say.unknown('line')];
+      const isRead = typeof PARTS[code] === 'function';
+      return [begin(), read(PARTS, code, isRead && JSON.parse(text.slice(code.length + 1)))];
     },
     closed: (how) => how === 'ended' && isOurs && !hasSteps && say.close(reason),
   };

@@ -3,6 +3,7 @@ import type { Loose } from '../../../../model/json';
 import * as say from '../../../decoding/facts';
 import type { Facts } from '../../../decoding/facts';
 import { IGNORED, read, type Table, type TableOf } from '../../../decoding/table';
+import { countsOf, type UsageTable } from '../../model-apis/loop/fields';
 import { Arguments } from './arguments';
 
 export type Event = AGUIEvent;
@@ -60,21 +61,19 @@ export function reasonOf({ type, code = '', outcome, finishReason, metadata }: L
   return finishReason ?? metadata?.tanstack?.finishReason ?? 'stop';
 }
 
-const COUNTS = {
-  inputTokens: 'input',
-  outputTokens: 'output',
-  totalTokens: 'total',
-  reasoningTokens: 'reasoning',
-  cachedInputTokens: 'cached',
-  cacheWriteInputTokens: 'cacheWrite',
-} satisfies Record<Exclude<keyof TokenUsage, 'provider' | 'model'>, keyof say.Counts>;
+const USAGE: UsageTable<Omit<TokenUsage, 'provider' | 'model'>> = {
+  inputTokens: ['input'],
+  outputTokens: ['output'],
+  totalTokens: ['total'],
+  reasoningTokens: ['reasoning'],
+  cachedInputTokens: ['cached'],
+  cacheWriteInputTokens: ['cacheWrite'],
+};
 
 function* finish(event: Loose<Ending>, reply: Reply): Iterable<Facts> {
   const { outcome, usage } = event;
-  for (const each of Array.isArray(usage) ? usage : []) {
-    const counts = Object.entries(COUNTS).map(([field, count]) => [count, each[field as keyof TokenUsage]]);
-    yield [say.model(each.model), say.usage('request', Object.fromEntries(counts))];
-  }
+  for (const each of Array.isArray(usage) ? usage : [])
+    yield [say.model(each.model), say.usage('request', countsOf(USAGE, each))];
   const pending = (outcome?.type === 'success' && outcome.pendingToolCallIds) || [];
   yield pending.map((id) => say.written(id, undefined, { runBy: 'page' }));
   for (const { id, reason, toolCallId: call } of (outcome?.type === 'interrupt' && outcome.interrupts) || [])

@@ -116,7 +116,8 @@ function historyReader(link: Link, session: string, pageTools?: unknown[]): Read
     closed() {
       if (!history || !isOver()) return undefined;
       if (history.some(({ text }) => /"interrupts":|"on_interrupt"/.test(text))) return join();
-      return say.about({ session, run: runId(), replayed: true }, say.close(reasonOf(history.at(-1)!.json<Ending>()!)));
+      const reason = reasonOf(history.at(-1)!.json<Ending>()!);
+      return say.about({ session, run: runId(), replayed: true }, say.finish(reason), say.close());
     },
   };
 }

@@ -40,10 +40,15 @@ export interface Position {
   /** Events that wait for the answer to `run.start`, which gives the floor. */
   held?: Loose<Packet>[];
   message?: Loose<Data>;
+  /** When the graph last began to run, and was last interrupted. Subscriptions may tell of the two in either order. */
+  runningAt?: number;
+  askedAt?: number;
 }
 
 const REPLAY_MS = 1000;
 
+/** The events name no run, but every tab hears the same start. */
+const nameOf = ({ runningAt }: Position): Facts => !!runningAt && say.name(`started.${runningAt}`);
 const isModels = ({ message }: Position): boolean => /^(ai|assistant)$/.test(message?.role ?? 'ai');
 const callOf = (block?: Loose<Block>): Facts =>
   !!block?.type?.startsWith('tool_call') && !!block.id && !!block.name && say.writing(block.id, block.name);
@@ -55,10 +60,12 @@ const STEPS: Table<Data, [Thread & Position]> = {
   'tool-error': ({ tool_call_id: id, message }) => graph.toolFailed(id, message),
   'message-start': (data, thread) => ((thread.message = data), say.model(data.metadata?.model)),
   'content-block-start': ({ content }, thread) =>
-    callOf(content) || (isModels(thread) && read(graph.BLOCKS, content?.type)),
+    callOf(content) || (isModels(thread) && read(graph.BLOCKS, content?.type, content)),
   'content-block-delta': ({ content, delta = content }, thread) => isModels(thread) && read(graph.BLOCKS, delta?.type),
-  'content-block-finish': ({ content }) =>
-    content?.type === 'invalid_tool_call' ? graph.invalid(content) : callOf(content),
+  'content-block-finish'({ content = {} }) {
+    if (content.type === 'invalid_tool_call') return graph.invalid(content);
+    return content.type?.startsWith('server_tool') ? read(graph.BLOCKS, content.type, content) : callOf(content);
+  },
   'message-finish': ({ usage }, { message }) => [
     say.usage('request', { id: message?.id, ...graph.countsOf(usage) }),
     say.RUN_ALL,
@@ -73,18 +80,21 @@ const METHODS: Table<Data, [Thread & Position]> = {
   values: (state, thread) => graph.readState(thread, state),
   messages: (data, thread) => read(STEPS, data.event, data, thread),
   tools: (data, thread) => read(STEPS, data.event, data, thread),
-  'input.requested': ({ interrupt_id: id }, thread) => graph.interrupt(thread, id),
+  // In a replay this may be the first that is heard of a run which history has already.
+  'input.requested': ({ interrupt_id: id }, thread) => [graph.interrupt(thread, id), nameOf(thread)],
   'input.answered': (_, thread) => [graph.answer(thread), say.RUN_ALL],
   ...Object.fromEntries(['updates', 'tasks', 'checkpoints', 'custom*', 'debug'].map((each) => [each, say.ACTIVITY])),
 };
 
-function lifecycle(thread: Thread, event: string | undefined, startedAt: number | undefined): Facts {
+function lifecycle(thread: Thread & Position, event: string | undefined, at: number, isReplayed: boolean): Facts {
   if (event === 'completed') return graph.succeeded(thread);
   if (event === 'failed') return say.end(event);
   // A resumed run is `interrupted` for a moment too.
   if (event === 'interrupted') return !thread.isInterrupted && say.finish('abort', { waitMs: 3000 });
-  // These events name no run, but every tab hears the same start.
-  return startedAt !== undefined && [say.START, say.name(`started.${startedAt}`)];
+  thread.runningAt = at;
+  // Not every server tells that another page has answered.
+  const answered = thread.isInterrupted && at > thread.askedAt! && graph.answer(thread);
+  return [answered, !isReplayed && [say.START, nameOf(thread)]];
 }
 
 export function threadStream(link: Link, thread: Thread & Position): Listener {
@@ -99,10 +109,11 @@ export function threadStream(link: Link, thread: Thread & Position): Listener {
     // A page that subscribes to a thread without a prompt of its own is showing it.
     if (thread.floor === undefined && thread.told.size === 0) yield say.VIEW;
     thread.told.set(kind, { seq, timestamp });
+    if (method === 'input.requested' && (thread.askedAt = timestamp) < thread.runningAt!) return;
     const replayed = thread.floor === undefined && link.age() < REPLAY_MS;
     const facts =
       method === 'lifecycle'
-        ? namespace.length === 0 && lifecycle(thread, data.event, replayed ? undefined : timestamp)
+        ? namespace.length === 0 && lifecycle(thread, data.event, timestamp, replayed)
         : read(METHODS, method, data, thread);
     yield say.about({ replayed }, say.at(timestamp, facts));
   }

@@ -12,6 +12,8 @@ export interface Block {
   type: string;
   id: string;
   name: string;
+  tool_call_id: string;
+  status: string;
 }
 
 /** A LangChain message, or a chunk of one. */
@@ -104,6 +106,8 @@ export const BLOCKS: Table<Block> = {
   'text*': say.OUTPUT,
   'reasoning*': say.REASONING,
   'thinking*': say.REASONING,
+  server_tool_call: ({ id, name }) => say.running(id, name, { runBy: 'provider' }),
+  server_tool_result: ({ tool_call_id: id, status }) => say.result(id, { failed: status === 'error' }),
   ...Object.fromEntries(
     `tool* server_tool_* invalid_tool_call input_json_delta function* redacted_thinking block-delta data-delta image*
       audio video file non_standard`
@@ -119,9 +123,10 @@ export function* readChunk(thread: Thread, message: Loose<Message>, isPiece: boo
   if (!/^ai/i.test(type)) return;
   const calls = [...(message.tool_call_chunks ?? []), ...(message.tool_calls ?? [])];
   const plain = content ? 'text' : message.additional_kwargs?.reasoning_content && 'reasoning';
-  const kind = calls.length > 0 ? undefined : Array.isArray(content) ? content.at(-1)?.type : plain;
+  const block = Array.isArray(content) ? content.at(-1) : { type: plain };
+  const kind = calls.length > 0 ? undefined : block?.type;
   for (const call of calls) if (call.id && call.name) yield say.writing(call.id, call.name);
-  yield [kind ? read(BLOCKS, kind) : say.ACTIVITY, model(thread, about?.model_name)];
+  yield [kind ? read(BLOCKS, kind, block) : say.ACTIVITY, model(thread, about?.model_name)];
 
   const reason = about?.finish_reason ?? about?.stop_reason;
   if (endingOf(reason) === 'failed') thread.reason = reason;
