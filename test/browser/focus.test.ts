@@ -1,7 +1,7 @@
 // What only a headed browser under a window manager can show: window focus, the toolbar's popup, the tab strip and
 // the keyboard shortcut.
 import type { Frame, Page } from 'puppeteer-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LOOKS } from '../../lib/background/alerts/looks.ts';
 import type { Running } from '../support/browser.ts';
 import { HAS_DESKTOP, startDesktop, type Desktop } from '../support/desktop.ts';
@@ -22,11 +22,17 @@ describe.runIf(HAS_DESKTOP).each(BROWSERS)('on a desktop, in %s', (name) => {
 
   beforeAll(async () => {
     [desktop, puppet] = await Promise.all([startDesktop(), startPuppet()]);
-    // Under a driver, Firefox pretends that its window always has the focus.
-    running = await launchNotifying({ name, headless: false, prefs: { 'focusmanager.testmode': false } });
+    const prefs = {
+      // Under a driver, Firefox pretends that its window always has the focus.
+      'focusmanager.testmode': false,
+      // It also hides a tab as soon as it is left. A user's takes 300 ms, and a slow machine needs more to show that.
+      'browser.tabs.remote.unloadDelayMs': 1000,
+    };
+    running = await launchNotifying({ name, headless: false, prefs });
     home = await inside(running);
     await changeSettings(running, { notifyFailed: true });
-    mainWindow = await desktop.xdotool('getactivewindow');
+    // This fails until the window manager has given the window the focus.
+    mainWindow = await vi.waitFor(() => desktop.xdotool('getactivewindow'), { timeout: 20_000 });
   });
   afterAll(async () => {
     await running?.close();

@@ -14,7 +14,8 @@ export type Desktop = Awaited<ReturnType<typeof startDesktop>>;
 
 /** Headed browsers that are launched from now on open on this screen. */
 export async function startDesktop() {
-  const server = spawn('Xvfb', ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1280x800x24']);
+  // By default the server resets when its last client leaves, as each `xdotool` does, and drops one that is connecting.
+  const server = spawn('Xvfb', ['-displayfd', '1', '-noreset', '-nolisten', 'tcp', '-screen', '0', '1280x800x24']);
   process.env.DISPLAY = `:${Number(await once(server.stdout, 'data'))}`;
   const manager = spawn('openbox', { stdio: 'ignore' });
   const xdotool = async (...args: (string | number)[]) =>

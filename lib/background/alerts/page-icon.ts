@@ -12,6 +12,8 @@ interface IconState {
   unmarked?: string;
   /** The page's content security policy forbids our icon. */
   isRefused?: boolean;
+  /** Stops following the page's visibility. */
+  following?: AbortController;
   mark?: { change(icon: MarkedIcon): void; remove(): void };
 }
 
@@ -24,6 +26,10 @@ export function showIcon(first?: MarkedIcon): void {
   const state = (globalThis.waitlightIcon ??= {});
   const relay = globalThis.waitlight;
   state.unmarked ??= first?.unmarked;
+  // The background speaks once, and a page can still be visible then: Firefox hides a tab 300 ms after it is left.
+  state.following?.abort();
+  const { signal } = (state.following = new AbortController());
+  if (first) document.addEventListener('visibilitychange', () => showIcon(first), { signal });
   if (!first || state.isRefused || !relay?.isConnected() || !document.hidden) return state.mark?.remove();
   if (state.mark) return state.mark.change(first);
 
@@ -102,7 +108,6 @@ export function showIcon(first?: MarkedIcon): void {
   let knownIcons = siteIcons();
   state.mark = { change, remove };
   observer.observe(document.head, { subtree: true, childList: true, attributeFilter: ['href', 'rel'] });
-  document.addEventListener('visibilitychange', () => document.hidden || remove(), { signal: removed.signal });
   document.addEventListener('securitypolicyviolation', giveUp, { signal: removed.signal });
   relay.lifetime.addEventListener('abort', remove, { signal: removed.signal });
   show();
