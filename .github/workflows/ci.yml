@@ -15,7 +15,7 @@ jobs:
     container:
       image: node:20-bookworm
       options: --shm-size=2g
-    timeout-minutes: 60
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run

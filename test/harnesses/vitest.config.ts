@@ -7,6 +7,7 @@ export default defineConfig({
     // Timings are only worth checking while nothing else runs.
     fileParallelism: false,
     reporters: 'verbose',
+    env: { ALL: '1' },
     testTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 100 } },
     // The first start of a harness installs it.

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, describe } from 'vitest';
-import { findBrowser, launch, type BrowserName, type Launch, type Running } from './browser.ts';
+import { launch, type BrowserName, type Launch, type Running } from './browser.ts';
 import { inside } from './inside.ts';
 
-/** Chromium, and Firefox where it is installed. `BROWSERS=firefox` picks one. */
-export const BROWSERS = (['chromium', 'firefox'] as BrowserName[]).filter(
-  (name) => (process.env.BROWSERS?.includes(name) ?? true) && (name === 'chromium' || findBrowser(name)),
-);
+const { BROWSERS: named = process.env.ALL ? 'chromium,firefox' : 'chromium' } = process.env;
+
+/** Chromium, and with `ALL=1` Firefox too. `BROWSERS=firefox` picks one. */
+export const BROWSERS = (['chromium', 'firefox'] as BrowserName[]).filter((name) => named.includes(name));
 
 /** Declares a suite for each browser. `running` is that browser with the built extension, once the tests begin. */
 export function inEachBrowser(

@@ -2,6 +2,7 @@ import { globSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { play, replay } from '../../lib/replay/replay.ts';
 import { parseTrace, type Trace, type TraceLine } from '../../lib/replay/trace.ts';
+import { statusOf } from '../../lib/model/status.ts';
 import type { Run, Session, Span } from '../../lib/model/timeline.ts';
 import { isStreamType } from '../../lib/page/network/connection.ts';
 
@@ -17,6 +18,25 @@ export const readTrace = (name: string) => parseTrace(readFileSync(path.join(TRA
 
 /** The signals that a trace's tab sends to history. */
 export const signalsOf = (trace: Trace) => play(trace).signals;
+
+/** Each state that a trace's sessions pass through, in the form of `overlayNow`. */
+export function statesIn(trace: Trace): string[] {
+  const changes: { shown: string; type: string; at: number }[] = [];
+  play(trace, 'page', (tracker) => {
+    tracker.resume([]);
+    tracker.listen(({ signal: { type, at }, ...change }) => {
+      const { state, tool } = statusOf(change.state);
+      changes.push({ shown: words(state, tool), type, at });
+    });
+  });
+  return (
+    changes
+      // Nothing is drawn between a run that is withdrawn and the one that takes its place.
+      .filter(({ type, at }, index) => type !== 'withdraw' || at < (changes[index + 1]?.at ?? Infinity))
+      .map(({ shown }) => shown)
+      .filter((shown, index, all) => shown !== (all[index - 1] ?? 'idle'))
+  );
+}
 
 const words = (...all: unknown[]) => all.filter((word) => word !== undefined && word !== false).join(' ');
 

@@ -1,13 +1,14 @@
 // Libraries that are too heavy for the project's own packages, each with its real server and its real client.
 import { afterAll, describe, expect, test } from 'vitest';
 import { inEachBrowser } from '../../support/each-browser.ts';
+import { inTab } from '../../support/libraries/hosts.ts';
 import { approvalTest, commonTests, setScene, TOOL_MS, type Scene } from '../../support/libraries/suite.ts';
 import { aiSdk4 } from './ai-sdk-4.ts';
 import { copilotKit } from './copilotkit.ts';
 import { runStream, stopLangGraph, threadStream } from './langgraph.ts';
 
 const inPage = (scene: Scene, name: string, ...args: unknown[]) =>
-  scene.page.evaluate((name, args) => void (globalThis as any).app[name](...args), name, args);
+  scene.host.run((app, { name, args }) => void app[name](...args), { name, args });
 
 function pageToolTest(scene: Scene, answerCall?: () => Promise<void>) {
   test('a tool that the page runs between two requests is part of the run', async () => {
@@ -36,10 +37,10 @@ function reloadTest(scene: Scene, rejoin: string) {
     step.end();
     await scene.shows('tool search');
     await expect.poll(() => scene.spans('tool')).toHaveLength(1);
-    const thread = await scene.page.evaluate('app.threadId()');
-    await scene.page.reload();
+    const thread = await scene.host.page!.evaluate('app.threadId()');
+    await scene.host.page!.reload();
     await inPage(scene, rejoin, thread);
-    await scene.page.waitForNetworkIdle({ idleTime: 1200, concurrency: 3 });
+    await scene.host.page!.waitForNetworkIdle({ idleTime: 1200, concurrency: 3 });
     await scene.runTool('search');
     const last = await scene.stage.nextStep();
     last.write();
@@ -54,13 +55,13 @@ afterAll(stopLangGraph);
 
 inEachBrowser((running) => {
   describe('AI SDK 4', () => {
-    const scene = setScene(running, aiSdk4);
+    const scene = setScene(inTab(running), aiSdk4);
     commonTests(scene, 'ai-sdk-4/tools', { call: false });
     pageToolTest(scene, () => inPage(scene, 'answerCall'));
   });
 
   describe.each([copilotKit('rest'), copilotKit('single')])('$name', (library) => {
-    const scene = setScene(running, library);
+    const scene = setScene(inTab(running), library);
     commonTests(scene, library.name.endsWith('single') ? 'ag-ui/copilotkit' : undefined, { call: false });
     pageToolTest(scene);
     reloadTest(scene, 'connect');
@@ -78,13 +79,13 @@ inEachBrowser((running) => {
     { library: runStream(['values', 'messages-tuple']), trace: 'langgraph/tools' },
     { library: runStream(['messages', 'updates', 'tools']) },
   ])('$library.name', ({ library, trace }) => {
-    const scene = setScene(running, library);
+    const scene = setScene(inTab(running), library);
     commonTests(scene, trace, { failure: true });
     approvalTest(scene);
   });
 
   describe('LangGraph, thread protocol', () => {
-    const scene = setScene(running, threadStream);
+    const scene = setScene(inTab(running), threadStream);
     commonTests(scene, 'langgraph/thread-protocol', {
       model: false,
       failure: true,

@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
 import { bundle } from '../bundle.ts';
 import { serve } from '../server.ts';
-import { TRACES } from '../traces.ts';
+import { traceOf, TRACES } from '../traces.ts';
 
 /** One thing that the model does. Its reply is complete when the beats end. */
 export type Beat =
@@ -38,6 +38,13 @@ export const MODEL = 'scripted-1';
 export const TOOLS = ['search', 'weather', 'deploy'];
 export const TOKENS = { input: 120, output: 30 };
 
+const PRELUDE = `const TOOLS = ${JSON.stringify(TOOLS)};
+const runTool = async (name) => {
+  const response = await fetch('/tool?' + name);
+  if (!response.ok) throw new Error(await response.text());
+  return response.text();
+};`;
+
 export type Stage = Awaited<ReturnType<typeof startStage>>;
 
 export async function startStage(library: Library) {
@@ -57,15 +64,10 @@ export async function startStage(library: Library) {
   const folder = await library.folder?.();
   const backend = await library.start(cast);
   const recording = record(backend.origin);
+  const script = `${PRELUDE}\n${await bundle(library.page, 'app', folder)}`;
   const front = await serve({
-    '/': `<script src="/page.js"></script><script>
-      const TOOLS = ${JSON.stringify(TOOLS)};
-      const runTool = async (name) => {
-        const response = await fetch('/tool?' + name);
-        if (!response.ok) throw new Error(await response.text());
-        return response.text();
-      };</script>`,
-    '/page.js': await bundle(library.page, 'app', folder),
+    '/': '<script src="/page.js"></script>',
+    '/page.js': script,
     '/favicon.ico': '',
     '/tool': (request, response) =>
       cast.tool(request.url!.split('?')[1]!).then(
@@ -77,6 +79,7 @@ export async function startStage(library: Library) {
 
   return {
     origin: front.origin,
+    script,
     recording,
     /** Forgets what an earlier test left. */
     reset() {
@@ -114,7 +117,9 @@ function record(origin: string) {
   let [startedAt, connections] = [Date.now(), 0];
   const pick = (headers: object) =>
     Object.fromEntries(
-      Object.entries(headers).filter(([name]) => /^(anthropic-version|x-vercel|x-stainless-retry)/.test(name)),
+      Object.entries(headers).filter((header) =>
+        /^(anthropic-version|x-vercel|x-stainless-retry|user-agent ollama)/.test(header.join(' ')),
+      ),
     );
 
   return {
@@ -139,6 +144,7 @@ function record(origin: string) {
       });
     },
     restart: () => void ([lines, startedAt, connections] = [[], Date.now(), 0]),
+    trace: () => traceOf(lines, startedAt),
     /** With `RECORD=1`, writes test/traces/`name`.jsonl. */
     async save(name: string) {
       if (!process.env.RECORD) return;

@@ -1,10 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
-import type { Page } from 'puppeteer-core';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
-import type { Running } from '../browser.ts';
-import { everythingStored, storedSessions } from '../inside.ts';
-import { overlayNow, statesOf, watchOverlay, type Shown } from '../overlay.ts';
+import type { Host } from './hosts.ts';
 import { MODEL, startStage, TOKENS, type Library, type Stage } from './stage.ts';
 
 /** The least time that a test keeps a tool running. */
@@ -14,36 +11,36 @@ const POLL = { timeout: 20_000, interval: 20 };
 export type Scene = ReturnType<typeof setScene>;
 
 /** Gives each test in a suite a fresh page that runs the library, and checks after each that no content was stored. */
-export function setScene(running: Running, library: Library) {
-  let shown: Shown[];
+export function setScene(host: Host, library: Library) {
   let since: number;
   let turns = 0;
 
   const scene = {
     stage: undefined as unknown as Stage,
-    page: undefined as unknown as Page,
+    host,
     /** Starts a turn. `answer` is what the library made of it: its text, or `threw`. */
     async ask(options: object = {}, prompt = `Question ${++turns} ${MARKER}`) {
-      const turn = await scene.page.evaluateHandle(
-        (prompt, options) => {
+      const id = await host.run(
+        (app, { prompt, options }) => {
           const stop = new AbortController();
-          const answer = (globalThis as any).app.ask(prompt, { ...options, signal: stop.signal });
-          return { stop, answer: answer.catch((error: Error) => `threw ${error.message}`) };
+          const answer = app.ask(prompt, { ...options, signal: stop.signal });
+          return (
+            (app.turns ??= []).push({ stop, answer: answer.catch((error: Error) => `threw ${error.message}`) }) - 1
+          );
         },
-        prompt,
-        options,
+        { prompt, options },
       );
       return {
         prompt,
-        stop: () => turn.evaluate(({ stop }) => stop.abort()),
-        answer: () => turn.evaluate(({ answer }) => answer as Promise<string>),
+        stop: () => host.run((app, id) => app.turns[id].stop.abort(), id),
+        answer: () => host.run((app, id): Promise<string> => app.turns[id].answer, id),
       };
     },
-    shows: (state: string) => expect.poll(() => overlayNow(scene.page), POLL).toBe(state),
-    showed: (states: string[]) => expect.poll(() => statesOf(shown), POLL).toEqual(states),
+    shows: (state: string) => expect.poll(host.state, POLL).toBe(state),
+    showed: (states: string[]) => expect.poll(host.states, POLL).toEqual(states),
     /** The runs of this test, oldest first. */
     async runs() {
-      const sessions = await storedSessions(running, scene.stage.origin);
+      const sessions = await host.sessions();
       expect(sessions.filter(({ protocol }) => protocol !== library.protocol)).toEqual([]);
       return sessions
         .flatMap(({ runs }) => runs)
@@ -66,19 +63,15 @@ export function setScene(running: Running, library: Library) {
     },
   };
 
-  beforeAll(async () => {
-    scene.stage = await startStage(library);
-    scene.page = await running.browser.newPage();
-    shown = await watchOverlay(scene.page);
-  });
+  beforeAll(async () => void (scene.stage = await startStage(library)));
   beforeEach(async () => {
-    await scene.page.goto(scene.stage.origin);
-    [shown.length, since] = [0, Date.now()];
+    await host.open(scene.stage);
+    since = Date.now();
     scene.stage.reset();
   });
-  afterEach(async () => expect(await everythingStored(running)).not.toContain(MARKER));
+  afterEach(async () => expect(await host.stored()).not.toContain(MARKER));
   afterAll(async () => {
-    await scene.page?.close();
+    await host.close();
     await scene.stage?.close();
   });
   return scene;

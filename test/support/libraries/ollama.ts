@@ -1,5 +1,5 @@
 import type { Message, ToolCall } from 'ollama';
-import { MODEL, TOKENS, type Library } from '../../../support/libraries/stage.ts';
+import { MODEL, TOKENS, type Library } from './stage.ts';
 import { vendor } from './vendor.ts';
 
 const reply = (message: Partial<Message>, more = {}) => ({

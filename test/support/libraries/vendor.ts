@@ -1,8 +1,8 @@
 // No vendor's server can be run here, so these libraries' replies are written to the vendors' own types, and their SDKs must accept them.
 import { json } from 'node:stream/consumers';
-import { MARKER } from '../../../harnesses/rig/scripts.ts';
-import type { Beat, Library } from '../../../support/libraries/stage.ts';
-import { serve } from '../../../support/server.ts';
+import { MARKER } from '../../harnesses/rig/scripts.ts';
+import type { Beat, Library } from './stage.ts';
+import { serve } from '../server.ts';
 
 export type Played = Exclude<Beat, { type: 'refuse' }>;
 

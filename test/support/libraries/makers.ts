@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
-import { inEachBrowser } from '../../support/each-browser.ts';
-import { MODEL, TOKENS } from '../../support/libraries/stage.ts';
-import { approvalTest, commonTests, setScene, TOOL_MS, type Scene } from '../../support/libraries/suite.ts';
-import { agUi } from './libraries/ag-ui.ts';
-import { anthropic } from './libraries/anthropic.ts';
-import { gemini } from './libraries/gemini.ts';
-import { ollama } from './libraries/ollama.ts';
-import { openAiChat } from './libraries/openai-chat.ts';
-import { openAiResponses } from './libraries/openai-responses.ts';
+import type { Host } from './hosts.ts';
+import { MODEL, TOKENS } from './stage.ts';
+import { approvalTest, commonTests, setScene, TOOL_MS, type Scene } from './suite.ts';
+import { agUi } from './ag-ui.ts';
+import { anthropic } from './anthropic.ts';
+import { gemini } from './gemini.ts';
+import { ollama } from './ollama.ts';
+import { openAiChat } from './openai-chat.ts';
+import { openAiResponses } from './openai-responses.ts';
 
-function modelApiTests(scene: Scene) {
+export function wholeReplyTest(scene: Scene) {
   test('a tool loop that does not stream is one run', async () => {
     const turn = await scene.ask({ stream: false });
     const step = await scene.stage.nextStep();
@@ -25,6 +25,10 @@ function modelApiTests(scene: Scene) {
     expect(tools).toMatchObject([{ tool: 'search', outcome: 'ok' }]);
     expect(tools[0]!.durationMs).toBeGreaterThanOrEqual(TOOL_MS);
   });
+}
+
+function modelApiTests(scene: Scene) {
+  wholeReplyTest(scene);
 
   test('titles before, during and after a run are not runs, nor are embeddings', async () => {
     const prompt = `Plan a trip ${MARKER}`;
@@ -41,7 +45,7 @@ function modelApiTests(scene: Scene) {
     await early.answer();
     for (const stream of [true, false])
       await Promise.all([title('Name this', stream).then(({ answer }) => answer()), scene.reply()]);
-    await scene.page.evaluate((text) => (globalThis as any).app.embed(text), prompt);
+    await scene.host.run((app, text) => app.embed(text), prompt);
     step.write();
     await scene.shows('output');
     step.end();
@@ -98,15 +102,16 @@ function hostedToolTest(scene: Scene) {
   });
 }
 
-inEachBrowser((running) => {
+/** Declares the tests of each maker's library, in a host of its own. */
+export function makersTests(host: () => Host) {
   describe('AG-UI', () => {
-    const scene = setScene(running, agUi);
+    const scene = setScene(host(), agUi);
     commonTests(scene, 'ag-ui/tools', { order: ['weather', 'search'] });
     approvalTest(scene, 'ag-ui/approval');
   });
 
   describe('OpenAI Chat Completions', () => {
-    const scene = setScene(running, openAiChat);
+    const scene = setScene(host(), openAiChat);
     commonTests(scene, 'openai-chat/tools');
     modelApiTests(scene);
     retryTest(scene);
@@ -137,7 +142,7 @@ inEachBrowser((running) => {
   });
 
   describe('OpenAI Responses', () => {
-    const scene = setScene(running, openAiResponses);
+    const scene = setScene(host(), openAiResponses);
     commonTests(scene, 'openai-responses/tools');
     modelApiTests(scene);
     retryTest(scene);
@@ -157,7 +162,7 @@ inEachBrowser((running) => {
   });
 
   describe('Anthropic Messages', () => {
-    const scene = setScene(running, anthropic);
+    const scene = setScene(host(), anthropic);
     commonTests(scene, 'anthropic/tools', { failure: true });
     modelApiTests(scene);
     retryTest(scene);
@@ -165,16 +170,16 @@ inEachBrowser((running) => {
   });
 
   describe('Gemini', () => {
-    const scene = setScene(running, gemini);
+    const scene = setScene(host(), gemini);
     commonTests(scene, 'gemini/tools', { call: false, failure: true });
     modelApiTests(scene);
     retryTest(scene);
   });
 
   describe('Ollama', () => {
-    const scene = setScene(running, ollama);
+    const scene = setScene(host(), ollama);
     commonTests(scene, 'ollama/tools');
     modelApiTests(scene);
     thinkTagTest(scene);
   });
-});
+}

@@ -1,5 +1,5 @@
 import type { ResponseOutputItem, ResponseStreamEvent } from 'openai/resources/responses/responses';
-import { MODEL, TOKENS, type Library } from '../../../support/libraries/stage.ts';
+import { MODEL, TOKENS, type Library } from './stage.ts';
 import { sse, vendor } from './vendor.ts';
 
 export const openAiResponses: Library = {

@@ -1,5 +1,5 @@
 import type { Part } from '@google/genai';
-import { MODEL, TOKENS, type Library } from '../../../support/libraries/stage.ts';
+import { MODEL, TOKENS, type Library } from './stage.ts';
 import { sse, vendor } from './vendor.ts';
 
 const usageMetadata = {

@@ -1,5 +1,5 @@
 import type { RawMessageStreamEvent } from '@anthropic-ai/sdk/resources';
-import { MODEL, TOKENS, type Library } from '../../../support/libraries/stage.ts';
+import { MODEL, TOKENS, type Library } from './stage.ts';
 import { sse, vendor } from './vendor.ts';
 
 const event = (type: RawMessageStreamEvent['type'] | 'error' | 'ping', fields = {}) => sse({ type, ...fields }, type);

@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { EventEncoder } from '@ag-ui/encoder';
-import { MODEL, TOKENS, type Library } from '../../../support/libraries/stage.ts';
-import { serve } from '../../../support/server.ts';
+import { MODEL, TOKENS, type Library } from './stage.ts';
+import { serve } from '../server.ts';
 
 /** The server runs `weather`, the page runs `search`, and `deploy` needs approval. */
 export const agUi: Library = {

@@ -1,5 +1,5 @@
 import type { ChatCompletionChunk, ChatCompletionMessageFunctionToolCall } from 'openai/resources';
-import { MODEL, TOKENS, type Library } from '../../../support/libraries/stage.ts';
+import { MODEL, TOKENS, type Library } from './stage.ts';
 import { sse, vendor } from './vendor.ts';
 
 const HEAD = { id: 'chatcmpl-1', created: 1, model: MODEL };
