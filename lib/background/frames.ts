@@ -50,10 +50,12 @@ export async function dropDeadFrames(): Promise<void> {
 }
 
 async function dropDead(asked: Presence[]): Promise<void> {
-  const asking = asked.map(async (each) => [each.source, await conditionOf(each)] as const);
+  // A frame that is moved meanwhile keeps its source, and what was found under its former tab does not hold for it.
+  const keyOf = ({ tabId, source }: Presence): string => `${tabId} ${source}`;
+  const asking = asked.map(async (each) => [keyOf(each), await conditionOf(each)] as const);
   const conditions = new Map(await Promise.all(asking));
   await inTurn(async () => {
-    const frames = Map.groupBy(await readPresences(), ({ source }) => conditions.get(source));
+    const frames = Map.groupBy(await readPresences(), (each) => conditions.get(keyOf(each)));
     for (const frame of frames.get('asleep') ?? []) {
       // It may have woken since.
       if (!frame.isAsleep && (await isAsleep(frame.tabId))) await writePresence(asleep(frame));
