@@ -1,11 +1,15 @@
 import { Frame } from '../framing/frame';
 import type { Closing } from '../protocols/protocol';
+import { isPageFull } from './backlog';
 import { chunkOf, closingFor, type Connection } from './connection';
 
-/** The most bytes held for a page that is behind: over half an hour of a model's tokens. */
+/** The most bytes held for one body of a page that is behind: over half an hour of a model's tokens. */
 export const MOST_AHEAD = 32_000_000;
-/** Enough for a decoder to tell whether a stream is its own. */
-const MOST_AHEAD_UNCLAIMED = 64_000;
+/** What any body may hold. It is enough for a decoder to tell whether a stream is its own. */
+export const LEAST_AHEAD = 64_000;
+
+/** How much may be held for an agent's stream now. */
+export const mostAhead = (): number => (isPageFull() ? LEAST_AHEAD : MOST_AHEAD);
 
 /** A fetch whose response someone listens to. */
 export interface WatchedRequest {
@@ -42,7 +46,7 @@ export class Branch {
   get room(): number {
     const { connection, hasMatch } = this.request;
     if (!connection.isWanted || !hasMatch()) return 0;
-    return connection.isClaimed ? MOST_AHEAD : MOST_AHEAD_UNCLAIMED;
+    return connection.isClaimed ? mostAhead() : LEAST_AHEAD;
   }
 
   clone(): Branch {

@@ -68,7 +68,8 @@ function closeOnAbort(signal: AbortSignal, connection: Connection): void {
   abortable.set(signal, [...(earlier ?? []).filter(({ isWanted }) => isWanted), connection]);
   if (earlier) return;
   signal.addEventListener('abort', () => {
-    quietly(() => abortable.get(signal)?.forEach((each) => each.close(closingFor(signal.reason))));
+    // A page can send the event itself.
+    if (signal.aborted) quietly(() => abortable.get(signal)?.forEach((each) => each.close(closingFor(signal.reason))));
   });
 }
 
@@ -79,6 +80,8 @@ function onResponse(watched: Fetch, response: Response): void {
   const type = header('content-type')?.toLowerCase() ?? '';
   connection.head({ status, type, header });
   if (status === 204) connection.close('ended');
+  // The browser compiles a module only from its own body.
+  if (type === 'application/wasm') connection.close('unfollowed');
   if (!connection.isWanted) return;
   // What may be an agent's stream is heard from now on, however long the page takes to begin reading it.
   const mayStream =

@@ -1,144 +1,151 @@
 // A hidden page's timers may run once a minute, so a page that waits between reads falls far behind its own stream.
 // We read the body as it arrives, and the page reads the same bytes from a stream of ours, at its own pace.
-import { MOST_AHEAD, type Branch } from './branch';
+import { Backlog } from './backlog';
+import { mostAhead, type Branch } from './branch';
 import { quietly } from './wrap';
 
-/** Holding a chunk costs about this much even if it is one byte long. */
-const CHUNK_COST = 200;
-/** The most that one read of the page's is given, as in Chrome. */
-const MOST_AT_ONCE = 2 << 20;
 /** A read that takes this long has waited for the network, and not just for the page's own work: no backlog is left. */
 const CAUGHT_UP_MS = 1000;
-/** Firefox lets a page read what arrived before a network failure. Chrome discards it. */
-const READS_UP_TO_FAILURE = import.meta.env.FIREFOX;
+
+/** What one response has of the body. A clone has its own, since cancelling half of a `tee` would wait for the other. */
+export interface Copy {
+  backlog: Backlog;
+  controller?: ReadableByteStreamController;
+  isWaiting?: boolean;
+  hasRead?: boolean;
+}
+
+/** A body that the page has dropped unread must not count against the page for ever. */
+const dropped = new FinalizationRegistry<Backlog>((backlog) => backlog.clear());
 
 /**
- * Takes over a body, and gives a byte stream to stand in for it. A clone would be simpler, but it keeps the connection
+ * Takes over a body, and gives byte streams to stand in for it. A clone would be simpler, but it keeps the connection
  * open after the page has cancelled, and buffers without limit.
  */
 export class ReadAhead {
-  readonly stream: ReadableStream<Uint8Array>;
   /** No more will arrive. */
   isDone = false;
   /** Why the body did not arrive whole. */
   failure?: { reason: unknown };
+  /** It follows the page's signal, whose own event the page can forge or stop. */
+  readonly signal?: AbortSignal;
   readonly #branch: Branch;
   readonly #reader: ReadableStreamDefaultReader<Uint8Array>;
-  #controller!: ReadableByteStreamController;
-  #held: Uint8Array[] = [];
-  #cost = 0;
-  #isPageWaiting = false;
+  /** The page may have put a polyfill in the global's place. */
+  readonly #Stream: typeof ReadableStream;
+  #copies: Copy[] = [];
   #isReading = false;
   /** The buffer was full, so the browser has been holding bytes that we have not heard. */
   #isLate = false;
 
   constructor(source: ReadableStream<Uint8Array>, branch: Branch) {
+    const { signal } = branch.request;
+    if (signal) this.signal = AbortSignal.any([signal]);
     this.#branch = branch;
     this.#reader = source.getReader();
-    // The page may have put a polyfill in the global's place.
-    this.stream = new (source.constructor as typeof ReadableStream)({
+    this.#Stream = source.constructor as typeof ReadableStream;
+    this.signal?.addEventListener('abort', this.#tellAll);
+    // Chrome tells of a failure at once. Firefox first lets the page read what had arrived.
+    if (!import.meta.env.FIREFOX) this.#reader.closed.catch(this.#onFailure);
+  }
+
+  /** The first copy, or one more like `other`. */
+  copy(other?: Copy): Copy {
+    const copy = { backlog: new Backlog(other?.backlog) };
+    dropped.register(copy, copy.backlog);
+    this.#copies.push(copy);
+    void this.#read();
+    return copy;
+  }
+
+  /** A stream of an unread copy. It takes the place of any earlier one, whose cancelling then means nothing. */
+  open(copy: Copy): ReadableStream<Uint8Array> {
+    let own: ReadableByteStreamController;
+    const stream = new this.#Stream({
       type: 'bytes',
-      start: (controller) => void (this.#controller = controller),
+      start: (controller) => void (copy.controller = own = controller),
       pull: () => {
-        this.#isPageWaiting = true;
-        this.#deliver();
+        copy.isWaiting = copy.hasRead = true;
+        // Firefox never answers a read at once, so an abort that follows it comes first.
+        if (import.meta.env.FIREFOX) queueMicrotask(this.#tellAll);
+        else this.#tell(copy);
         void this.#read();
       },
-      cancel: (reason) => {
-        this.#stop();
-        quietly(() => branch.close('aborted'));
-        return this.failure ? undefined : this.#reader.cancel(reason);
-      },
+      cancel: (reason) => (copy.controller === own ? this.#cancel(copy, reason) : undefined),
     });
-    branch.request.signal?.addEventListener('abort', this.#onAbort);
-    if (!READS_UP_TO_FAILURE) this.#reader.closed.catch(this.#onFailure);
-    void this.#read();
+    this.#tell(copy);
+    return stream;
   }
 
   async #read(): Promise<void> {
     if (this.#isReading) return;
     this.#isReading = true;
     try {
-      while (!this.isDone && (this.#isPageWaiting || this.#cost < this.#branch.room)) {
+      while (!this.isDone && this.#copies.some(this.#wantsMore)) {
         const lateUntil = this.#isLate ? Date.now() + CAUGHT_UP_MS : 0;
         const { done, value } = await this.#reader.read();
         this.#isLate &&= Date.now() < lateUntil;
         if (this.isDone) break;
         this.isDone = done;
-        if (value?.length) {
-          this.#held.push(value);
-          this.#cost += costOf(value);
-        }
         quietly(() => (done ? this.#branch.close('ended', this.#isLate) : this.#branch.chunk(value, this.#isLate)));
-        this.#deliver();
-        this.#isLate ||= this.#cost >= MOST_AHEAD;
+        if (value?.length) for (const { backlog } of this.#copies) backlog.push(value);
+        this.#tellAll();
       }
+      this.#isLate ||= this.#copies.every(({ backlog }) => backlog.cost >= mostAhead());
     } catch (reason) {
       this.#onFailure(reason);
     }
     this.#isReading = false;
   }
 
-  #deliver(): void {
-    if (this.#isPageWaiting && this.#held.length > 0) {
-      this.#isPageWaiting = false;
-      // Many chunks at once, as the browser does: a page that reads once a minute must not get one token for it.
-      this.#controller.enqueue(joined(this.#take()));
-    }
-    if (this.isDone && this.#held.length === 0) this.#end();
-  }
-
-  #end(): void {
-    this.#stop();
-    if (this.failure) return this.#controller.error(this.failure.reason);
-    // It throws if the page has cancelled.
-    quietly(() => {
-      this.#controller.close();
-      this.#controller.byobRequest?.respond(0);
-    });
-  }
-
-  #take(): Uint8Array[] {
-    let [count, bytes] = [0, 0];
-    for (const chunk of this.#held) {
-      if (bytes >= MOST_AT_ONCE) break;
-      count++;
-      bytes += chunk.length;
-      this.#cost -= costOf(chunk);
-    }
-    return this.#held.splice(0, count);
-  }
-
-  #stop(): void {
-    this.isDone = true;
-    this.#held = [];
-    this.#branch.request.signal?.removeEventListener('abort', this.#onAbort);
-  }
-
-  /** An abort discards what has arrived and not been read, even if that is the whole body. */
-  readonly #onAbort = (): void => {
-    this.failure = { reason: this.#branch.request.signal!.reason };
-    this.#end();
-  };
+  readonly #wantsMore = ({ isWaiting, backlog }: Copy): boolean => isWaiting || backlog.cost < this.#branch.room;
 
   readonly #onFailure = (reason: unknown): void => {
     this.failure ??= { reason };
     this.isDone = true;
     quietly(() => this.#branch.fail(reason));
-    if (READS_UP_TO_FAILURE) this.#deliver();
-    else this.#end();
+    this.#tellAll();
   };
-}
 
-const costOf = ({ length }: Uint8Array): number => Math.max(length, CHUNK_COST);
+  readonly #tellAll = (): void => this.#copies.forEach((copy) => this.#tell(copy));
 
-/** Always a copy: a byte stream detaches what it is given, and a decoder may have kept the original. */
-function joined(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const whole = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    whole.set(chunk, at);
-    at += chunk.length;
+  /** Gives a copy's stream whatever it is due. */
+  #tell(copy: Copy): void {
+    const { backlog } = copy;
+    const controller = copy.controller!;
+    // An abort discards what has arrived and not been read, even if that is the whole body.
+    if (this.signal?.aborted) this.failure = { reason: this.signal.reason };
+    else if (import.meta.env.FIREFOX || !this.failure) {
+      if (copy.isWaiting && backlog.cost > 0) {
+        copy.isWaiting = false;
+        controller.enqueue(backlog.take(controller.byobRequest?.view!.byteLength));
+        // Firefox fails a stream in a later task than its last read.
+        if (import.meta.env.FIREFOX && this.failure) return void setTimeout(this.#tellAll);
+      }
+      // In Firefox, a stream that has never been read does not end.
+      if (!this.isDone || backlog.cost > 0 || (import.meta.env.FIREFOX && !copy.hasRead)) return;
+    }
+    if (this.failure) controller.error(this.failure.reason);
+    else {
+      // It throws if the stream is closed, or if the body ends within an element of a BYOB read.
+      quietly(() => (controller.close(), controller.byobRequest?.respond(0)));
+      // A read that was given up has left bytes in the stream, which an abort may yet discard.
+      if (controller.desiredSize! < 0) return;
+    }
+    this.#forget(copy);
   }
-  return whole;
+
+  #cancel(copy: Copy, reason: unknown): Promise<void> | undefined {
+    this.#forget(copy);
+    if (this.#copies.length > 0 || this.isDone) return undefined;
+    this.isDone = true;
+    quietly(() => this.#branch.close('aborted'));
+    return this.#reader.cancel(reason);
+  }
+
+  #forget(copy: Copy): void {
+    copy.backlog.clear();
+    this.#copies = this.#copies.filter((other) => other !== copy);
+    if (this.#copies.length === 0) this.signal?.removeEventListener('abort', this.#tellAll);
+  }
 }

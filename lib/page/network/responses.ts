@@ -1,13 +1,14 @@
 // The page keeps the browser's own Response. A body that it reads whole is only observed. A body that it streams is
 // taken over by `ReadAhead`, and the response's body methods then go to a stand-in that is built on the new stream.
 import type { Branch } from './branch';
-import { ReadAhead } from './read-ahead';
+import { ReadAhead, type Copy } from './read-ahead';
 import { expectStrayEvent, hideStrayEvents } from './stray-events';
 import { aroundCall, observed, quietly } from './wrap';
 
 interface StandIn {
   response: Response;
   source: ReadAhead;
+  copy: Copy;
 }
 
 /** Watched responses whose bodies have not been touched. */
@@ -18,7 +19,9 @@ const standIns = new WeakMap<Response, StandIn>();
 const originals = new WeakMap<Response, Response>();
 
 const NO_BODY = [204, 205, 304];
-const WHOLE_READS = ['json', 'text', 'arrayBuffer', 'bytes'];
+/** The reads whose results we can hear. */
+const OBSERVED_READS = ['json', 'text', 'arrayBuffer', 'bytes'];
+const WHOLE_READS = [...OBSERVED_READS, 'blob', 'formData'];
 const { Response } = globalThis;
 
 export function watchResponse(response: Response, branch: Branch, isStreamed: boolean): void {
@@ -43,12 +46,29 @@ function takeOver(response: Response): void {
     // A server may send a status that the constructor refuses. Find that out while the body is still the page's.
     const fields = new Response(null, { status, statusText, headers });
     const source = new ReadAhead(body, branch);
-    if (import.meta.env.FIREFOX) sources.set(source.stream, source);
-    standIns.set(response, { response: new Response(source.stream, fields), source });
+    standIns.set(response, standInFor(source, source.copy(), fields));
   } catch {
     branch.close('unfollowed');
   }
 }
+
+function standInFor(source: ReadAhead, copy: Copy, fields: Response): StandIn {
+  const stream = source.open(copy);
+  if (import.meta.env.FIREFOX) sources.set(stream, source);
+  return { response: new Response(stream, fields), source, copy };
+}
+
+/** Moves a body to a new stream, and leaves the old one closed, locked and used, as the browser does with its own. */
+function moved({ response, source, copy }: StandIn): StandIn {
+  const next = standInFor(source, copy, response);
+  response
+    .body!.getReader()
+    .cancel()
+    .catch(() => {});
+  return next;
+}
+
+const isUsable = ({ bodyUsed, body }: Response): boolean => !bodyUsed && !body!.locked;
 
 /** The response that has this one's body. */
 const holderOf = (response: Response): Response => standIns.get(response)?.response ?? response;
@@ -65,13 +85,11 @@ export function tapResponses(): void {
     aroundCall(prototype, name, (call, self) => call(originals.get(self) ?? self));
 
   aroundCall<Response, Response>(prototype, 'clone', (call, self) => {
+    const standIn = standIns.get(self);
+    if (standIn && isUsable(standIn.response)) return cloneStandIn(self, standIn);
     const clone = call(holderOf(self));
-    const [branch, standIn] = [unread.get(self), standIns.get(self)];
+    const branch = unread.get(self);
     if (branch) unread.set(clone, branch.clone());
-    if (standIn) {
-      originals.set(clone, originals.get(self) ?? self);
-      standIns.set(clone, { ...standIn, response: clone });
-    }
     return clone;
   });
 
@@ -82,29 +100,38 @@ export function tapResponses(): void {
   aroundCall(Cache.prototype, 'put', (call, self, args) => {
     const response = args[1] as Response;
     quietly(() => takeBranch(response)?.close('unfollowed'));
-    beforeWholeRead(response);
+    if (import.meta.env.FIREFOX) beforeWholeRead(response);
     return call(self, standIns.has(response) ? args.with(1, holderOf(response)) : args);
   });
 }
 
-/** Call it before the browser reads a body whole. The page may have built a response of its own on our stream. */
-function beforeWholeRead(response: Response): void {
-  if (!import.meta.env.FIREFOX) return;
-  quietly(() => {
+function cloneStandIn(response: Response, standIn: StandIn): Response {
+  const { source, copy } = standIn;
+  const clone = standInFor(source, source.copy(copy), standIn.response);
+  // Chrome gives the original a new stream too, and so does Firefox once it is aborted.
+  if (!import.meta.env.FIREFOX || source.signal?.aborted) standIns.set(response, moved(standIn));
+  originals.set(clone.response, originals.get(response) ?? response);
+  standIns.set(clone.response, clone);
+  return clone.response;
+}
+
+/** In Firefox, call it before the browser reads a body whole. The page may have built a response on our stream. */
+function beforeWholeRead(response: Response): ReadAhead | undefined {
+  return quietly(() => {
     const holder = standIns.get(response)?.response ?? (response.type === 'default' ? response : undefined);
-    if (!holder || holder.bodyUsed || holder.body!.locked) return;
-    const source = standIns.get(response)?.source ?? sources.get(holder.body!);
+    const source = holder && isUsable(holder) ? sources.get(holder.body!) : undefined;
     if (source) expectStrayEvent(source);
+    return source;
   });
 }
 
 function tapRead(name: string): void {
-  const isWhole = WHOLE_READS.includes(name);
   aroundCall(Response.prototype, name, (call, self) => {
-    if (!isWhole) takeOver(self);
-    beforeWholeRead(self);
+    if (!OBSERVED_READS.includes(name)) takeOver(self);
+    const source = import.meta.env.FIREFOX && WHOLE_READS.includes(name) && beforeWholeRead(self);
     const standIn = standIns.get(self);
-    if (standIn) return readStandIn(standIn, call);
+    if (standIn) return WHOLE_READS.includes(name) ? readWhole(standIn, call) : call(standIn.response);
+    if (source) return withTrueReason(call(), source);
     const branch = takeBranch(self);
     if (!branch) return call();
     return observed(
@@ -119,13 +146,19 @@ function tapRead(name: string): void {
   });
 }
 
-function readStandIn({ response, source }: StandIn, read: (response: Response) => unknown): unknown {
-  const isUsable = !response.bodyUsed && !response.body!.locked;
-  const result = read(response) as Partial<Promise<unknown>>;
-  if (!isUsable || !result.catch) return result;
-  // Chrome reports any error of a script's stream as a network failure (a TypeError), and Firefox as an abort.
-  return result.catch((reported: unknown) => {
-    const { reason } = source.failure ?? { reason: reported };
-    throw reason instanceof TypeError === reported instanceof TypeError ? reported : reason;
+/** Browsers read a script's stream differently from their own, so this does as each would with its own. */
+function readWhole(standIn: StandIn, read: (response: Response) => unknown): unknown {
+  const { response, source } = standIn;
+  const { signal } = source;
+  if (signal?.aborted && (import.meta.env.FIREFOX || isUsable(response))) return Promise.reject(signal.reason);
+  if (!isUsable(response)) return read(response);
+  return withTrueReason(read(moved(standIn).response), source);
+}
+
+/** Chrome reports any error of a script's stream as a network failure, and Firefox as an abort. */
+function withTrueReason(reading: unknown, source: ReadAhead): Promise<unknown> {
+  return (reading as Promise<unknown>).catch((reported: unknown) => {
+    const isMisreported = source.failure && !!source.signal?.aborted !== import.meta.env.FIREFOX;
+    throw isMisreported ? source.failure!.reason : reported;
   });
 }
