@@ -1,4 +1,4 @@
-import { ask, closing, drain, each, FLOOD_PIECES, pause, PROMPT, settled, textOf } from './probe-kit.ts';
+import { ask, closing, drain, each, pause, PROMPT, settled, textOf } from './probe-kit.ts';
 
 async function readAll(read: () => Promise<ReadableStreamReadResult<any>>) {
   const chunks = [];
@@ -132,7 +132,7 @@ export const BODY_PROBES: Record<string, () => unknown> = {
   },
   async 'a long stream that is read slowly'() {
     const reader = (await ask('/long')).body!.getReader();
-    const text = await readAll(() => pause(20).then(() => reader.read()));
+    const text = await readAll(() => pause(5).then(() => reader.read()));
     return [
       text.length,
       [...new Uint8Array(await crypto.subtle.digest('SHA-1', new TextEncoder().encode(text)))].join(),
@@ -144,6 +144,10 @@ export const BODY_PROBES: Record<string, () => unknown> = {
     return [echoed, request.bodyUsed, await settled(() => fetch(request))];
   },
   'streaming compilation': async () => String(await WebAssembly.compileStreaming(fetch('/wasm'))),
+  async 'compiling a module whose body was looked at'() {
+    const response = await ask('/wasm');
+    return [response.body!.locked, String(await WebAssembly.compileStreaming(response))];
+  },
   'cancelling a body': () => closing(({ body }) => body!.cancel()),
   'cancelling a reader': () =>
     closing(async ({ body }) => {
@@ -203,6 +207,11 @@ export const BODY_PROBES: Record<string, () => unknown> = {
       async (response, _, id) =>
         (await Promise.all([response.text().catch(({ name }) => name), fetch(`/break?${id}`)]))[0],
     ),
+  "a connection that breaks during a rebuilt response's whole read": () =>
+    closing(
+      async ({ body }, _, id) =>
+        (await Promise.all([new Response(body).text().catch(({ name }) => name), fetch(`/break?${id}`)]))[0],
+    ),
   "a reader's closing": () =>
     closing(async ({ body }, control) => {
       const reader = body!.getReader();
@@ -230,17 +239,6 @@ export const BODY_PROBES: Record<string, () => unknown> = {
           )
         )[0],
     ),
-  async 'back-pressure'() {
-    const id = crypto.randomUUID();
-    const reader = (await ask(`/flood?${id}`)).body!.pipeThrough(passOn()).getReader();
-    await reader.read();
-    const written = async () => Number(await (await fetch(`/written?${id}`)).text());
-    let [before, now] = [-1, await written()];
-    while (now > before) [before, now] = [now, await pause(500).then(written)];
-    await reader.cancel();
-    // Firefox buffers a response without limit. Chrome and its socket hold about a third of the flood.
-    return navigator.userAgent.includes('Firefox') || (now < FLOOD_PIECES ? 'held back' : 'read on');
-  },
   'requests that are refused': () =>
     each(
       () => ask('/refuse'),

@@ -1,6 +1,7 @@
 // The same page code, in one browser with the extension and one without.
 import type { Page } from 'puppeteer-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { CHUNK_COST } from '../../../lib/page/network/backlog.ts';
 import { until } from '../../harnesses/rig/until.ts';
 import { built, launch, welcomeTab, type Running } from '../../support/browser.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
@@ -10,8 +11,10 @@ import { callsOf } from '../../support/spans.ts';
 import { BODY_PROBES, READS } from './body-probes.ts';
 import { OBJECT_PROBES } from './object-probes.ts';
 import { PROMPT } from './probe-kit.ts';
+import { differences, drawSequences } from './sequences.ts';
 import { startServer } from './server.ts';
 
+const { SEED = 1, SEQUENCES = 200 } = process.env;
 const PROBES = Object.keys({ ...BODY_PROBES, ...OBJECT_PROBES });
 const ENDINGS = {
   'a time limit': 'failed',
@@ -52,6 +55,19 @@ inEachBrowser((installed) => {
     });
     afterAll(() => both.close());
 
+    test('the tap reads ahead by 32 MB for a stream and 64 MB for a page, and then by 64 kB', async () => {
+      let held = 0;
+      for (const sizes of (await both.ours.evaluate('flood(3)')) as number[][]) {
+        const bound = Math.max(64_000, Math.min(32_000_000, 64_000_000 - held));
+        const cost = sizes.reduce((sum, size) => sum + size + CHUNK_COST, 0);
+        // The browser chooses a chunk's size, so the last one crosses the bound.
+        expect(cost - sizes.at(-1)! - CHUNK_COST).toBeLessThan(bound);
+        expect(cost).toBeGreaterThanOrEqual(bound);
+        held += cost;
+      }
+      await until('their runs', async () => (await runs()).filter(({ outcome }) => outcome !== 'running').length === 4);
+    });
+
     test.for(Object.keys(READS))('a run is recorded once when the page reads it by %s', async (way) => {
       const before = (await runs()).length;
       expect(await expectSame(both.pages, `probe("read by ${way}")`)).not.toMatch(/threw|rejected/);
@@ -74,6 +90,21 @@ inEachBrowser((installed) => {
         await expectSame(both.pages, `probe(${JSON.stringify(name)})`);
       },
     );
+
+    test(`${SEQUENCES} sequences of operations from seed ${SEED} give the same results`, async () => {
+      const found = await differences(both.pages, await drawSequences(installed.name, Number(SEED), Number(SEQUENCES)));
+      for (const { sequence, ours, theirs } of found) expect.soft(ours, JSON.stringify(sequence)).toEqual(theirs);
+      // Firefox sends `rejectionhandled` for most rejections, so those follow the tries that raced. Probes compare them.
+      await expectSame(both.pages, 'heard.splice(0).filter((event) => !event.startsWith("rejectionhandled"))');
+    });
+
+    // Against the standard, Firefox reads the network from under its own stream, which then stays unused.
+    const fails = installed.name === 'firefox';
+    test("reading a response that is built on another's body uses that body", { fails }, async () => {
+      const code = `fetch('/whole', ${JSON.stringify(PROMPT)})
+        .then((response) => new Response(response.body).text().then(() => response.bodyUsed))`;
+      await expectSame(both.pages, code);
+    });
 
     test('a later run is still recorded', async () => {
       const from = Date.now();

@@ -2,9 +2,6 @@ export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve
 
 export const PROMPT = { method: 'POST', body: '{"id":"chat","messages":[{"role":"user"}],"trigger":"submit-message"}' };
 
-/** How many pieces of 65 kB the server sends on `/flood`, unless the page holds it back. */
-export const FLOOD_PIECES = 3000;
-
 /** A request that Waitlight follows as an agent's run. */
 export const ask = (path = '/whole', init: RequestInit = {}) => fetch(path, { ...PROMPT, ...init });
 

@@ -1,17 +1,19 @@
-import type { ServerResponse } from 'node:http';
-import { text } from 'node:stream/consumers';
+import type { RequestListener, ServerResponse } from 'node:http';
+import { json, text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createElement } from 'react';
 import { renderToString } from 'react-dom/server';
 import { WebSocketServer } from 'ws';
 import { bundle } from '../../support/bundle.ts';
 import { serve } from '../../support/server.ts';
-import { FLOOD_PIECES } from './probe-kit.ts';
+import { UNIT, type Sequence } from './operations.ts';
 import { App } from './react-app.ts';
 
 const event = (chunk: object) => `data: ${JSON.stringify(chunk)}\n\n`;
 const BEGINNING = event({ type: 'start' }) + event({ type: 'tool-input-available', toolCallId: 'a', toolName: 'bash' });
 const ENDING = event({ type: 'tool-output-available', toolCallId: 'a', output: '推理🙂' }) + event({ type: 'finish' });
+/** 39 MB, which is more than the tap may hold for one stream. */
+const FLOOD = Buffer.from(BEGINNING + event({ type: 'text-delta', delta: 'x'.repeat(65_000) }).repeat(600));
 const STREAM = { 'content-type': 'text/event-stream', 'x-content-type-options': 'nosniff' };
 /** Firefox asks for a favicon when it likes, and reports a refusal to the page. No other image is allowed. */
 const strictPolicy = (host?: string) =>
@@ -20,18 +22,63 @@ const strictPolicy = (host?: string) =>
 const PAGE =
   '<!doctype html><title>Probes</title><button aria-haspopup="listbox">gpt-5</button><script src="/probes.js"></script>';
 
+/** A body's first piece, its later ones and its last. */
+const PIECES: Record<Sequence['kind'], [string, (count: number) => string, string]> = {
+  agent: [BEGINNING, (count) => event({ type: 'text-delta', delta: `${count}` }), event({ type: 'finish' })],
+  events: [event({ price: 0 }), (price) => event({ price }), event({ price: null })],
+  json: ['[0', (count) => `,${count}`, ']'],
+};
+
+/** Responses that do nothing but what the page's next list of moves says. */
+function puppets(): Record<string, RequestListener> {
+  const all = new Map<string, (move: unknown) => object>();
+  return {
+    '/puppet'({ url }, response) {
+      const query = new URLSearchParams(url!.split('?')[1]);
+      const kind = query.get('kind') as Sequence['kind'];
+      const [first, later, last] = PIECES[kind];
+      let [count, tail, isOver] = [0, '', false];
+      function write(piece: string) {
+        const padded = piece.padStart(Math.ceil(piece.length / UNIT) * UNIT, '\n');
+        tail = padded.slice(-UNIT);
+        response.write(padded);
+        // Node would hold it until the next tick, which is after the page has been told of it.
+        response.uncork();
+      }
+      const type = kind === 'json' && { 'content-type': 'application/json' };
+      response.writeHead(200, { ...STREAM, ...type, 'access-control-allow-origin': '*' });
+      write(first);
+      all.set(query.get('id')!, (move) => {
+        const isClosed = !isOver && response.destroyed;
+        if (isOver || isClosed) return { tail, isClosed };
+        if (move === 'send') write(later(++count));
+        if (move === 'end') {
+          write(last);
+          response.end();
+        }
+        if (move === 'break') response.destroy();
+        isOver = move === 'end' || move === 'break';
+        return { tail, isClosed };
+      });
+    },
+    async '/moves'(request, response) {
+      const moves = (await json(request)) as [id: string, move: unknown][];
+      response.end(JSON.stringify(moves.map(([id, move]) => all.get(id)!(move))));
+    },
+  };
+}
+
 /** An agent's server, with every way that a response can go, and a way for a page to ask what the server saw. */
 export async function startServer() {
-  const streams = new Map<string, { response: ServerResponse; closed: Promise<unknown>; written: number }>();
+  const streams = new Map<string, { response: ServerResponse; closed: Promise<unknown> }>();
   const named = (url = '') => streams.get(url.split('?')[1]!)!;
   function hold(url: string, response: ServerResponse) {
-    const stream = { response, closed: new Promise((resolve) => response.on('close', resolve)), written: 0 };
-    streams.set(url.split('?')[1]!, stream);
+    streams.set(url.split('?')[1]!, { response, closed: new Promise((resolve) => response.on('close', resolve)) });
     response.writeHead(200, STREAM).write(BEGINNING);
-    return stream;
   }
 
   const served = await serve({
+    ...puppets(),
     '/': PAGE,
     '/elsewhere': '<p>Elsewhere',
     '/strict': ({ headers }, response) =>
@@ -61,16 +108,8 @@ export async function startServer() {
     },
     '/odd-status': (_, response) => response.writeHead(999, STREAM).end(BEGINNING),
     '/worker.js': 'onmessage = async ({ data }) => postMessage(await new Response(data).text());',
-    '/held': ({ url }, response) => void hold(url!, response),
-    '/flood'({ url }, response) {
-      const stream = hold(url!, response);
-      const piece = event({ type: 'text-delta', delta: 'x'.repeat(65_000) });
-      const pump = () => {
-        while (stream.written++ < FLOOD_PIECES && response.write(piece));
-      };
-      response.on('drain', pump);
-      pump();
-    },
+    '/held': ({ url }, response) => hold(url!, response),
+    '/flood': (_, response) => response.writeHead(200, STREAM).end(FLOOD),
     async '/closed'({ url }, response) {
       const stream = named(url);
       // Firefox notices that a body was cancelled only when more of it arrives.
@@ -79,7 +118,6 @@ export async function startServer() {
       clearInterval(nudging);
       response.end('closed');
     },
-    '/written': ({ url }, response) => response.end(String(named(url).written)),
     '/break': ({ url }, response) => (named(url).response.destroy(), response.end()),
     '/refuse': (request) => request.destroy(),
     '/redirect': (_, response) => response.writeHead(307, { location: '/whole' }).end(),
