@@ -101,7 +101,10 @@ export function tapResponses(): void {
     const response = args[1] as Response;
     quietly(() => takeBranch(response)?.close('unfollowed'));
     if (import.meta.env.FIREFOX) beforeWholeRead(response);
-    return call(self, standIns.has(response) ? args.with(1, holderOf(response)) : args);
+    const standIn = standIns.get(response);
+    if (!standIn) return call();
+    const putting = call(self, args.with(1, standIn.response));
+    return import.meta.env.FIREFOX ? putting : withTrueReason(putting, standIn.source);
   });
 }
 

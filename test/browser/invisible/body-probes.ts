@@ -239,6 +239,14 @@ export const BODY_PROBES: Record<string, () => unknown> = {
           )
         )[0],
     ),
+  "a body that is read through another's response": () =>
+    ask().then(async (response) => [await new Response(response.body).text(), response.bodyUsed]),
+  'aborting while a body is cached': () =>
+    closing(async (response, control) => {
+      const putting = (await caches.open('probes')).put('/kept', response);
+      setTimeout(() => control.abort(), 50);
+      return putting.catch(({ name }) => name);
+    }),
   'requests that are refused': () =>
     each(
       () => ask('/refuse'),

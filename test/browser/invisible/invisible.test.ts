@@ -21,6 +21,8 @@ const ENDINGS = {
   'cancelling after a text decoder': 'stopped',
   'caching JSON unread': 'unknown',
 };
+/** Against the standard, Firefox reads these from under its own stream, which stays unused, and ends well at an abort. */
+const DIFFERENT_IN_FIREFOX = ["a body that is read through another's response", 'aborting while a body is cached'];
 const beginRun = (page: Page) =>
   page.evaluate(
     `void fetch('/held?run', ${JSON.stringify(PROMPT)}).then(({ body }) => Array.fromAsync(body)).catch(() => {})`,
@@ -84,26 +86,18 @@ inEachBrowser((installed) => {
         .toMatchObject([{ outcome }]);
     });
 
-    test.for(PROBES.filter((name) => !name.startsWith('read by') && !(name in ENDINGS)))(
-      'the page sees no difference in %s',
-      async (name) => {
+    for (const name of PROBES.filter((each) => !each.startsWith('read by') && !(each in ENDINGS))) {
+      const fails = installed.name === 'firefox' && DIFFERENT_IN_FIREFOX.includes(name);
+      test(`the page sees no difference in ${name}`, { fails }, async () => {
         await expectSame(both.pages, `probe(${JSON.stringify(name)})`);
-      },
-    );
+      });
+    }
 
     test(`${SEQUENCES} sequences of operations from seed ${SEED} give the same results`, async () => {
       const found = await differences(both.pages, await drawSequences(installed.name, Number(SEED), Number(SEQUENCES)));
       for (const { sequence, ours, theirs } of found) expect.soft(ours, JSON.stringify(sequence)).toEqual(theirs);
       // Firefox sends `rejectionhandled` for most rejections, so those follow the tries that raced. Probes compare them.
       await expectSame(both.pages, 'heard.splice(0).filter((event) => !event.startsWith("rejectionhandled"))');
-    });
-
-    // Against the standard, Firefox reads the network from under its own stream, which then stays unused.
-    const fails = installed.name === 'firefox';
-    test("reading a response that is built on another's body uses that body", { fails }, async () => {
-      const code = `fetch('/whole', ${JSON.stringify(PROMPT)})
-        .then((response) => new Response(response.body).text().then(() => response.bodyUsed))`;
-      await expectSame(both.pages, code);
     });
 
     test('a later run is still recorded', async () => {

@@ -67,6 +67,9 @@ export const OPERATIONS = {
   text: ({ responses }, back) => pick(responses, back).text(),
   json: ({ responses }, back) => pick(responses, back).json(),
   bytes: ({ responses }, back) => pick(responses, back).bytes().then(text),
+  formData: ({ responses }, back) => pick(responses, back).formData(),
+  // Firefox has no `textStream`.
+  textStream: ({ responses }, back) => (pick(responses, back) as any).textStream?.().cancel(),
   blob: async ({ responses }, back) => (await pick(responses, back).blob()).text(),
 } satisfies Record<string, (held: Held, back: number) => unknown>;
 
