@@ -122,6 +122,8 @@ type Contact =
   | { type: 'lost'; left?: boolean }
   /** Contact is back. Unless the wire says that the run `goesOn`, only an open ask is known to stand. */
   | { type: 'back'; goesOn?: boolean }
+  /** Recording was paused from here to the next step, and this `call` ended meanwhile. Only history says this. */
+  | { type: 'gap'; call?: string }
   /** What is open now in a run that began `ageMs` ago, for a listener that missed some of it. */
   | {
       type: 'state';

@@ -8,7 +8,7 @@ import { board } from './rows/board.ts';
 import { HARNESS_ROWS } from './rows/harness.ts';
 import { paint } from './rows/paint.ts';
 import { popup } from './rows/popup.ts';
-import { signals } from './rows/signals.ts';
+import { background, signals } from './rows/signals.ts';
 import { size } from './rows/size.ts';
 import { stream } from './rows/stream.ts';
 import { traffic } from './rows/traffic.ts';
@@ -25,6 +25,7 @@ const ROWS: Record<string, Row> = {
   popup,
   board,
   signals,
+  background,
   importing,
   backup,
 };

@@ -120,14 +120,16 @@ describe('as time passes', () => {
     expect(await spansIn()).toContain('first 100+100');
   });
 
-  test('steps that were made during a pause stay out', async () => {
-    await tab('before')(0, [START]);
-    for (const ms of [50, 250]) {
+  test("steps that were made during a pause stay out, and their time is nobody's", async () => {
+    const before = tab('before');
+    for (const fact of past.slice(0, 2)) await before(fact[0], [fact]);
+    for (const ms of [150, 500]) {
       vi.setSystemTime(T0 + ms);
-      await fencePause(ms === 50);
+      await fencePause(ms === 150);
     }
-    await tab('reloaded')(2000, [...past.slice(0, 4), returns(400, 'short')]);
-    expect((await spansIn()).filter((span) => !span.startsWith('waiting'))).toEqual(['short 300+100']);
+    const later = [returns(400, 'short'), returns(600, 'long'), calls(700, 'last'), returns(800, 'last')];
+    await tab('reloaded')(2000, [...past, ...later, [800, { type: 'end', ending: 'completed' }]]);
+    expect(await spansIn()).toEqual(['waiting 0+100', 'first 100+50', 'long 600+0', 'waiting 600+100', 'last 700+100']);
   });
 
   test('a run that was exported unfinished takes its later steps where it is imported', async () => {

@@ -58,6 +58,8 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
       if (!signal.goesOn && (run.wait || run.asks.length === 0)) return void (run.wait ??= { forMs: 0 });
       run.wait = undefined;
       return hear();
+    case 'gap':
+      return steps.skip(signal.call);
     case 'lost':
       return lose(run, signal.source, now, signal.left);
     case 'stop':

@@ -54,6 +54,13 @@ export class Steps {
     this.#waitIfIdle();
   }
 
+  /** The time until the next step is nobody's. */
+  skip(ended: string | undefined): void {
+    const call = this.#find(ended);
+    if (call) this.#closeCall(call, { outcome: 'unknown' }, { at: this.now.at });
+    this.#enter();
+  }
+
   /** What is no longer open ended unseen, while contact was lost. What is new began unseen. */
   restate({ phase, calls, asks }: Of<'state'>): void {
     const { run } = this;

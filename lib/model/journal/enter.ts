@@ -2,7 +2,7 @@
 import { isOver } from '../fold/endings';
 import { belongsTo } from '../fold/identity';
 import { isStep, timeOf, type Stamped } from '../signal';
-import { isFenced, type Fence } from './fences';
+import { fenceOf, type Fence } from './fences';
 import { BEGINNINGS, Journal } from './journal';
 
 /** What history has of a session beside its journals. */
@@ -27,7 +27,10 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
     journal = named ?? continued(journals, signal);
   }
   if (type === 'withdraw') journal?.drop();
-  if (type === 'withdraw' || (fences.length > 0 && isFenced(signal, fences, journal?.built.run))) return false;
+  if (type === 'withdraw') return false;
+  const fence = fences.length > 0 && fenceOf(signal, fences, journal?.built.run);
+  if (fence && journal && isStep(signal)) markGap(journal, signal, fence);
+  if (fence) return false;
 
   // A tab goes on with a run whose beginning was deleted, or fell in a pause.
   const isRest = !journal && !BEGINNINGS.includes(type);
@@ -38,6 +41,15 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
   if (!named && !isSettled) journal.id ??= id;
   journal.add(signal);
   return isRest;
+}
+
+/** Steps that are kept out leave a gap in their run, or their time would pass for that of the step before. */
+function markGap(journal: Journal, step: Stamped, { from: at }: Fence): void {
+  const { startedAt, calls } = journal.built.state;
+  if (at <= startedAt || step.reportedAt === undefined) return;
+  const call = calls.find(({ id }) => step.type === 'result' && id === step.call)?.id;
+  const { protocol, session, source, seq } = step;
+  journal.add({ type: 'gap', call, protocol, session, source, seq, at, key: `gap ${at} ${call}` });
 }
 
 /** The harness's time at which a tab joined a run whose id it does not know. */

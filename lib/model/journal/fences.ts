@@ -11,13 +11,13 @@ export interface Fence {
 /** How far back history with no times may reach, in a run whose beginning is not known. */
 const UNTIMED_MS = 24 * 3600_000;
 
-/** `run` is what history has of the signal's run. */
-export function isFenced(signal: Stamped, fences: Fence[], run?: RunSummary, now = Date.now()): boolean {
+/** The fence that keeps a signal out. `run` is what history has of the signal's run. */
+export function fenceOf(signal: Stamped, fences: Fence[], run?: RunSummary, now = Date.now()): Fence | undefined {
   const to = timeOf(signal);
   const isUntimed = signal.replayed && signal.reportedAt === undefined;
   // What is only about contact tells nothing of that time.
-  if (isUntimed && run && ['lost', 'activity', 'info'].includes(signal.type)) return false;
+  if (isUntimed && run && ['lost', 'activity', 'info'].includes(signal.type)) return undefined;
   const from = !isUntimed ? to : run && !run.joined ? run.startedAt : to - UNTIMED_MS;
   // A fence that ends in the future is a pause that is just over, or was left before the clock was set back.
-  return fences.some((fence) => fence.from <= to && from <= fence.to && (signal.replayed || fence.to <= now));
+  return fences.find((fence) => fence.from <= to && from <= fence.to && (signal.replayed || fence.to <= now));
 }

@@ -5,7 +5,7 @@ import { database, type FenceRecord, type Writing } from './database';
 /** Fences of every site have this scope. */
 const EVERYWHERE = -1;
 
-/** One of 65,536 groups of sites and sessions. That is too coarse to tell which of them was deleted. */
+/** One of 65,521 groups of sites and sessions. That is too coarse to tell which of them was deleted. */
 function scopeOf(name: string): number {
   let hash = 0;
   for (const character of name) hash = (Math.imul(hash, 31) + character.codePointAt(0)!) % 65_521;

@@ -21,16 +21,41 @@ export async function cpuMeter(page: Page): Promise<CpuMeter> {
   };
 }
 
+const proc = (path: string) => readFileSync(`/proc/${path}`, 'utf8');
+const descendants = (pid: string): string[] =>
+  readdirSync(`/proc/${pid}/task`)
+    .flatMap((thread) => proc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
+    .flatMap((child) => [child, ...descendants(child)]);
+
+/** Reads from Linux what all threads have used in Chromium's own process, which has IndexedDB, and in the extension's. */
+export function backgroundCpuMeter({ browser }: Running): CpuMeter {
+  const own = `${browser.process()!.pid}`;
+  const pids = [
+    own,
+    ...descendants(own).filter((pid) => /--extension-process|storage\.mojom/.test(proc(`${pid}/cmdline`))),
+  ];
+  assert(pids.length > 1, "The extension's process was not found");
+  const read = () =>
+    new Map(
+      pids.flatMap((pid) =>
+        readdirSync(`/proc/${pid}/task`).map((thread) => [
+          thread,
+          parseInt(proc(`${pid}/task/${thread}/schedstat`)) / 1e6,
+        ]),
+      ),
+    );
+  return async (action) => {
+    const before = read();
+    await action();
+    return [...read()].reduce((sum, [thread, ms]) => sum + ms - (before.get(thread) ?? 0), 0);
+  };
+}
+
 /**
  * Firefox tells a driver no times, so this reads from Linux what the main threads of its web pages' processes have used.
  * That includes the driver's commands.
  */
 export function firefoxCpuMeter({ browser }: Running): CpuMeter {
-  const proc = (path: string) => readFileSync(`/proc/${path}`, 'utf8');
-  const descendants = (pid: string): string[] =>
-    readdirSync(`/proc/${pid}/task`)
-      .flatMap((thread) => proc(`${pid}/task/${thread}/children`).match(/\d+/g) ?? [])
-      .flatMap((child) => [child, ...descendants(child)]);
   return async (action) => {
     const pages = descendants(`${browser.process()!.pid}`).filter((pid) =>
       /^(Isolated )?Web Co/.test(proc(`${pid}/comm`)),

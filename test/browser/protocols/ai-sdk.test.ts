@@ -26,6 +26,8 @@ const calling = (...names: string[]): Step[] => [
 const SCENES: Scenes = {
   tool: [{ silence: 150, reasoning: say(150), text: say(150), calls: [['bash', { gate: 'bash' }]] }, ANSWER],
   repeated: calling('bash#1', 'bash#2', 'bash#3', 'bash#4'),
+  loop: [1, 2, 3, 4].map((step): Step => calling(`bash#${step}`)[0]!).concat(ANSWER),
+  long: [ANSWER, ...calling('bash')],
   failure: calling('broken'),
   approval: calling('run_command'),
   question: calling('askForConfirmation'),
@@ -50,7 +52,7 @@ beforeAll(async () => {
 });
 
 /** The SDK's own agent loop behind both of its transports. Each tool runs until the test opens its gate. */
-async function startAgent(hold: Hold) {
+async function startAgent(hold: Hold, options = {}) {
   const gates = new Map<string, PromiseWithResolvers<void>>();
   const gate = (name: string) => gates.get(name) ?? gates.set(name, Promise.withResolvers()).get(name)!;
   const inputSchema = z.looseObject({ gate: z.string() });
@@ -70,7 +72,7 @@ async function startAgent(hold: Hold) {
     askForConfirmation: tool({ inputSchema, outputSchema: z.string() }),
     getLocation: tool({ inputSchema, outputSchema: z.string() }),
   };
-  const agent = createAgent(SCENES, tools, hold);
+  const agent = createAgent(SCENES, tools, hold, options);
 
   let retained: ReadableStream<UIMessageChunk>;
   const served = await serve({
@@ -99,8 +101,11 @@ async function startAgent(hold: Hold) {
 }
 
 inEachBrowser((running) => {
-  async function play(scene: string, path = '/') {
-    const agent = await startAgent((state) => until(state, async () => (await overlayNow(site.page)) === state));
+  async function play(scene: string, path = '/', options = {}) {
+    const agent = await startAgent(
+      (state) => until(state, async () => (await overlayNow(site.page)) === state),
+      options,
+    );
     const site = await visit(running, agent, path);
     await site.page.evaluate(`void chat.sendMessage({ text: '${scene}' })`);
     const whenPaused = async (action: string) => {
@@ -110,7 +115,7 @@ inEachBrowser((running) => {
     const decide = (approved: boolean) =>
       whenPaused(`chat.addToolApprovalResponse({ id: lastCall().approval.id, approved: ${approved} })`);
     const supply = () => whenPaused(`chat.addToolOutput({ toolCallId: lastCall().toolCallId, output: '${MARKER}' })`);
-    return { ...site, agent, decide, supply };
+    return { ...site, agent, decide, supply, whenPaused };
   }
   const TRANSPORTS = [
     ['HTTP', '/'],
@@ -141,6 +146,22 @@ inEachBrowser((running) => {
     const spans = toolSpansOf((await ended('completed'))[0]!).sort((a, b) => a.durationMs - b.durationMs);
     expect(new Set(spans.map(({ callId }) => callId)).size).toBe(4);
     for (const [index, { durationMs }] of spans.entries()) expect(durationMs).toBeGreaterThan(index * 90);
+  });
+
+  test.for([true, false])('a tool loop that the page drives is one run, with message ids: %s', async (hasIds) => {
+    const { agent, ended } = await play('loop', '/', { steps: 1, hasIds });
+    for (const step of [1, 2, 3, 4]) agent.open(`bash#${step}`);
+    expect(callsOf((await ended('completed'))[0]!)).toEqual(Array(4).fill('tool bash ok'));
+  });
+
+  test('"continue" carries on a run that had ended', async () => {
+    const { agent, shows, ended, whenPaused } = await play('long');
+    await ended('completed');
+    await whenPaused('chat.sendMessage()');
+    await shows('tool bash');
+    await ended('running');
+    agent.open('bash');
+    expect(callsOf((await ended('completed'))[0]!)).toEqual(['tool bash ok']);
   });
 
   test('a tool that throws is failed, and the run goes on', async () => {

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { changeSettings, inside } from '../../support/inside.ts';
 import { overlayNow, statesOf } from '../../support/overlay.ts';
 import type { Bench } from './bench.ts';
 import { checkDurations, spansOf } from './durations.ts';
@@ -80,6 +81,28 @@ export const DISRUPTIONS = {
   async absence(bench) {
     const play = await endWhileAway(bench);
     await checkDurations(bench, play, (await bench.runsOf(play))[0]!);
+  },
+
+  /** The harness tells a whole run again at a reload. What was deleted, or done during a pause, stays out. */
+  async fences(bench) {
+    const extension = await inside(bench.running);
+    for (const isDeleted of [true, false]) {
+      await bench.page.bringToFront();
+      await changeSettings(bench.running, { paused: !isDeleted });
+      const play = await bench.play('twoSteps');
+      await play.reached('tool-end');
+      await expect.poll(async () => (await play.truth()).filter(({ what }) => what === 'tool-start')).toHaveLength(2);
+      await bench.shows('tool');
+      if (isDeleted) await extension.evaluate(`store.command('deleteEverything')`);
+      else await changeSettings(bench.running, { paused: false });
+      const fencedAt = Date.now();
+      await bench.page.reload();
+      await bench.shows('tool');
+      await play.release();
+      const run = await bench.ended(play);
+      expect([run.outcome, run.joined, spansOf(run, 'tool').length]).toEqual(['completed', true, 1]);
+      expect(run.startedAt).toBeGreaterThan(fencedAt - 1000);
+    }
   },
 
   /** A run whose tab was left is shown by another tab that opens its session, and completed from there. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
+import { breakdown } from '../../../lib/model/breakdown.ts';
 import { USAGE } from '../rig/model.ts';
 import type { Bench } from './bench.ts';
 import { DISRUPTIONS } from './disruptions.ts';
@@ -103,6 +104,16 @@ export const SCENARIOS = {
     const children = (await bench.sessions()).filter(({ parentId }) => parentId === run.session.id);
     expect(children).toMatchObject([{ runs: [{ outcome: 'completed' }] }]);
     expect(spansOf(children[0]!.runs[0]!, 'tool')).toMatchObject([{ outcome: 'ok' }]);
+  },
+
+  /** A quick call beside a subagent has its own time, or an upper bound, and the subagent takes the blame. */
+  async uneven(bench) {
+    const play = await bench.play('uneven');
+    await play.reached('last-step-end');
+    const run = await bench.ended(play);
+    const [subagent, quick] = spansOf(run, 'tool');
+    expect(quick!.batched ?? quick!.durationMs < subagent!.durationMs / 2).toBe(true);
+    expect(breakdown(run).find(({ kind }) => kind === 'tool')!.tool).toBe(subagent!.tool);
   },
 
   ...DISRUPTIONS,

@@ -46,6 +46,10 @@ export const SCRIPTS = {
   /** ADK counts the text and the call as two steps. */
   lateError: [{ silence: 1000, text: 1000, calls: [work(1000)] }, REFUSAL, REFUSAL],
   subagent: [{ silence: 400, calls: [{ kind: 'subagent', script: 'errand' }] }, ANSWER],
+  /** A harness may hold the quick call's result until the subagent's has come. */
+  uneven: [{ silence: 400, calls: [{ kind: 'subagent', script: 'errand' }, work(30)] }, ANSWER],
+  /** A call that ends, and then one that is held. */
+  twoSteps: [{ calls: [work(200)] }, { calls: [work(Infinity)] }, ANSWER],
   delegation: [{ silence: 400, calls: [{ kind: 'subagent', script: 'approval' }] }, ANSWER],
   errand: [{ silence: 400, calls: [work(800)] }, ANSWER],
   /** A tool that runs until the test lets it go, to stop, reload or switch in the middle of. */
