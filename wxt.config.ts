@@ -27,14 +27,14 @@ export default defineConfig({
     default_locale: 'en',
     icons: iconFiles(),
     action: { default_icon: iconFiles() },
-    // Firefox gives a tab's icon with no permission.
+    // Firefox gives a tab's icon, and plays a sound, with no permission.
     permissions: [
       'storage',
       'unlimitedStorage',
       'scripting',
       'activeTab',
       'alarms',
-      ...(browser === 'firefox' ? [] : ['favicon']),
+      ...(browser === 'firefox' ? [] : ['favicon', 'offscreen']),
     ],
     commands: { next: { suggested_key: { default: 'Alt+Shift+J' }, description: '__MSG_shortcut_next__' } },
     optional_permissions: ['notifications'],

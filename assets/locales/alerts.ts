@@ -9,6 +9,7 @@ export const alerts = {
 
   notification_finished: { en: 'Finished after $1', zh_CN: '已完成，用时 $1' },
   notification_failed: { en: 'Failed after $1', zh_CN: '运行 $1 后失败' },
+  notification_reminder: { en: 'still waiting', zh_CN: '仍在等待' },
   notification_quiet: { en: 'No activity for $1', zh_CN: '已 $1 无活动' },
 
   note_needsYou: { en: 'Another session needs you', zh_CN: '另一个会话需要你' },

@@ -62,6 +62,8 @@ export const options = {
     zh_CN: '仅在你没有查看该会话时通知。点击通知即可前往该会话。',
   },
   options_notifyNeedsYou: { en: 'An agent needs an approval or an answer', zh_CN: '智能体需要批准或回答' },
+  options_sound: { en: 'Play a sound with it', zh_CN: '同时播放提示音' },
+  options_remind: { en: 'Remind me once, after 5 minutes', zh_CN: '5 分钟后再提醒一次' },
   options_notifyFailed: { en: 'A run fails, or its agent dies', zh_CN: '运行失败，或智能体中途失去联系' },
   options_notifyFinished: { en: 'A long run finishes', zh_CN: '长时间的运行完成' },
   options_longRunSeconds: { en: 'Long means at least', zh_CN: '运行时长至少为' },

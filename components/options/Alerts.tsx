@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import browser from 'webextension-polyfill';
-import { iconFiles } from '../../lib/background/alerts/looks';
+import { command } from '../../lib/messaging/command';
 import { t } from '../../lib/text/i18n';
 import { writeSettings } from '../../lib/storage/settings';
 import { NumberField, seconds, Switch } from './Fields';
@@ -31,6 +31,13 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
       onChange={(isWanted) => change(kind, isWanted)}
     />
   );
+  const extra = (field: 'sound' | 'remind'): JSX.Element => (
+    <Switch
+      label={t(`options_${field}`)}
+      isOn={settings[field]}
+      onChange={(isWanted) => writeSettings({ [field]: isWanted })}
+    />
+  );
   const threshold = (field: 'longRunSeconds' | 'quietSeconds', least: number): JSX.Element => (
     <NumberField
       label={t(`options_${field}`)}
@@ -53,7 +60,11 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
       <h3>{t('options_notify')}</h3>
       <p class="muted">{t('options_notifyHint')}</p>
       <div class="card">
-        {toggle('notifyNeedsYou')}
+        <div class="pair">
+          {toggle('notifyNeedsYou')}
+          {extra('sound')}
+          {extra('remind')}
+        </div>
         {toggle('notifyFailed')}
         <div class="pair">
           {toggle('notifyFinished')}
@@ -66,15 +77,10 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
         {isAllowed && (
           <div class="row">
             <p class="words muted">{t('options_tryHint')}</p>
-            <button onClick={sendSample}>{t('options_try')}</button>
+            <button onClick={() => command('sendTest')}>{t('options_try')}</button>
           </div>
         )}
       </div>
     </>
   );
-}
-
-function sendSample(): Promise<string> {
-  const [title, iconUrl] = [browser.runtime.getManifest().name, browser.runtime.getURL(iconFiles()[128]!)];
-  return browser.notifications.create({ type: 'basic', iconUrl, title, message: t('options_trySample') });
 }

@@ -1,3 +1,4 @@
+import { sendTest } from './alerts/notify';
 import { forgetSessions, markSeen, visit } from './alerts/watch';
 import { deleteEverything, deleteSession, deleteSite, labelSession } from '../storage/history/edit';
 import { undoAbandonedImport } from '../storage/history/undo';
@@ -21,6 +22,7 @@ export const COMMANDS: Handlers = {
   changeTool: ({ name, changes }) => changeTool(name, changes),
   markSeen,
   visit,
+  sendTest,
   dropDeadFrames,
 };
 

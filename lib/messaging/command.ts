@@ -16,6 +16,8 @@ export interface Commands {
   markSeen(key: string): void;
   /** Takes the user to a live session. */
   visit(key: string): void;
+  /** Shows a sample notification, with the sound if that is on. */
+  sendTest(): void;
   dropDeadFrames(): void;
 }
 

@@ -15,6 +15,9 @@ export interface Settings {
   /** Put a mark on the icon of a hidden tab that has an agent. */
   markTabs: boolean;
   notifyNeedsYou: boolean;
+  /** These two add to `notifyNeedsYou`, and do nothing without it. */
+  sound: boolean;
+  remind: boolean;
   notifyFinished: boolean;
   /** A run that finishes is worth a notification if it took this long. */
   longRunSeconds: number;
@@ -56,6 +59,8 @@ export const DEFAULTS: Settings = {
   ramp: 'heat',
   markTabs: true,
   notifyNeedsYou: false,
+  sound: true,
+  remind: true,
   notifyFinished: false,
   longRunSeconds: 30,
   notifyFailed: false,

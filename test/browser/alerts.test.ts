@@ -1,5 +1,6 @@
-import type { Page } from 'puppeteer-core';
+import type { Page, Target } from 'puppeteer-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { REMINDER_MS } from '../../lib/background/alerts/rules.ts';
 import type { Running } from '../support/browser.ts';
 import { BROWSERS } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions } from '../support/inside.ts';
@@ -158,6 +159,35 @@ describe.each(BROWSERS)('in %s', (name) => {
 
       await (await (await worker()).worker())!.evaluate((key) => chrome.notifications.onClicked.dispatch(key), key);
       await expect.poll(() => run.page.evaluate(() => document.visibilityState)).toBe('visible');
+    });
+
+    test('a question makes one sound, and its reminder none once that is off', async () => {
+      await changeSettings(running, { notifyNeedsYou: true });
+      const chimes = new Set<Target>();
+      const note = (target: Target) => void (target.url().endsWith('/chime.html') && chimes.add(target));
+      running.browser.on('targetcreated', note).on('targetchanged', note);
+      const open = () => home.evaluate(() => chrome.offscreen.hasDocument());
+      const run = await begin('loud');
+      run.call('bash');
+      run.ask('bash');
+      await expect.poll(() => chimes.size).toBe(1);
+      await expect.poll(open).toBe(false);
+
+      await changeSettings(running, { sound: false });
+      await expect
+        .poll(async () => {
+          const { alerts } = await stored();
+          const known = alerts[`${puppet.origin} loud`];
+          if (known.remindFrom) known.remindFrom -= REMINDER_MS;
+          await home.evaluate(
+            (alerts) => chrome.storage.session.set({ alerts, titles: [[`${Math.random()}`, '']] }),
+            alerts,
+          );
+          return known.told;
+        })
+        .toBe('reminder');
+      await expect.poll(notified).toHaveLength(1);
+      expect([await open(), chimes.size]).toEqual([false, 1]);
     });
 
     test('the alarm finds a crashed tab and tells of it, and stops once that is seen', async () => {

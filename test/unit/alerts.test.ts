@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { decide, MOST_ABSENT, type Decision } from '../../lib/background/alerts/decide.ts';
 import { nextToVisit } from '../../lib/background/alerts/rank.ts';
-import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS } from '../../lib/background/alerts/rules.ts';
+import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS, REMINDER_MS } from '../../lib/background/alerts/rules.ts';
 import type { Presence } from '../../lib/model/presence.ts';
 import { Tracker } from '../../lib/model/fold/tracker.ts';
 import type { Signal } from '../../lib/model/signal.ts';
@@ -39,7 +39,7 @@ function world(changes: Partial<Settings> = {}) {
     });
     // Through JSON, as it is when the service worker sleeps.
     const memory = JSON.parse(JSON.stringify(decision.memory));
-    const settings = { ...DEFAULTS, ...ALL_ON, ...changes };
+    const settings = { ...DEFAULTS, ...ALL_ON, remind: false, ...changes };
     decision = decide({ presences, viewedTabId: viewed?.tab, settings, now }, memory);
     for (const key of decision.withdrawn) up.delete(key);
     for (const { reason, session } of decision.notices) {
@@ -331,6 +331,47 @@ describe('notifications', () => {
       expect(w.told).toEqual(expected);
     });
     await fc.assert(once, { seed: 4, numRuns: 200 });
+  });
+});
+
+describe('the reminder', () => {
+  function asked() {
+    const w = world({ remind: true });
+    for (const tab of [1, 2]) w.hear([PROMPT, ask()], tab);
+    w.wait(ASK_DELAY_MS + REMINDER_MS - 1);
+    expect(w.told).toEqual(['needsYou']);
+    return w;
+  }
+
+  test('comes once, through two tabs and a reload, and goes with the answer', () => {
+    const w = asked();
+    w.close(2);
+    w.close(1)();
+    w.wait(1);
+    expect(w.up()).toEqual(['reminder']);
+    w.wait(10 * REMINDER_MS);
+    w.hear(answer());
+    expect([w.told, w.up()]).toEqual([['needsYou', 'reminder'], []]);
+  });
+
+  test('of an answered question does not come for the next', () => {
+    const w = asked();
+    w.close(2);
+    w.hear([answer(), ask('b')]);
+    w.wait(REMINDER_MS);
+    expect(w.told).toEqual(['needsYou', 'needsYou']);
+    w.wait(ASK_DELAY_MS);
+    expect(w.up()).toEqual(['reminder']);
+  });
+
+  test('is put off while the session is in view', () => {
+    const w = asked();
+    w.view(1);
+    w.wait(1);
+    w.view();
+    expect(w.told).toEqual(['needsYou']);
+    w.wait(REMINDER_MS);
+    expect(w.told).toEqual(['needsYou', 'reminder']);
   });
 });
 

@@ -13,10 +13,11 @@ const TAB_SKEW_MS = 1000;
 /** A remembered time this far in the future means that the clock has been set back. */
 const SET_BACK_MS = 60_000;
 
-const TIMES = ['activeAt', 'quietAt', 'askedAt', 'endedAt', 'lostAt'] as const;
+const TIMES = ['activeAt', 'quietAt', 'askedAt', 'remindFrom', 'endedAt', 'lostAt'] as const;
 
 const SWITCHES = {
   needsYou: 'notifyNeedsYou',
+  reminder: 'notifyNeedsYou',
   failed: 'notifyFailed',
   lost: 'notifyFailed',
   finished: 'notifyFinished',
@@ -61,7 +62,8 @@ export function decide({ presences, viewedTabId, settings, now }: Situation, bef
     const viewed = frames.filter(({ tabId }) => tabId === viewedTabId);
     const isInView = viewed.some(({ isOnScreen }) => isOnScreen);
     const skewMs = frames.length > 1 ? TAB_SKEW_MS : 0;
-    const found = RULES.map((rule) => rule(known, { session, settings, now, skewMs, isTabInView: viewed.length > 0 }));
+    const context = { session, settings, now, skewMs, isInView, isTabInView: viewed.length > 0 };
+    const found = RULES.map((rule) => rule(known, context));
     const times = [status.lostAt, ...found.map((each) => each?.wakeAt)];
     wakes.push(...times.filter((at): at is number => at !== undefined && at > now));
 
@@ -92,7 +94,7 @@ export function decide({ presences, viewedTabId, settings, now }: Situation, bef
 }
 
 function isStillTrue({ told, isAsking, unseen, activeAt, quietAt }: Remembered, { urgency }: LiveSession): boolean {
-  if (told === 'needsYou') return isAsking === true;
+  if (told === 'needsYou' || told === 'reminder') return isAsking === true;
   if (told === 'quiet') return activeAt === quietAt && (urgency === 'working' || urgency === 'lost');
   return unseen !== undefined;
 }

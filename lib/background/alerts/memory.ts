@@ -2,7 +2,7 @@
 import { storage } from 'wxt/utils/storage';
 
 /** What a notification is about. */
-export type Reason = 'needsYou' | 'failed' | 'lost' | 'finished' | 'quiet';
+export type Reason = 'needsYou' | 'reminder' | 'failed' | 'lost' | 'finished' | 'quiet';
 
 export interface Remembered {
   /** Its latest activity. */
@@ -13,6 +13,8 @@ export interface Remembered {
   askId?: string;
   askedAt?: number;
   isAsking?: boolean;
+  /** When the wait for its one reminder began. */
+  remindFrom?: number;
   /** When its latest run ended. */
   endedAt?: number;
   /** When contact with its run was found to be lost, and whether that has been dealt with. */

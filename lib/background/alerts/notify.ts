@@ -2,27 +2,58 @@
 import browser from 'webextension-polyfill';
 import { placeText, sessionName } from '../../text/session';
 import { readSession } from '../../storage/history/read';
-import type { Settings } from '../../storage/settings';
+import { readSettings, type Settings } from '../../storage/settings';
 import { readTitles } from '../../storage/titles';
 import { t } from '../../text/i18n';
 import { setLabels } from '../../text/labels';
 import { clockText, durationText } from '../../text/time';
 import { stateText } from '../../text/status';
 import type { Notice } from './decide';
-import { iconFiles, lookOf } from './looks';
+import { iconFiles, type Look } from './looks';
+import type { Reason } from './memory';
+import { playSound } from './sound';
 
-export async function notify(notice: Notice, { quietSeconds, tools }: Settings): Promise<void> {
+const LOOK_OF: Record<Reason, Look> = {
+  needsYou: 'needsYou',
+  reminder: 'needsYou',
+  failed: 'failed',
+  lost: 'failed',
+  finished: 'finished',
+  quiet: 'working',
+};
+
+export async function notify(notice: Notice, { quietSeconds, tools, sound }: Settings): Promise<void> {
   setLabels(tools);
   const { reason, session } = notice;
   const { key } = session;
   const named = (await readSession(key).catch(() => undefined)) ?? session;
   const name = sessionName(named, (await readTitles()).get(key));
-  await withdraw(key);
-  await browser.notifications?.create(key, {
+  const words = { title: headline(notice, quietSeconds), message: `${name}\n${placeText(named, name)}` };
+  const look = LOOK_OF[reason];
+  await show(key, words, sound && look === 'needsYou', look);
+}
+
+/** Lets the user see and hear what "Needs you" will be like. */
+export async function sendTest(): Promise<void> {
+  const words = { title: browser.runtime.getManifest().name, message: t('options_trySample') };
+  await show('test', words, (await readSettings()).sound);
+}
+
+async function show(
+  id: string,
+  words: { title: string; message: string },
+  hasSound: boolean,
+  look?: Look,
+): Promise<void> {
+  if (!browser.notifications) return;
+  await withdraw(id);
+  if (hasSound) playSound();
+  await browser.notifications.create(id, {
+    ...words,
     type: 'basic',
-    iconUrl: browser.runtime.getURL(iconFiles(reason === 'quiet' ? 'working' : lookOf(reason))[128]!),
-    title: headline(notice, quietSeconds),
-    message: `${name}\n${placeText(named, name)}`,
+    iconUrl: browser.runtime.getURL(iconFiles(look)[128]!),
+    // The system's own sound would be a second one. Firefox refuses this option.
+    ...(hasSound && !import.meta.env.FIREFOX && { silent: true }),
   });
 }
 
@@ -32,6 +63,7 @@ export async function withdraw(key: string): Promise<void> {
 
 function headline({ reason, session: { status, last, failure } }: Notice, quietSeconds: number): string {
   if (reason === 'needsYou') return stateText(status);
+  if (reason === 'reminder') return `${stateText(status)} · ${t('notification_reminder')}`;
   if (reason === 'quiet') return `${t('notification_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
   if (reason === 'lost') return status.state === 'idle' ? t('outcome_unknown') : stateText(status);
   const run = reason === 'failed' && last?.outcome !== 'failed' ? failure : last;

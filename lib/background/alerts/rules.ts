@@ -9,6 +9,7 @@ import type { Reason, Remembered } from './memory';
 export const ASK_DELAY_MS = 1000;
 /** A page that reconnects by itself has done so before this. */
 export const LOSS_DELAY_MS = 3000;
+export const REMINDER_MS = 5 * 60_000;
 /** Anything older that we hear of for the first time is history. */
 export const NEWS_MS = 60_000;
 
@@ -18,6 +19,7 @@ interface Context {
   now: number;
   /** How far apart two tabs' times for one event can be. */
   skewMs: number;
+  isInView: boolean;
   /** The user is in a tab that reports the session, though another may be on screen. */
   isTabInView: boolean;
 }
@@ -69,7 +71,19 @@ const question: Rule = (known, { session: { status, urgency }, now, skewMs }) =>
   // One that was queued behind another is news, however long ago it was asked.
   const isNews = known.isAsking || now - since < NEWS_MS;
   Object.assign(known, { askId: ask?.id, askedAt: since, isAsking: true });
+  if (!isRepeat) known.remindFrom = now;
   return isNews && !isRepeat ? { reason: 'needsYou' } : undefined;
+};
+
+const reminder: Rule = (known, { session: { status, urgency }, settings, now, isInView }) => {
+  const isOpen = urgency === 'needsYou' && known.isAsking && known.askId === status.ask?.id;
+  if (!isOpen || !settings.remind || known.remindFrom === undefined) return undefined;
+  // Looking at a question does not answer it, so the reminder is only put off.
+  if (isInView && now >= known.remindFrom + REMINDER_MS) known.remindFrom = now;
+  const wakeAt = known.remindFrom + REMINDER_MS;
+  if (now < wakeAt) return { wakeAt };
+  delete known.remindFrom;
+  return { reason: 'reminder' };
 };
 
 /** The agent died in mid-run: the connection was lost, the tab crashed, or the run is over with no ending. */
@@ -110,4 +124,4 @@ const silence: Rule = (known, { session: { status, urgency }, settings, now }) =
 };
 
 /** Where two have something to tell, the earlier wins. `silence` updates `activeAt`, so it is last. */
-export const RULES = [question, endings, loss, silence];
+export const RULES = [question, reminder, endings, loss, silence];

@@ -1,0 +1,3 @@
+import { chime } from '../../lib/background/alerts/chime';
+
+void chime().finally(close);
