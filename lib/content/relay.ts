@@ -2,11 +2,10 @@
 // when there may be an agent to show.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../model/json';
-import { topicOf } from './inference/decoded';
 import type { Inference } from './inference/submissions';
 import { TRAFFIC_LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
-import type { Addressed } from '../model/signal';
+import { ANNOUNCED, showsWork, type Addressed } from '../model/signal';
 import { isSiteOn, watchSome } from '../storage/settings';
 import { EVENTS } from '../model/page-events';
 import { createClock, type Clock } from './clock';
@@ -31,8 +30,8 @@ export interface Relay extends Clock {
   readonly notices: Notices;
   /** Set by the inference script. */
   inference?: Inference;
-  /** Hears the tap's signals before the tracker does. */
-  intercept?: Inference['hear'];
+  /** Hears the tap's signals too. */
+  onDecoded?: Inference['hear'];
   /** Takes an inferred signal, which then goes the way of the tap's. */
   take(signal: Addressed, at: number): void;
   /** Asks for the decoders and the overlay script, once. */
@@ -158,8 +157,9 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     );
     // The tracker validates it. Inference only compares its fields.
     const decoded = signal as unknown as Addressed;
-    if (!decoded.replayed && topicOf(decoded)) notices.isDecoded = true;
-    if (!relay.intercept?.(decoded, at - lateMs)) relay.take(decoded, at - lateMs);
+    if (showsWork(decoded) || decoded.protocol === ANNOUNCED) notices.isDecoded = true;
+    relay.take(decoded, at - lateMs);
+    relay.onDecoded?.(decoded, at - lateMs);
   });
   hear(EVENTS.notice, ({ notice, protocol, type, count }, at) => {
     if (notice === 'match') relay.load();
@@ -172,7 +172,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       const counts = (notices[notice === 'error' ? 'errors' : notice] ??= {});
       const key = typeof type === 'string' && NAME.test(type) ? `${protocol} ${type}` : protocol;
       if (key in counts || Object.keys(counts).length < MOST_COUNTS) counts[key] = count;
-      relay.intercept?.(undefined, at);
+      relay.onDecoded?.(undefined, at);
     }
   });
   return relay;

@@ -66,6 +66,9 @@ export interface Notices extends Partial<Record<PageLimit, boolean>> {
   errors?: Record<string, number>;
 }
 
+/** A decoder has met events that it does not know, or has thrown. */
+export const hasDoubt = ({ unknown, errors }: Notices): boolean => Boolean(unknown ?? errors);
+
 export interface FrameAddress {
   tabId: number;
   frameId: number;

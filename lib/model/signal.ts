@@ -197,6 +197,10 @@ const STEPS = new Set(['phase', 'retry', 'call', 'tool', 'result', 'ask', 'answe
 /** Whether a fact is something that the model, a tool or the user did within a run. */
 export const isStep = <T extends Fact>(fact: T): fact is T & Step => STEPS.has(fact.type);
 
+/** Whether a signal shows, live, what a run does. A prompt, a start or a wait says only that there is one. */
+export const showsWork = (signal: Signal): boolean =>
+  !signal.replayed && isStep(signal) && !(signal.type === 'phase' && signal.phase === 'waiting');
+
 /** When a signal's fact happened, by our clock. Its arrival is the latest that it can have been. */
 export function timeOf({ at, reportedAt, offset = 0 }: Stamped): number {
   return reportedAt === undefined ? at : Math.min(at, reportedAt + offset);

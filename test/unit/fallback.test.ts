@@ -1,13 +1,15 @@
 // Real traces with their events renamed, as a new release would, beside a page that still shows the run.
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import type { Fallback } from '../../lib/content/inference/fallback.ts';
+import type { Decoded } from '../../lib/content/inference/follow.ts';
 import { createInference } from '../../lib/content/inference/inference.ts';
+import type { Teller } from '../../lib/content/inference/teller.ts';
 import type { Relay } from '../../lib/content/relay.ts';
+import { noteInferred } from '../../lib/content/sessions/inferred.ts';
 import { expireWaits, timersOn } from '../../lib/content/sessions/waits.ts';
 import { Tracker } from '../../lib/model/fold/tracker.ts';
 import { validSignal } from '../../lib/content/sessions/validate.ts';
 import type { Notices } from '../../lib/model/presence.ts';
-import type { Stamped } from '../../lib/model/signal.ts';
+import { showsWork, type Signal, type Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
 import { PROTOCOLS } from '../../lib/page/protocols/index.ts';
 import { createRouter } from '../../lib/page/decoding/router.ts';
@@ -18,7 +20,7 @@ import type { Trace } from '../../lib/replay/trace.ts';
 import { readTrace } from '../support/traces.ts';
 
 /** The follower that is watching the page. The test shows it the run, in place of a DOM. */
-const watching = vi.hoisted(() => ({}) as { fallback?: Fallback });
+const watching = vi.hoisted(() => ({}) as { teller?: Teller; decoded: Decoded });
 vi.mock('../../lib/content/inference/composer.ts', () => ({ findComposer() {} }));
 vi.mock('../../lib/content/inference/recorder.ts', () => ({
   Recorder: class {
@@ -28,17 +30,18 @@ vi.mock('../../lib/content/inference/recorder.ts', () => ({
 }));
 vi.mock('../../lib/content/inference/follow.ts', () => ({
   Follower: class {
-    fallback: Fallback;
+    teller: Teller;
     constructor(...all: unknown[]) {
-      watching.fallback = this.fallback = all[3] as Fallback;
-      this.fallback.emit({ type: 'prompt' }, Date.now());
+      watching.teller = this.teller = all[3] as Teller;
+      watching.decoded = all[2] as Decoded;
+      this.teller.tell({ type: 'prompt' }, Date.now());
     }
     get isOver() {
-      return watching.fallback !== this.fallback;
+      return watching.teller !== this.teller;
     }
     absorbs = () => !this.isOver;
     finish() {}
-    cancel = () => (watching.fallback = undefined);
+    cancel = () => (watching.teller = undefined);
   },
 }));
 
@@ -52,6 +55,8 @@ const ORIGIN = 'http://localhost';
 /** How long after a frame the page has drawn it. */
 const DRAW_MS = 50;
 
+const endOf = (trace: Trace) => play(trace).signals.findLast(({ type }) => ['finish', 'close', 'end'].includes(type))!;
+
 /** Plays `heard` to the decoders, while the page shows what the decoders make of `real`. */
 function playBeside(real: Trace, heard: Trace, isLate = false) {
   const shown = play(real).signals.filter(({ replayed }) => !replayed);
@@ -61,6 +66,7 @@ function playBeside(real: Trace, heard: Trace, isLate = false) {
   const tracker = new Tracker('page', (signal) => signals.push(signal));
   tracker.resume([]);
   expireWaits(tracker, timersOn(Date.now));
+  tracker.listen((change) => noteInferred(notices, change));
   const take = (signal: unknown, at: number) => tracker.take(validSignal(signal)!, at);
   const lifetime = new AbortController().signal;
   const relay = { source: 'page', isLate, notices, lifetime, now: Date.now, take };
@@ -68,7 +74,11 @@ function playBeside(real: Trace, heard: Trace, isLate = false) {
   const route = createRouter(PROTOCOLS, {
     pageSession: 'page',
     now: Date.now,
-    signal: (signal) => inference.hear(signal, Date.now()) || take(signal, Date.now()),
+    signal(signal) {
+      if (showsWork(signal)) notices.isDecoded = true;
+      take(signal, Date.now());
+      inference.hear(signal, Date.now());
+    },
     notice(notice) {
       if (notice.notice === 'recognised') notices.protocol = notice.protocol;
       if (notice.notice !== 'unknown') return;
@@ -81,17 +91,18 @@ function playBeside(real: Trace, heard: Trace, isLate = false) {
   when(shown[0]!.at - 1, () => inference.submit({ kind: 'typed', recorder: { stop() {} } } as never));
   const playLine = createPlayer(heard, ORIGIN, route);
   for (const line of heard.lines) when(real.startedAt + line.t, () => playLine(line));
-  function draw({ run: _run, local: _local, reportedAt: _time, key: _key, offset: _offset, ...signal }: Stamped) {
-    const { fallback } = watching;
-    if (signal.type === 'end' || (signal.type === 'pause' && signal.outcome)) {
-      fallback?.end({ outcome: signal.outcome!, at: Date.now(), wasSeen: true });
-      watching.fallback = undefined;
-    } else if (['phase', 'tool', 'result', 'ask', 'answer'].includes(signal.type)) {
-      if (signal.type !== 'phase' || signal.phase !== 'waiting') fallback?.noteReply(Date.now());
-      fallback?.emit(signal, Date.now());
-    }
+  function draw({ type, ...fields }: Stamped) {
+    if (!['phase', 'tool', 'result', 'ask', 'answer'].includes(type)) return;
+    const { phase, call, tool, outcome, id, decision } = fields as Record<string, any>;
+    const signal = { type, phase, call: call && `drawn-${call}`, tool, outcome, id: id && `drawn-${id}`, decision };
+    if (phase !== 'waiting') watching.teller?.noteReply(Date.now());
+    watching.teller?.tell(signal as Signal, Date.now());
   }
   for (const signal of shown) when(signal.at + DRAW_MS, () => draw(signal));
+  when(endOf(real).at + DRAW_MS, () => {
+    watching.teller?.tell({ type: 'end', ending: 'completed' }, Date.now());
+    watching.teller = watching.decoded.run = undefined;
+  });
   vi.runAllTimers();
   return {
     notices,
@@ -111,6 +122,8 @@ function renamed(trace: Trace, names: RegExp): Trace {
 }
 
 const kindsOf = ({ spans }: { spans: { kind: string }[] }) => new Set(spans.map(({ kind }) => kind));
+const countOf = ({ spans }: { spans: { kind: string }[] }, kind: string) =>
+  spans.filter((span) => span.kind === kind).length;
 const typesBut = (envelopes: string) =>
   new RegExp(`(?<="(?:type|stream|sessionUpdate|state)":")(?!(?:${envelopes})")[^"]+`, 'g');
 
@@ -149,20 +162,21 @@ describe.each(HARNESSES)('%s', (name, all, ends) => {
         .difference(kindsOf(runs[0]!))
         .difference(new Set(['call'])),
     ).toEqual(new Set());
+    for (const kind of ['tool', 'approval']) expect(countOf(runs[0]!, kind)).toBe(countOf(real!, kind));
     // A page that heard the end late also drew it late.
-    const { at, reportedAt = at } = play(trace).signals.at(-1)!;
+    const { at, reportedAt = at } = endOf(trace);
     expect(Math.abs(runs[0]!.durationMs - real!.durationMs)).toBeLessThan(500 + Math.max(0, at - reportedAt));
     expect(notices.isInferred).toBe(true);
     expect(new Set(states)).toEqual(new Set(['idle']));
   });
 });
 
-test('an approval whose event alone was renamed still needs the user', () => {
+test('a run whose decoder tells its steps has none of inference’s beside them', () => {
   const trace = readTrace('dsh/approve');
   const { runs } = playBeside(trace, renamed(trace, /approval\/\w+/g));
-  expect(runs).toMatchObject([{ inferred: true, outcome: 'completed' }]);
-  expect(runs[0]!.spans.filter(({ kind }) => kind === 'approval')).toHaveLength(1);
-  expect(runs[0]!.spans.filter(({ kind }) => kind === 'tool')).toHaveLength(1);
+  expect(runs).toMatchObject([{ outcome: 'completed' }]);
+  expect(runs[0]!.inferred).toBeUndefined();
+  expect(countOf(runs[0]!, 'tool')).toBe(1);
 });
 
 test('a page whose sockets opened before the tap has its run inferred', () => {

@@ -46,7 +46,12 @@ describe('the reporter', () => {
 
   test('dates a pause from the last growth, and beats slowly', () => {
     const writing = [100, 1000, 2100, 2500].map((at): [number, Partial<Snapshot>] => [at, { grew: 'answer' }]);
-    expect(told(...writing, [3000, {}], [4000, {}])).toEqual(['100 output', '2100 beat', '2500 waiting', 'completed']);
+    expect(told(...writing, [3000, {}], [4000, {}])).toEqual([
+      '100 output',
+      '2100 activity',
+      '2500 waiting',
+      'completed',
+    ]);
   });
 
   test('keeps one call for an element that is rebuilt', () => {
@@ -55,6 +60,14 @@ describe('the reporter', () => {
       '3 result',
       'unknown',
     ]);
+  });
+
+  test('does not take a call that shows no error for one that was checked', () => {
+    const signals: object[] = [];
+    const reporter = new Reporter((signal) => signals.push(signal));
+    const element = { isConnected: true, localName: 'svg' } as Element;
+    for (const tools of [[{ element }], []]) reporter.see({ tools } as Snapshot, 1);
+    expect(signals.at(-1)).toMatchObject({ type: 'result', outcome: 'ok', unchecked: true });
   });
 
   test('keeps calls to one tool apart, and does not take the text before them for the answer', () => {

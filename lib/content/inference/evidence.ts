@@ -1,7 +1,7 @@
 // Decides whether a submission began an agent's run. Timers, command runners and chats between people also have
 // fields, spinners and Stop buttons, so no one sign is enough.
 import { ancestorsOf } from '../placement/dom';
-import { labelOf } from './markup';
+import { labelOf, markupOf, wordsIn } from './markup';
 import { stopKind } from './stop';
 
 /** What the page has shown since the submission. */
@@ -23,12 +23,18 @@ export interface Evidence {
   isAwaited: boolean;
   /** A passage that has gained words several times in a row. */
   streamed?: Element;
+  /** The prompt became a row of a list, and that passage is not in a new row of it, nor marked as an assistant's. */
+  isApart: boolean;
 }
 
+const CAPTIONS = / (captions?|subtitles?|transcription) |字幕/;
+
 export function isAgentRun(evidence: Evidence): boolean {
-  const { isChat, echo, isRepeat, isTaken, stop, isAwaited, streamed } = evidence;
+  const { isChat, echo, isRepeat, isTaken, stop, isAwaited, streamed, isApart } = evidence;
+  // Live captions gain words just as an answer does.
+  const isReply = streamed && (stop ?? !(isApart || isCaption(streamed)));
   // A command's output may grow within a line too, as a row of test results does.
-  if (streamed && (isTaken || isRepeat || (echo ?? stop)) && (isChat || !isCode(streamed))) return true;
+  if (isReply && (isTaken || isRepeat || (echo ?? stop)) && (isChat || !isCode(streamed))) return true;
   if (stop && (isChat || echo) && /generat|respon|answer|生成|回答/.test(labelOf(stop))) return true;
   return isChat && (isRepeat || echo !== undefined) && (isAwaited || isChatsStop(evidence));
 }
@@ -47,6 +53,11 @@ export function isInRow(button: Element, row: Element | undefined, composer: Ele
   const shared = ancestorsOf(button).find((element) => aroundRow.includes(element));
   return shared !== undefined && !aroundComposer.includes(shared);
 }
+
+const isCaption = (passage: Element): boolean =>
+  ancestorsOf(passage)
+    .slice(0, 4)
+    .some((each) => CAPTIONS.test(markupOf(each) + wordsIn(each.ariaLabel ?? '')));
 
 const isCode = (passage: Element): boolean =>
   passage.closest('pre, code, samp') !== null || /monospace/.test(getComputedStyle(passage).fontFamily);

@@ -1,15 +1,15 @@
 // Follows one submission: first to see whether it began a run, and then as that run until it is over.
+import { hasDoubt } from '../../model/presence';
 import type { RunEnding } from '../../model/signal';
 import type { Relay } from '../relay';
 import { Combiner } from './combine';
-import { hasDoubt, type Decoded } from './decoded';
-import type { Fallback } from './fallback';
 import { Staleness } from './hidden';
 import { Network, type Reply } from './network';
 import { decisionOf } from './parts';
 import { createReader, type Snapshot } from './reader';
 import { Reporter } from './reporter';
 import type { Submission } from './submissions';
+import type { Teller } from './teller';
 
 /** The least time between two scans, and the time that a page is given to finish a change. */
 const SCAN_MS = { apart: 100, after: 20 };
@@ -22,6 +22,11 @@ const WATCH_MS = { clicked: 3000, unsent: 5000, sent: 10_000, busy: 60_000 };
 const GRACE_MS = { blink: 500, reply: 1500, stall: 4000, loading: 10_000, covered: 30_000 };
 /** A run that vanishes this soon after a click may only have been left for another session. */
 const CLICK_MS = 1000;
+
+export interface Decoded {
+  /** The run that a decoder began last, until it ends or has been followed. It `isHeard` once the server has spoken. */
+  run?: { session?: string; at: number; isHeard?: boolean };
+}
 
 export class Follower {
   readonly #over = new AbortController();
@@ -52,7 +57,7 @@ export class Follower {
     readonly submission: Submission,
     private readonly relay: Relay,
     private readonly decoded: Decoded,
-    readonly fallback: Fallback,
+    readonly teller: Teller,
   ) {
     const { recorder, at } = submission;
     this.#read = createReader(submission);
@@ -101,8 +106,14 @@ export class Follower {
   }
 
   #end(outcome: RunEnding = 'unknown', at: number, wasSeen: boolean): void {
-    if (this.#reporter) this.fallback.end({ outcome, at, wasSeen });
-    else this.fallback.giveUp(this.#network.open > 0);
+    const { notices, isLate } = this.relay;
+    const { run } = this.decoded;
+    // A run that its decoder cannot follow either must not wait for ever.
+    const isBlind = !notices.isDecoded && (hasDoubt(notices) || (isLate && !run?.isHeard));
+    const isEnd = wasSeen || isBlind || outcome !== 'unknown';
+    if (this.#reporter) this.teller.tell(isEnd ? { type: 'end', ending: outcome } : { type: 'lost', left: true }, at);
+    else if (run && isBlind && this.#network.open === 0) this.teller.tell({ type: 'end', ending: 'unknown' }, run.at);
+    this.decoded.run = undefined;
     this.cancel();
   }
 
@@ -140,8 +151,8 @@ export class Follower {
     // A decoder's word that there is a run makes any sign of one enough.
     const isDecodedRun = this.decoded.run !== undefined && Boolean(drawn.stop ?? drawn.grew ?? drawn.isBusy);
     if (!this.#reporter && (drawn.isAgent || isDecodedRun)) {
-      this.#reporter = new Reporter((signal, at) => this.fallback.emit(signal, at));
-      this.fallback.emit({ type: 'prompt', agoMs: now - this.submission.at }, now);
+      this.#reporter = new Reporter((signal, at) => this.teller.tell(signal, at));
+      this.teller.tell({ type: 'prompt', agoMs: now - this.submission.at }, now);
     }
     const until = this.#reporter ? this.#follow(this.#reporter, drawn, staleSince, now) : this.#watch(drawn);
     const reply = this.#reporter && staleSince && document.hidden && this.#network.reply;
@@ -180,7 +191,7 @@ export class Follower {
     const snapshot = this.#combiner.combine(drawn, now);
     // Hints alone are too weak to overrule a decoder that has met nothing strange.
     const { grew, isAsking, tools } = hasDoubt(this.relay.notices) ? snapshot : drawn;
-    if (grew || isAsking || tools.length > 0) this.fallback.noteReply(now);
+    if (grew || isAsking || tools.length > 0) this.teller.noteReply(now);
 
     const isWorking = drawn.isBusy || drawn.isThinking || drawn.tools.length > 0;
     if (drawn.stop) this.#sign = 'stop';

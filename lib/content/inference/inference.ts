@@ -1,28 +1,26 @@
 // Takes a page's submissions and its decoders' signals, and follows one run at a time.
+import { hasDoubt } from '../../model/presence';
 import type { Relay } from '../relay';
 import { findComposer } from './composer';
-import { Decoded, hasDoubt, type DecodedRun } from './decoded';
-import { Fallback } from './fallback';
-import { Follower } from './follow';
+import { Follower, type Decoded } from './follow';
 import { Recorder } from './recorder';
-import type { Inference, Submission } from './submissions';
+import { mayFail, type Inference, type Submission } from './submissions';
+import { Teller } from './teller';
 
 export function createInference(relay: Relay): Inference {
-  const decoded = new Decoded();
-  /** The decoded runs that have been followed to their end, or given up on. */
-  const followed = new WeakSet<DecodedRun>();
+  const { notices } = relay;
+  const decoded: Decoded = {};
   let current: Follower | undefined;
 
   function submit(submission: Submission): void {
     if (current?.absorbs(submission) || relay.lifetime.aborted) return submission.recorder.stop();
     current?.finish();
-    current?.fallback.close();
-    current = new Follower(submission, relay, decoded, new Fallback(relay, decoded));
+    current?.teller.flush(Infinity);
+    current = new Follower(submission, relay, decoded, new Teller(relay));
   }
 
   /** Follows a run that no submission was seen for, or that was left to a decoder which has since met trouble. */
-  function join(run: DecodedRun): void {
-    followed.add(run);
+  function join(): void {
     const recorder = new Recorder(relay.lifetime);
     recorder.watch(document);
     submit({ kind: 'decoded', field: findComposer(), text: '', at: relay.now(), oldButtons: new Map(), recorder });
@@ -31,20 +29,19 @@ export function createInference(relay: Relay): Inference {
   return {
     submit,
     hear(signal, at) {
-      if (signal && current?.fallback.withholds(signal, at)) return true;
-      if (signal) decoded.hear(signal, at);
-      current?.fallback.update(at);
-      const { run, topics } = decoded;
-      if (current && !current.isOver) {
-        if (current.fallback.isNeedless) {
-          current.cancel();
-          current.fallback.giveWay();
-          if (run) followed.delete(run);
-        } else if (run) followed.add(run);
+      const { type, session, replayed } = signal ?? {};
+      if (type === 'prompt' || (type === 'start' && !decoded.run)) decoded.run = { session, at };
+      else if (signal && decoded.run && decoded.run.session === session) {
+        decoded.run.isHeard ||= !replayed && type !== 'view' && type !== 'info';
+        // A reply that was not understood may close long before its run ends.
+        if (type === 'end' || (type === 'close' && notices.isDecoded)) decoded.run = undefined;
       }
-      const mayFail = hasDoubt(relay.notices) || (relay.isLate && topics.size === 0);
-      if (run && mayFail && !followed.has(run) && (current?.isOver ?? true) && document.body) join(run);
-      return false;
+
+      if (current?.isOver === false) {
+        if (!notices.isDecoded || hasDoubt(notices) || (notices.isInferred && current.teller.hasToldStep)) return;
+        current.cancel();
+        current.teller.withdraw();
+      } else if (decoded.run && mayFail(relay) && document.body) join();
     },
   };
 }

@@ -49,6 +49,8 @@ export function createReader(submission: Submission): (hasClicked: boolean) => S
   let composer = field;
   let stop: Element | undefined;
   let echo: Element | undefined;
+  /** The elements that were added before the page was taken for an agent's. */
+  const news = new WeakSet<Element>();
   let isChat = submission.isChat ?? false;
   let hasAssistant = false;
   let isEchoUsers = false;
@@ -93,12 +95,19 @@ export function createReader(submission: Submission): (hasClicked: boolean) => S
   function readMessages(nodes: Node[], added: Element[]): void {
     const isEcho = (node: Node): boolean =>
       !composer?.contains(node) && !elementOf(node)?.closest('nav, aside') && quotesPrompt(node.textContent);
+    for (const element of added) news.add(element);
     // Of a page that was rebuilt whole, only the part that has the prompt.
     const found = elementOf(nodes.findLast(isEcho));
     if (found && !echo?.isConnected) echo = innermost(found, quotesPrompt);
     isEchoUsers ||= echo !== undefined && ancestorsOf(echo).slice(0, 8).some(isUsersMessage);
     hasAssistant ||= added.some(isAssistants);
     isChat ||= hasAssistant || isEchoUsers;
+  }
+
+  function isApart(passage: Element): boolean {
+    const row = echo?.isConnected ? ancestorsOf(echo).findLast((each) => news.has(each)) : undefined;
+    const list = row && ancestorsOf(row)[1];
+    return list !== undefined && !hasAssistant && !(news.has(passage) && ancestorsOf(passage).includes(list));
   }
 
   /** Some pages have it in their header, far from the composer. In a message or a list it is something else's. */
@@ -136,6 +145,7 @@ export function createReader(submission: Submission): (hasClicked: boolean) => S
       stop: hasClicked ? undefined : stop,
       isAwaited: isAwaited || tools.length > 0 || (hasAssistant && (isPageBusy || state === 'locked')),
       streamed,
+      isApart: streamed !== undefined && isApart(streamed),
     });
     return {
       ...read,

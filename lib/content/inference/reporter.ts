@@ -66,7 +66,9 @@ export class Reporter {
       // A page may draw a call that the network showed first, or replace a call's element.
       const rebuilt = begun.findIndex(({ name }) => !call.element || (!call.element.isConnected && name === call.name));
       if (rebuilt >= 0) return [{ ...call, ...begun.splice(rebuilt, 1)[0] }];
-      this.#report({ type: 'result', call: call.call, outcome: outcomeOf(call), unchecked: !call.element }, now);
+      // A page that shows no error has not shown a success.
+      const outcome = outcomeOf(call);
+      this.#report({ type: 'result', call: call.call, outcome, unchecked: outcome === 'ok' }, now);
       this.#endText();
       return [];
     });

@@ -1,10 +1,10 @@
 // The part of inference that every page loads. It only listens, until the user does something that may send a prompt.
 import { loadScripts } from '../../messaging/load';
+import { hasDoubt } from '../../model/presence';
 import type { Addressed } from '../../model/signal';
 import { ancestorsOf } from '../placement/dom';
 import type { Relay } from '../relay';
 import { buttonsNear, draftIn, findComposer, isChatComposer, isComposer, surroundingsOf, wordsOf } from './composer';
-import { hasDoubt } from './decoded';
 import { isButton, labelOf } from './markup';
 import { Recorder } from './recorder';
 
@@ -30,9 +30,12 @@ export interface Submission {
 /** The inference script, once it has been loaded. */
 export interface Inference {
   submit(submission: Submission): void;
-  /** Takes a decoder's signal, or with none, the news that a decoder is in doubt. True keeps it from the tracker. */
-  hear(signal: Addressed | undefined, at: number): boolean;
+  /** Takes a decoder's signal, or with none, the news that a decoder is in doubt. */
+  hear(signal: Addressed | undefined, at: number): void;
 }
+
+/** The decoders may be unable to follow a run that they begin. */
+export const mayFail = ({ notices, isLate }: Relay): boolean => hasDoubt(notices) || (isLate && !notices.isDecoded);
 
 const SEND = / (send|submit|ask|run|go|generate) |发送|提交/;
 const REPEAT = / (regenerate|retry|rerun|resend|redo|try again|continue) |重新(生成|回答)|重试|继续/;
@@ -94,15 +97,8 @@ export function watchSubmissions(relay: Relay): void {
     if (composer) submit(isRepeat ? 'repeat' : 'suggestion', composer, isRepeat ? '' : text);
   }
 
-  relay.intercept = (signal, at) => {
-    if (relay.inference && !waiting) return relay.inference.hear(signal, at);
-    // The decoders may be unable to follow a run that they begin.
-    const mayFail = hasDoubt(notices) || (relay.isLate && !notices.isDecoded);
-    if (!waiting && !mayFail) return false;
-    // Inference may know better how the run ends, so only an end waits for it.
-    const held = signal?.type === 'end' && signal;
-    whenLoaded((inference) => inference?.hear(signal, at) || (held && relay.take(held, at)));
-    return Boolean(held);
+  relay.onDecoded = (signal, at) => {
+    if (relay.inference || waiting || mayFail(relay)) whenLoaded((inference) => inference?.hear(signal, at));
   };
 
   const options = { capture: true, passive: true, signal: lifetime };

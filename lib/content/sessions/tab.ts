@@ -7,6 +7,7 @@ import { EVENTS } from '../../model/page-events';
 import { asleep, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
+import { noteInferred } from './inferred';
 import { createNotes, type Notes } from './notes';
 import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
 import { expireWaits, timersOn } from './waits';
@@ -113,6 +114,7 @@ export function startTab(relay: Relay): Tab {
     }
     refresh();
   });
+  tracker.listen((change) => noteInferred(relay.notices, change));
   expireWaits(tracker, timersOn(relay.now));
   const isLate = watchStalls(relay.lifetime);
   ask('resume').then(

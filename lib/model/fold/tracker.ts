@@ -6,6 +6,7 @@ import { HarnessClock } from './harness-clock';
 import { ownKey } from './keys';
 import { derived, stateOf, type Heard } from './live-run';
 import { Session } from './session';
+import { Sources } from './sources';
 
 /** What a signal did, and its session's state after it. */
 export interface Change extends Heard {
@@ -31,6 +32,7 @@ export class Tracker {
   #early: [Taken, number, boolean?][] | undefined = [];
   readonly #clocks = new Map<string, HarnessClock>();
   readonly #listeners = new Set<(change: Change) => void>();
+  #sources = new Sources(this.sessions, (signal) => this.#pass(signal));
   #isViewNamed = false;
   #setBackMs = 0;
   #seq = 0;
@@ -60,11 +62,8 @@ export class Tracker {
       [...this.sessions.values()]
         .filter(({ protocol, run }) => protocol === signal.protocol && run)
         .map(({ id }) => id);
-    for (const session of id === undefined ? open() : [id]) {
-      const stamped = this.#clockOf(signal.protocol).read({ ...fact, ...stamp, session, late });
-      if (stamped.type === 'rename') this.#rename(stamped, stamped.to);
-      else this.#sessionOf(session, signal.protocol).take(stamped);
-    }
+    for (const session of id === undefined ? open() : [id])
+      this.#sources.take(this.#clockOf(signal.protocol).read({ ...fact, ...stamp, session, late }));
   }
 
   /** Signals were dropped, and any run's end may have been among them. */
@@ -95,8 +94,14 @@ export class Tracker {
     if (!early) return;
     [this.#early, this.#seq, this.#changes] = [undefined, 0, 0];
     for (const each of [this.#all, this.sessions, this.#clocks]) each.clear();
+    this.#sources = new Sources(this.sessions, (signal) => this.#pass(signal));
     for (const each of unfinished) this.#add({ ...each, model: each.run.model });
     for (const taken of early) this.take(...taken);
+  }
+
+  #pass(signal: Stamped): void {
+    if (signal.type === 'rename') this.#rename(signal, signal.to);
+    else this.#sessionOf(signal.session, signal.protocol).take(signal);
   }
 
   /** Only the prompt moves: nothing else has happened in a chat that has no id yet. */
@@ -143,6 +148,7 @@ export class Tracker {
     const isBegun = type === 'start' ? !this.#isViewNamed && before?.sources.length === 0 : !this.viewed;
     if (type === 'view' || type === 'prompt' || (isBegun && isChanged && state.run && !state.parentId))
       this.viewed = signal;
+    if (this.#sources.hear(heard, state)) this.viewed = signal;
     if (type === 'prompt') this.prompted = signal;
     this.#isViewNamed ||= type === 'view';
     if (!isChanged && type !== 'view') return;

@@ -159,6 +159,16 @@ inEachBrowser((running) => {
     await ended('completed');
   });
 
+  test('an announcement takes the run over, with the wait before it', async () => {
+    const { page, prompt, ended, sessions } = await openChat('/?sign=stop');
+    await prompt();
+    const [inferred] = await ended('running');
+    for (const state of ['output', 'idle'])
+      await page.evaluate(`dispatchEvent(new CustomEvent('waitlight', { detail: { state: '${state}' } }))`);
+    await ended('completed');
+    expect(await sessions()).toMatchObject([{ protocol: 'announce', runs: [{ startedAt: inferred!.startedAt }] }]);
+  });
+
   test('the network outranks the DOM: a decoder takes the run over, and the page is not watched again', async () => {
     const { page, chat, prompt, shows, ended, sessions } = await openChat('/?sign=stop');
     await prompt();

@@ -139,6 +139,14 @@ async function startPeopleChat(extras = '') {
   return { ...served, close: () => (sockets.clients.forEach((client) => client.terminate()), served.close()) };
 }
 
+/** Someone speaks from the moment that a message is sent. */
+const captions = (attributes: string) =>
+  `<div ${attributes}></div><script>addEventListener('submit', async () => {
+    const line = add('div', '<p>Welcome</p>');
+    for (const word of 'everyone joining our quarterly review today'.split(' ')) (await sleep(200), line.append(' ' + word));
+    done = true;
+  })</script>`;
+
 let polls = 0;
 
 export const ORDINARY: Record<string, Ordinary> = {
@@ -148,6 +156,38 @@ export const ORDINARY: Record<string, Ordinary> = {
     start: () => startPeopleChat('<video></video><button onclick="this.remove()">Stop</button>'),
     use: send('Great show'),
     isWatched: true,
+  },
+
+  'a chat between people, beside live captions': {
+    start: () => startPeopleChat(captions('aria-live="polite"')),
+    use: send('Can you share the slides?'),
+    isWatched: true,
+  },
+
+  'a question sent to a speaker, beside captions that are marked as such': {
+    start: site(captions('class="live-captions"') + FORM, `$('form').onsubmit = () => (take(), false)`),
+    use: send('Can you share the slides?'),
+    isWatched: true,
+  },
+
+  'a help desk that posts a message to one of its agents': {
+    start: site(
+      FORM,
+      `onSubmit(async () => (await post('/api/agents/alice/send-message', { threadId: 't1', message: take() })).json())`,
+      { '/api/agents/alice/send-message': json(() => ({ id: 7, delivered: true })) },
+    ),
+    use: send('My printer is broken'),
+    isWatched: true,
+  },
+
+  'a progress stream that begins with a bare start': {
+    start: site('<p>', `for await (const _ of (await post('/import', { file: 'a.csv' })).body); done = true;`, {
+      '/import': events((message, step) =>
+        step === 0
+          ? 'data: {"type":"start"}'
+          : `data: ${JSON.stringify({ type: step < 11 ? 'progress' : 'finish', message })}`,
+      ),
+    }),
   },
 
   'a chat between people that previews the next message as it is typed': {

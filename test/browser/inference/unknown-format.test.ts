@@ -46,7 +46,7 @@ inEachBrowser(
       await answer();
       chat.end();
       const [run] = await ended('completed');
-      expect(toolSpansOf(run!).map(({ tool }) => tool)).toEqual(['tool', 'grep']);
+      expect(toolSpansOf(run!)).toMatchObject(['tool', 'grep'].map((tool) => ({ tool, unchecked: true })));
       expect(await everythingStored(running)).not.toContain(MARKER);
     });
 

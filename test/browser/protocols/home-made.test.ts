@@ -66,6 +66,25 @@ inEachBrowser((running) => {
     expect(callsOf(run!)).toEqual(['approval rm', 'tool rm denied', 'tool grep failed', 'tool cat ok']);
   });
 
+  test('a page that calls a model’s API and announces its state has one run', async () => {
+    const call = { id: 'c1', type: 'function', function: { name: 'rm', arguments: '{}' } };
+    const choice = { index: 0, message: { role: 'assistant', tool_calls: [call] }, finish_reason: 'tool_calls' };
+    const served = await serve({
+      '/': '<script>const say = (detail) => dispatchEvent(new CustomEvent("waitlight", { detail }))</script>',
+      '/v1/chat/completions': (_, response) => reply(response, { object: 'chat.completion', choices: [choice] }),
+    });
+    const { page, shows, ended } = await visit(running, served);
+    const body = JSON.stringify({ model: 'm1', messages: [{ role: 'user', content: MARKER }] });
+    await page.evaluate(`fetch('/v1/chat/completions', { method: 'POST', body: '${body}' }).then((r) => r.json())`);
+    await shows('tool rm');
+    await page.evaluate(`say({ state: 'approval', tool: 'rm', id: 1 })`);
+    await shows('approval rm');
+    await page.evaluate(`say({ state: 'tool', id: 1 }); say({ id: 1, outcome: 'error' }); say({ state: 'idle' })`);
+    await page.evaluate(`say({ state: 'tool', id: 1, outcome: 'ok' })`);
+    await shows('idle');
+    expect((await ended('completed')).map(callsOf)).toEqual([['approval rm', 'tool rm failed']]);
+  });
+
   test('a status board is timed by its own `since`, across a reload', async () => {
     let current: object = { state: 'idle', tool_name: null, since: null };
     const served = await serve({

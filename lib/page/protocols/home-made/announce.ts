@@ -75,7 +75,7 @@ export const announce: Protocol = {
       }
 
       if (isOfCall && !isResult) {
-        const call = own ?? { call: `${count++}`, id };
+        const call = own ?? { call: `said-${count++}`, id };
         calls.add(call);
         yield advance(call, state, tool);
       } else if (state === 'idle') {
