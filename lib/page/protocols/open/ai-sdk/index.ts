@@ -16,7 +16,7 @@ const REJOIN_PATH = /\/([^/]+)\/stream$/;
 /** Any progress stream may begin so. */
 const START = /^\{"type":"start"(\}|,"message(Id|Metadata)")/;
 const OWN_CHUNK =
-  /^\{"type":"(start-step"\}|(text|reasoning)-start","id"|tool-input-\w+","toolCallId"|error","errorText")/;
+  /^\{"type":"(start-step"\}|(text|reasoning)-(start|delta)","id"|tool-input-\w+","toolCallId"|error","errorText")/;
 
 export const aiSdk: Protocol = {
   id: 'ai-sdk',
