@@ -149,6 +149,10 @@ describe('facts of several sources', () => {
     },
   );
 
+  test('inference withdraws no run that has ended', () => {
+    expect(told([INFERRED, PROMPT], [INFERRED, END], [INFERRED, { type: 'withdraw' }]).runs).toHaveLength(1);
+  });
+
   test('inference only ends what it began, once the decoder has told a step', () => {
     const { runs } = told(
       ['acme', PROMPT],

@@ -156,12 +156,13 @@ export class Sources {
     if (type === 'prompt' && this.#latest && !isOpen(this.#latest.run) && this.#latest.run.activeAt < at)
       this.#latest = undefined;
     const latest = this.#latest;
+    if (type === 'withdraw' && !(latest?.protocol === INFERRED && isOpen(latest.run))) return;
     if (!latest || latest.protocol === INFERRED)
       return this.pass(type === 'lost' ? derived(heard, { type: 'end', ending: 'unknown' }) : heard);
 
     const { run, step } = latest;
     const signal = { ...heard, inferred: true };
-    if (hasEnded(run) || type === 'withdraw') return;
+    if (hasEnded(run)) return;
     if (type === 'prompt') {
       latest.isWatched = true;
       if (!step && run.end) this.#tell(latest, signal, { type: 'resume' });
@@ -192,7 +193,7 @@ function into({ protocol, session, run }: Shared, signal: Stamped): Stamped {
 
 /** What a decoder's fact means in a run of which it has understood no step, and which inference may be showing. */
 function besideInference({ run, isWatched }: Shared, signal: Stamped): Stamped {
-  if (signal.type === 'unknown') return derived(signal, { type: 'activity' });
+  if (signal.type === 'unknown') return { ...signal, type: 'activity' };
   if (signal.type === 'ask' && run.inferred) return { ...signal, call: undefined, vague: true };
   // A stream that was not understood may end long before its run does.
   const isEnd = signal.type === 'end' || (signal.type === 'close' && ['ended', 'unfollowed'].includes(signal.how));
