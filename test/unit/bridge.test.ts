@@ -7,13 +7,13 @@ import { anyFields, reported, stamp } from '../support/signals.ts';
 import { NOT_IDS, NOT_NAMES } from './markers.ts';
 
 describe('validation', () => {
-  const IDS = ['session', 'run', 'local', 'after', 'id', 'call', 'parent', 'open'];
+  const IDS = ['session', 'run', 'reply', 'id', 'call', 'parent'];
   const marksFor = (key: string) =>
     IDS.includes(key) ? NOT_IDS : ['tool', 'model'].includes(key) ? NOT_NAMES : [MARKER];
 
   test('lets a marker out of no field, but for the title that the overlay shows', async () => {
     const property = fc.property(anyFields, fc.string(), fc.nat(), (fields, other, number) => {
-      for (const key of [...Object.keys(fields), ...IDS, 'title', other]) {
+      for (const key of [...Object.keys(fields), ...IDS, 'title', 'local', other]) {
         const text = marksFor(key)[number % marksFor(key).length];
         for (const value of [text, [text], { text }]) {
           const { title, ...signal } = { title: undefined, ...validSignal({ ...fields, [key]: value }) };
