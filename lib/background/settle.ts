@@ -4,7 +4,7 @@ import { isGoing } from '../model/presence';
 import { sessionKey } from '../storage/history/database';
 import { liveJournals, pruneJournals } from '../storage/history/journals';
 import { fencePause } from '../storage/history/fences';
-import { amend } from '../storage/history/record';
+import { amend, type Amendment } from '../storage/history/record';
 import { readPresences } from '../storage/presences';
 import { readSavingFault, usingHistory } from '../storage/saving-fault';
 import { readSettings } from '../storage/settings';
@@ -16,30 +16,28 @@ const RETRY = 'settle';
 
 /**
  * Call it from the queue. A page that no longer watches a run lost contact with it at `leftAt`, if it was seen to go, or
- * else at the run's last activity. While recording is paused, no page counts as watching.
+ * else at the run's last activity. A pause in recording ends every page's contact now.
  */
 export async function settle(leftAt?: number): Promise<void> {
   const done = await usingHistory('upkeep', async () => {
     const [live, presences, { paused }] = await Promise.all([liveJournals(), readPresences(), readSettings()]);
-    const watches = (paused ? [] : presences).flatMap(({ origin, source, sessions }) =>
+    const watches = presences.flatMap(({ origin, source, sessions }) =>
       sessions
         .filter((session) => isGoing(session, Date.now()))
         .map(({ id }) => ({ key: sessionKey({ origin, id }), source })),
     );
-    const isWatching = (key: string, source: string): boolean =>
-      watches.some((each) => each.key === key && each.source === source);
 
     for (const { session, startedAt, sources } of live) {
-      const gone = sources.filter((source) => !isWatching(session, source));
-      if (gone.length > 0)
-        await amend(
-          session,
-          startedAt,
-          gone.map((source) => ({ source, signal: { type: 'lost' }, at: leftAt })),
-        );
+      const amendments = sources.flatMap((source): Amendment[] => {
+        const isWatching = watches.some((each) => each.key === session && each.source === source);
+        return isWatching && !paused
+          ? []
+          : [{ source, signal: { type: 'lost' }, at: isWatching ? Date.now() : leftAt }];
+      });
+      if (amendments.length > 0) await amend(session, startedAt, amendments);
     }
     // A page has thawed, or hears its server again.
-    for (const { key, source } of watches) {
+    for (const { key, source } of paused ? [] : watches) {
       const isKnown = live.some(({ session, sources }) => session === key && sources.includes(source));
       if (!isKnown) await amend(key, undefined, [{ source, signal: { type: 'activity' } }]);
     }
@@ -66,7 +64,7 @@ export async function markSilentRuns(): Promise<void> {
 async function followPause(): Promise<void> {
   const { paused } = await readSettings();
   await usingHistory('upkeep', () => fencePause(paused));
-  await settle(paused ? Date.now() : undefined);
+  await settle();
 }
 
 /** Call it as the background starts. Settling that failed is tried again, though every tab may have gone. */

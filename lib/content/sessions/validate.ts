@@ -18,6 +18,16 @@ const id = v.pipe(
   v.union([v.pipe(v.string(), v.nonEmpty()), v.number()]),
   v.transform((value) => keptId(String(value))),
 );
+/** A fact with a broken id must not pass for one with none, which would pair by name. */
+const callId = v.optional(
+  v.union([
+    id,
+    v.pipe(
+      v.union([v.null(), v.literal('')]),
+      v.transform(() => undefined),
+    ),
+  ]),
+);
 const tool = maybe(
   v.pipe(
     v.string(),
@@ -38,8 +48,8 @@ const count = maybe(upTo(1e12));
 const duration = maybe(upTo(LIMITS.durationMs));
 const ending = v.picklist(['completed', 'failed', 'stopped', 'unknown', 'aborted', 'calls', 'continues', 'yields']);
 const phase = v.picklist(['waiting', 'reasoning', 'output', 'compaction']);
-const call = { call: maybe(id), tool, runBy: maybe(v.picklist(['page', 'provider'])), resultOptional: either };
-const ask = { call: maybe(id), tool, question: either, vague: flag, all: flag };
+const call = { call: callId, tool, runBy: maybe(v.picklist(['page', 'provider'])), resultOptional: either };
+const ask = { call: callId, tool, question: either, vague: flag, all: flag };
 const listOf = <T>(item: Schema<T>): Schema<T[]> => v.pipe(v.array(item), v.maxLength(LIMITS.openCalls));
 const common = {
   protocol: v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,31}$/)),
@@ -66,7 +76,7 @@ const schema = v.variant('type', [
   fact('call', call),
   fact('tool', { ...call, title, tentative: flag, paused: flag, all: flag }),
   fact('result', {
-    call: maybe(id),
+    call: callId,
     outcome: v.picklist(['ok', 'failed', 'denied', 'stopped', 'unknown']),
     tool,
     durationMs: duration,
@@ -77,7 +87,7 @@ const schema = v.variant('type', [
   fact('ask', { ...ask, id: maybe(id), fromTool: flag }),
   fact('answer', {
     id: maybe(id),
-    call: maybe(id),
+    call: callId,
     vague: flag,
     decision: v.picklist(['granted', 'denied', 'answered']),
   }),

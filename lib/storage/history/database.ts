@@ -61,10 +61,6 @@ export interface JournalRecord {
   bytes: number;
 }
 
-export interface FenceRecord extends Fence {
-  scope: number;
-}
-
 /** How much of history an origin takes up. */
 export interface UsageRecord {
   origin: string;
@@ -101,7 +97,7 @@ interface Schema extends DBSchema {
   signals: { key: [string, number, number]; value: Page & { signals: Stamped[] } };
   usage: { key: string; value: UsageRecord };
   undo: { key: number; value: Change[] };
-  fences: { key: [number, number]; value: FenceRecord };
+  fences: { key: [number, number]; value: Fence & { scope: number } };
 }
 
 /** The stores whose keys begin with a session and the start of one of its runs. */

@@ -1,6 +1,6 @@
 // The fences that deleting and pausing leave. See `lib/model/journal/fences.ts`.
 import type { Fence } from '../../model/journal/fences';
-import { database, type FenceRecord, type Writing } from './database';
+import { database, type Writing } from './database';
 
 /** Fences of every site have this scope. */
 const EVERYWHERE = -1;
@@ -29,12 +29,9 @@ export async function fencePause(isPaused: boolean): Promise<void> {
   await tx.done;
 }
 
-export async function fencesOf(tx: Writing, origin: string, session: string): Promise<Fence[]> {
-  const scopes = [EVERYWHERE, scopeOf(origin), scopeOf(session)];
-  const found: FenceRecord[][] = await Promise.all(
-    scopes.map((scope) => tx.objectStore('fences').getAll(within(scope))),
-  );
-  return found.flat();
+/** The fences of a session or an origin, or with neither, those of everywhere. */
+export function fencesOf(tx: Writing, name?: string): Promise<Fence[]> {
+  return tx.objectStore('fences').getAll(within(name === undefined ? EVERYWHERE : scopeOf(name)));
 }
 
 const within = (scope: number): IDBKeyRange => IDBKeyRange.bound([scope], [scope, []]);

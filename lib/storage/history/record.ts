@@ -1,5 +1,6 @@
 // Writes what tabs report, as it happens, so that a crash shows how far a run got.
 import { enter, joinedAt } from '../../model/journal/enter';
+import type { Fence } from '../../model/journal/fences';
 import type { Signal, Stamped } from '../../model/signal';
 import { announceChange } from './changes';
 import { sessionKey, write, type JournalRecord, type Writing } from './database';
@@ -17,10 +18,11 @@ export async function record(origin: string, tabId: number, signals: Stamped[], 
   let needsState = false;
   await write(async (tx) => {
     const { isPooled, ...left } = await allowanceOf(tx.objectStore('usage'), origin, isTouched);
+    const fences = (await Promise.all([fencesOf(tx), fencesOf(tx, origin)])).flat();
     for (const [key, own] of bySession) {
       if (left.bytes <= 0) await cutOff(tx, key);
       else if ((await tx.objectStore('sessions').count(key)) || left.sessions-- > 0)
-        needsState = (await add(tx, origin, tabId, key, own)) || needsState;
+        needsState = (await add(tx, origin, tabId, key, own, fences)) || needsState;
     }
     await setPooled(tx, origin, isPooled);
   });
@@ -28,11 +30,16 @@ export async function record(origin: string, tabId: number, signals: Stamped[], 
   return needsState;
 }
 
-async function add(tx: Writing, origin: string, tabId: number, session: string, signals: Stamped[]): Promise<boolean> {
-  const [{ stored, settled }, fences] = await Promise.all([
-    readNamed(tx, session, signals),
-    fencesOf(tx, origin, session),
-  ]);
+async function add(
+  tx: Writing,
+  origin: string,
+  tabId: number,
+  session: string,
+  signals: Stamped[],
+  shared: Fence[],
+): Promise<boolean> {
+  const [{ stored, settled }, own] = await Promise.all([readNamed(tx, session, signals), fencesOf(tx, session)]);
+  const fences = [...shared, ...own];
   const journals = stored.map(({ journal }) => journal);
   const needsState = signals.filter((signal) => enter(journals, signal, { settled, fences })).length > 0;
   for (const [index, journal] of journals.entries())

@@ -131,7 +131,8 @@ inEachBrowser((running) => {
       page,
       times(LIMITS.sessionsInTab + 3, (index) => ({ type: 'withdraw', session: `${index}` })),
     );
-    await expect.poll(lost).toEqual([0]);
+    // A tab withdraws only a run that it knows, since any other may be another tab's.
+    await expect.poll(lost).toEqual([3, '0', '1', '2']);
   });
 
   test('a page writes only its own origin’s history, and the overlay shows it none of that', async () => {
