@@ -79,6 +79,7 @@ export const board = {
   board_intoRun: { en: 'Into the run', zh_CN: '距运行开始' },
   board_started: { en: 'Started', zh_CN: '开始时间' },
   board_ended: { en: 'Ended', zh_CN: '结束时间' },
+  board_endedBy: { en: 'Ended by', zh_CN: '最晚结束时间' },
   board_timing: { en: 'Timing', zh_CN: '计时来源' },
   board_inCalls: { en: 'Total of the calls', zh_CN: '调用耗时合计' },
   board_lead: { en: 'Model before it', zh_CN: '此前的模型用时' },
@@ -100,6 +101,10 @@ export const board = {
     en: 'Some times are rough: the page received part of a run late.',
     zh_CN: '部分时间仅为粗略值：页面延迟收到了某次运行的部分消息。',
   },
+  board_bounds: {
+    en: '≤ marks time that may not be the tool’s own: it may include other calls, an approval or the harness’s checks.',
+    zh_CN: '≤ 表示这段时间未必都属于该工具：其中可能包含其他调用、审批或智能体框架的检查。',
+  },
   board_longest: { en: 'Longest steps', zh_CN: '耗时最长的步骤' },
 
   board_past: {
@@ -120,18 +125,19 @@ export const board = {
   board_modelsTitle: { en: 'Models: time to first token', zh_CN: '模型：首个 token 耗时' },
   board_usageTitle: { en: 'Models: speed, tokens and cost', zh_CN: '模型：速度、token 与费用' },
   board_toolsLeftOut: {
-    en: 'Times leave out denied calls ($1), calls whose start or end was not seen ($2), and runs that were joined midway, inferred or roughly timed ($3). Failure rates count only calls known to have worked or failed, so they leave out calls whose harness cannot report a failure ($4).',
+    en: 'Times leave out denied calls ($1), calls whose start or end was not seen ($2), calls whose time is only an upper bound ($5), and runs that were joined midway, inferred or roughly timed ($3). Failure rates count only calls known to have worked or failed, so they leave out calls whose harness cannot report a failure ($4).',
     zh_CN:
-      '耗时不含被拒绝的调用（$1）、未观察到开始或结束的调用（$2），以及中途加入、根据页面推断或时间粗略的运行（$3）。失败率只统计已知成败的调用，因此不含智能体框架无法报告失败的调用（$4）。',
+      '耗时不含被拒绝的调用（$1）、未观察到开始或结束的调用（$2）、耗时仅为上限的调用（$5），以及中途加入、根据页面推断或时间粗略的运行（$3）。失败率只统计已知成败的调用，因此不含智能体框架无法报告失败的调用（$4）。',
   },
   board_modelsLeftOut: {
-    en: 'From the prompt to the first reasoning, text or call. Times leave out runs that were joined midway, inferred or roughly timed ($1), and runs that first retried or compacted, or streamed no reply ($2).',
+    en: 'From the prompt to the first reasoning, text or call. Times leave out runs that were joined midway, inferred or roughly timed ($1), and runs that first retried or compacted, or whose reply was not seen to begin ($2).',
     zh_CN:
-      '从发送提示词到首次出现推理、文本或调用。不含中途加入、根据页面推断或时间粗略的运行（$1），以及先发生重试或压缩、或没有流式回复的运行（$2）。',
+      '从发送提示词到首次出现推理、文本或调用。不含中途加入、根据页面推断或时间粗略的运行（$1），以及先发生重试或压缩、或未观察到回复开始的运行（$2）。',
   },
   board_usageNote: {
-    en: 'Each figure comes only from the runs whose harness reported it. Tokens/s is output tokens over the time that the model spent writing them.',
-    zh_CN: '每项数字只来自智能体框架报告了该项的运行。每秒 token 为输出 token 数除以模型生成它们所用的时间。',
+    en: 'Each figure comes only from the runs whose harness reported it, and ≥ marks a sum that may lack some. Tokens/s comes only from runs whose tokens were seen being written.',
+    zh_CN:
+      '每项数字只来自智能体框架报告了该项的运行，≥ 表示合计可能不全。每秒 token 只来自观察到 token 生成过程的运行。',
   },
   board_unnamed: { en: '(not named)', zh_CN: '（未命名）' },
   board_calls: { en: 'Calls', zh_CN: '调用次数' },

@@ -56,6 +56,10 @@ export const common = {
   step_youFor: { en: 'Waiting for you: $1', zh_CN: '等待你：$1' },
   step_question: { en: 'Waiting for your answer', zh_CN: '等待你回答' },
   timing_reported: { en: 'Reported by the harness', zh_CN: '由智能体框架报告' },
+  timing_bound: {
+    en: 'An upper bound: it may include other calls, an approval or the harness’s checks.',
+    zh_CN: '仅为上限：其中可能包含其他调用、审批或智能体框架的检查。',
+  },
   timing_observed: { en: 'Observed in the browser', zh_CN: '在浏览器中观察得到' },
 
   status_waiting: { en: 'Waiting', zh_CN: '等待中' },
@@ -97,12 +101,19 @@ export const common = {
   usage_inputTokens: { en: 'Tokens in', zh_CN: '输入 token' },
   usage_outputTokens: { en: 'Tokens out', zh_CN: '输出 token' },
   usage_cacheHits: { en: 'Cache hits', zh_CN: '缓存命中' },
+  usage_inRuns: { en: '$2 in $1 run | $2 in $1 runs', zh_CN: '$2（$1 次运行）' },
+  usage_atLeast: {
+    en: 'At least this much: some runs or requests may not have been counted.',
+    zh_CN: '至少为此数：部分运行或请求可能未计入。',
+  },
   usage_cost: { en: 'Cost', zh_CN: '费用' },
 
   spent_sentence: { en: '$1: $2', zh_CN: '$1：$2' },
   spent_comma: { en: ', ', zh_CN: '，' },
   spent_atLeast: { en: 'At least $1', zh_CN: '至少 $1' },
   spent_roughly: { en: 'Roughly $1', zh_CN: '大约 $1' },
+  spent_upTo: { en: 'up to $1', zh_CN: '至多 $1' },
+  spent_tools: { en: '$1 tools', zh_CN: '$1 个工具' },
   spent_tool: { en: '$1 in $2', zh_CN: '$2 用时 $1' },
   spent_someTool: { en: '$1 in a tool', zh_CN: '工具用时 $1' },
   spent_otherTools: { en: '$1 in $2 other tools', zh_CN: '其他 $2 个工具用时 $1' },

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { Span } from '../../lib/model/timeline';
 import { t } from '../../lib/text/i18n';
 import { countText } from '../../lib/text/number';
-import { lengthText, stepName } from '../../lib/text/run';
+import { lengthText, stepName, timingText } from '../../lib/text/run';
 import { Icon } from '../ui/Icon';
 import { Outcome } from '../ui/Outcome';
 import { ShowMore } from '../ui/ShowMore';
@@ -64,7 +64,7 @@ function Call({ span, number }: { span: Span; number: number }): VNode {
         {startMs === undefined && <span class="facts">{t('popup_noStart')}</span>}
       </span>
       <Outcome outcome={outcome} />
-      <span class="time" title={span.timing && t(`timing_${span.timing}`)}>
+      <span class="time" title={timingText(span)}>
         {lengthText(span)}
       </span>
     </li>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { SPAN_KINDS, type Span } from '../../lib/model/timeline';
 import { t } from '../../lib/text/i18n';
-import { lengthText, stepName } from '../../lib/text/run';
+import { lengthText, stepName, timingText } from '../../lib/text/run';
 import { durationText, tickText } from '../../lib/text/time';
 import { percent, ticksOf } from '../timeline/axis';
 import type { RunDetail } from './detail';
@@ -48,6 +48,7 @@ export function Chart({ detail }: { detail: RunDetail }): VNode | null {
                     <i
                       data-kind={span.kind}
                       data-outcome={span.outcome}
+                      data-bound={span.batched || undefined}
                       title={spanText(span)}
                       style={{ '--from': share(span.startMs!), '--to': share(span.startMs! + span.durationMs) }}
                     >
@@ -80,5 +81,6 @@ export function Chart({ detail }: { detail: RunDetail }): VNode | null {
 }
 
 function spanText(span: Span): string {
-  return [stepName(span), span.outcome && t(`outcome_${span.outcome}`), lengthText(span)].filter(Boolean).join(' · ');
+  const outcome = span.outcome && t(`outcome_${span.outcome}`);
+  return [stepName(span), outcome, lengthText(span), span.batched && timingText(span)].filter(Boolean).join(' · ');
 }

@@ -1,7 +1,7 @@
 import type { ComponentChild, JSX } from 'preact';
 import { runUsageOf, sum, usageOf } from '../../lib/reports/stats/usage';
 import { t, type MessageKey } from '../../lib/text/i18n';
-import { caveatsOf, isLowerBound } from '../../lib/text/run';
+import { caveatsOf, isLowerBound, timingText } from '../../lib/text/run';
 import { exactText } from '../../lib/text/time';
 import { Outcome } from '../ui/Outcome';
 import { sessionHref } from '../ui/route';
@@ -29,8 +29,8 @@ export function Details({ row, now, isLinked }: { row: Row; now: number; isLinke
     ['board_lead', span && row.lead && exactText(sum(row.lead.map(({ durationMs }) => durationMs)))],
     ['board_intoRun', parent && at !== undefined && startText(row)],
     ['board_started', at === undefined ? t('kind_unseen') : INSTANT.format(at)],
-    ['board_ended', hasEnd && INSTANT.format(at + row.durationMs)],
-    ['board_timing', span?.timing && t(`timing_${span.timing}`)],
+    [span?.batched ? 'board_endedBy' : 'board_ended', hasEnd && INSTANT.format(at + row.durationMs)],
+    ['board_timing', span && !span.batched && timingText(span)],
     ['label_model', run?.model],
     ['board_callId', span?.callId],
   ];
@@ -53,6 +53,7 @@ export function Details({ row, now, isLinked }: { row: Row; now: number; isLinke
         )}
       </dl>
       {run && <UsageList usage={usageOf([runUsageOf(run)])} />}
+      {span?.batched && <p class="muted">{timingText(span)}</p>}
       {span?.unchecked && <p class="muted">{t('board_unchecked')}</p>}
       {run &&
         caveatsOf(run).map((caveat) => (

@@ -84,6 +84,7 @@ function Bar({ row, view, now }: { row: Row; view: Range; now: number }): JSX.El
       <i
         class={isHolder ? 'bar holder' : 'bar'}
         data-end={row.isOpen ? 'open' : isLowerBound(row.run ?? row.span) ? 'unseen' : row.span?.outcome}
+        data-bound={row.span?.batched || undefined}
         style={{ left: percent(from), width: percent(to - from) }}
       />
       {inside && <Strip rows={inside} view={view} now={now} />}

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Member } from '../../lib/reports/stats/read';
-import { runUsageOf, usageOf } from '../../lib/reports/stats/usage';
+import { countsOf, runUsageOf, usageOf } from '../../lib/reports/stats/usage';
 import { t } from '../../lib/text/i18n';
 import { countText } from '../../lib/text/number';
 import { placeText } from '../../lib/text/session';
@@ -55,10 +55,7 @@ export function SessionPage({ family, name, parentKey, now, runAt, note, childre
       </header>
       <div class="session-usage">
         <UsageList label={t('count_runs', countText(tree.runs.length))} usage={own!} />
-        <UsageList
-          label={t('label_subagents')}
-          usage={{ ...delegated, firstTokenMs: undefined, tokensPerSecond: undefined }}
-        />
+        <UsageList label={t('label_subagents')} usage={countsOf(delegated!)} />
       </div>
       {note && <p class="caveat">{note}</p>}
       <Timeline key={runAt} tree={tree} now={now} runAt={runAt} />

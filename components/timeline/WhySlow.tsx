@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { toolsOf, type Share } from '../../lib/model/breakdown';
 import { runAt } from '../../lib/model/timeline';
+import { sum } from '../../lib/reports/stats/usage';
 import { t } from '../../lib/text/i18n';
-import { labelOf } from '../../lib/text/labels';
+import { toolsText } from '../../lib/text/run';
 import { exactText } from '../../lib/text/time';
 import { timeSentence } from '../../lib/text/time-sentence';
 import { IconButton } from '../ui/Icon';
@@ -14,6 +16,10 @@ import type { TimelineState } from './state';
 import './why-slow.css';
 
 const NAMED_TOOLS = 4;
+/** A held result comes moments after the one that held it. Listed, those moments would read as the call's time. */
+const LEAST_BOUND_SHARE = 0.01;
+
+const hasBound = (shares: Share[]): boolean => shares.some(({ isBound }) => isBound);
 
 /** What `work` gives, worked out in a task of its own so that a long run does not hold up the keys. */
 function useLater<T>(work: () => T, inputs: unknown[]): T | undefined {
@@ -63,6 +69,7 @@ export function WhySlow({ timeline }: { timeline: TimelineState }): JSX.Element 
       {sentence && <p class="sentence">{sentence}</p>}
       {runs.some(({ run }) => run.rough) && <p class="caveat">{t(isWhole ? 'board_someRough' : 'run_rough')}</p>}
       {shares}
+      {causes && hasBound(causes.tools) && <small>{t('board_bounds')}</small>}
       {causes?.longest[0] && (
         <>
           <h3>{t('board_longest')}</h3>
@@ -87,13 +94,13 @@ export function WhySlow({ timeline }: { timeline: TimelineState }): JSX.Element 
   );
 }
 
-function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
-  const rest = tools.length > NAMED_TOOLS + 1 ? tools.slice(NAMED_TOOLS) : [];
+function Shares({ totalMs, kinds, tools: all }: Causes): JSX.Element {
+  const tools = all.filter(({ isBound, ms }) => !isBound || ms >= LEAST_BOUND_SHARE * all[0]!.ms);
+  const rest = toolsOf(tools.slice(NAMED_TOOLS)).length > 1 ? tools.slice(NAMED_TOOLS) : [];
   const named = tools.slice(0, tools.length - rest.length);
-  const others = { tool: t('board_otherTools', rest.length), ms: rest.reduce((sum, { ms }) => sum + ms, 0) };
   const largest = Math.max(...kinds.map(({ ms }) => ms));
-  const line = (kind: string, name: string, ms: number, isPart = false): JSX.Element => (
-    <tr key={`${isPart} ${name}`} class={isPart ? 'part' : undefined} data-kind={kind}>
+  const line = (kind: string, name: string, ms: number, isBound?: boolean, isPart = false): JSX.Element => (
+    <tr key={`${isPart} ${isBound} ${name}`} class={isPart ? 'part' : undefined} data-kind={kind}>
       <th scope="row" title={name}>
         {!isPart && <i class="swatch" />}
         {name}
@@ -101,17 +108,21 @@ function Shares({ totalMs, kinds, tools }: Causes): JSX.Element {
       <td>
         <i class="amount" style={{ width: percent(ms / largest) }} />
       </td>
-      <td class="number">{exactText(ms)}</td>
+      <td class="number">{(isBound ? '≤ ' : '') + exactText(ms)}</td>
     </tr>
   );
+  const part = (name: string, shares: Share[]): JSX.Element =>
+    line('tool', name, sum(shares.map(({ ms }) => ms)), hasBound(shares), true);
+  const parts = [
+    ...named.map((share) => part(toolsText(toolsOf([share])), [share])),
+    ...(rest[0] ? [part(t('board_otherTools', toolsOf(rest).length), rest)] : []),
+  ];
   return (
     <table class="shares">
       <tbody>
         {kinds.flatMap(({ kind, ms }) => [
-          line(kind, t(`kind_${kind}`), ms),
-          ...(kind === 'tool' ? (rest[0] ? [...named, others] : named) : []).map((each) =>
-            line(kind, labelOf(each.tool) || t('label_tool'), each.ms, true),
-          ),
+          line(kind, t(`kind_${kind}`), ms, kind === 'tool' && hasBound(all)),
+          ...(kind === 'tool' ? parts : []),
         ])}
       </tbody>
       <tfoot>

@@ -1,11 +1,11 @@
 // Speed, tokens and cost, in words.
 import type { JSX } from 'preact';
-import type { Usage } from '../../lib/reports/stats/usage';
+import type { Usage, UsageFigures } from '../../lib/reports/stats/usage';
 import { t } from '../../lib/text/i18n';
-import { costText, countText, percentText } from '../../lib/text/number';
+import { costText, countText, NONE, percentText } from '../../lib/text/number';
 import { durationText } from '../../lib/text/time';
 
-export const USAGE_FORMATS: Record<keyof Usage, (value: number) => string> = {
+const FORMATS: Record<keyof UsageFigures, (value: number) => string> = {
   firstTokenMs: durationText,
   tokensPerSecond: (rate) => countText(Number(rate.toFixed(rate < 10 ? 1 : 0))),
   inputTokens: countText,
@@ -13,7 +13,16 @@ export const USAGE_FORMATS: Record<keyof Usage, (value: number) => string> = {
   cacheHits: percentText,
   cost: costText,
 };
-export const USAGE_FIELDS = Object.keys(USAGE_FORMATS) as (keyof Usage)[];
+export const USAGE_FIELDS = Object.keys(FORMATS) as (keyof UsageFigures)[];
+
+/** One figure, which says so if it is not about all the runs. */
+export function UsageFigure({ usage, field }: { usage: Usage; field: keyof UsageFigures }): JSX.Element {
+  const { [field]: value, atLeast, cacheRuns } = usage;
+  if (value === undefined) return <>{NONE}</>;
+  const text = FORMATS[field](value);
+  if (atLeast?.includes(field)) return <span title={t('usage_atLeast')}>≥ {text}</span>;
+  return <>{field === 'cacheHits' && cacheRuns ? t('usage_inRuns', countText(cacheRuns), text) : text}</>;
+}
 
 /** The figures that are known, on one line. */
 export function UsageList({ usage, label }: { usage: Usage; label?: string }): JSX.Element | null {
@@ -24,7 +33,7 @@ export function UsageList({ usage, label }: { usage: Usage; label?: string }): J
       {label && <strong>{label} </strong>}
       {known.map((field) => (
         <span key={field}>
-          <span class="muted">{t(`usage_${field}`)}</span> {USAGE_FORMATS[field](usage[field]!)}{' '}
+          <span class="muted">{t(`usage_${field}`)}</span> <UsageFigure usage={usage} field={field} />{' '}
         </span>
       ))}
     </p>

@@ -5,11 +5,27 @@ import { awaitedSpans, type SubagentRun } from './waits';
 export interface Share {
   kind: SpanKind | 'unseen';
   tool?: string;
+  /** Only calls whose times are upper bounds cover it, so they may have taken less. */
+  isBound?: boolean;
+  /** In place of `tool`, where the bounds of several tools cover it and any of them may have taken it. */
+  among?: string[];
   ms: number;
 }
 
-/** Where spans overlap, the time goes to the kind that comes first here. */
-const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'compaction', 'tool', 'call', 'output', 'reasoning', 'waiting'];
+/** Where spans overlap, the time goes to the one that comes first here. A `bound` may have been over long before. */
+const PRECEDENCE = [
+  'approval',
+  'retry',
+  'compaction',
+  'tool',
+  'call',
+  'output',
+  'reasoning',
+  'bound',
+  'waiting',
+] as const;
+
+const isBoundCall = ({ kind, batched }: Span): boolean => kind === 'tool' && batched === true;
 
 /**
  * Splits a run's length into shares that add up to it, largest first. The approvals and retries of `subagents` count
@@ -17,9 +33,10 @@ const PRECEDENCE: SpanKind[] = ['approval', 'retry', 'compaction', 'tool', 'call
  */
 export function breakdown(run: Run, subagents: SubagentRun[] = []): Share[] {
   const shares = new Map<string, Share>();
-  const add = (kind: Share['kind'], tool: string | undefined, ms: number): void => {
-    const key = `${kind} ${tool ?? ''}`;
-    shares.set(key, { kind, ...(tool !== undefined && { tool }), ms: ms + (shares.get(key)?.ms ?? 0) });
+  const among = new Set<string>();
+  const add = (share: Omit<Share, 'ms'>, ms: number): void => {
+    const key = keyOf(share);
+    shares.set(key, { ...share, ms: ms + (shares.get(key)?.ms ?? 0) });
   };
 
   const borrowed = awaitedSpans(run, subagents).filter(({ kind }) => kind === 'approval' || kind === 'retry');
@@ -35,25 +52,51 @@ export function breakdown(run: Run, subagents: SubagentRun[] = []): Share[] {
   const open = new Map(PRECEDENCE.map((kind) => [kind, new Set<Span>()]));
   let cursor = 0;
   for (const { ms, span } of edges) {
-    const top = lastToEnd([...open.values()].find((spans) => spans.size > 0) ?? []);
-    add(top?.kind ?? 'unseen', top?.kind === 'tool' ? top.tool : undefined, ms - cursor);
+    if (ms > cursor) {
+      const covering = [...([...open.values()].find((spans) => spans.size > 0) ?? [])];
+      const suspects = new Set(covering.filter(isBoundCall).map(({ tool = '' }) => tool));
+      if (suspects.size > 1) for (const tool of suspects) among.add(tool);
+      add(
+        suspects.size > 1 ? { kind: 'tool', isBound: true, among: [...among] } : shareOf(lastToEnd(covering)),
+        ms - cursor,
+      );
+    }
     cursor = ms;
-    const peers = open.get(span.kind)!;
+    const peers = open.get(isBoundCall(span) ? 'bound' : span.kind)!;
     if (!peers.delete(span)) peers.add(span);
   }
-  add('unseen', undefined, run.durationMs - cursor);
+  add({ kind: 'unseen' }, run.durationMs - cursor);
 
   // A call with a duration but no start must have run while the page saw nothing, so its time comes out of that.
   for (const span of run.spans.filter(({ startMs }) => startMs === undefined)) {
     let left = span.durationMs;
     for (const silence of ['unseen', 'waiting'] as const) {
-      const ms = Math.min(left, shares.get(`${silence} `)?.ms ?? 0);
-      add(silence, undefined, -ms);
-      add(span.kind, span.tool, ms);
+      const ms = Math.min(left, shares.get(keyOf({ kind: silence }))?.ms ?? 0);
+      add({ kind: silence }, -ms);
+      add(shareOf(span), ms);
       left -= ms;
     }
   }
   return [...shares.values()].filter(({ ms }) => ms > 0).sort((a, b) => b.ms - a.ms);
+}
+
+function shareOf(span: Span | undefined): Omit<Share, 'ms'> {
+  if (span?.kind !== 'tool') return { kind: span?.kind ?? 'unseen' };
+  return {
+    kind: 'tool',
+    ...(span.tool !== undefined && { tool: span.tool }),
+    ...(isBoundCall(span) && { isBound: true }),
+  };
+}
+
+/** Shares with the same key can be added up. */
+export function keyOf({ kind, tool = '', isBound, among }: Omit<Share, 'ms'>): string {
+  return `${among ? 'among' : isBound ? 'bound' : kind} ${tool}`;
+}
+
+/** The tools that some shares went to. */
+export function toolsOf(shares: Share[]): string[] {
+  return [...new Set(shares.flatMap(({ tool = '', among }) => among ?? tool))];
 }
 
 /** Of tools that run at once, the run waits for the one that ends last. An upper bound may have ended long before. */

@@ -66,6 +66,21 @@ export function overlap(a: Interval, b: Interval): Interval | undefined {
   return from < to ? { from, to } : undefined;
 }
 
+/** The same time, in order and with no overlaps. */
+export function union(intervals: Interval[]): Interval[] {
+  const merged: Interval[] = [];
+  for (const { from, to } of intervals.toSorted((a, b) => a.from - b.from)) {
+    const last = merged.at(-1);
+    if (last && from <= last.to) last.to = Math.max(last.to, to);
+    else merged.push({ from, to });
+  }
+  return merged;
+}
+
+export function mayStartSubagent({ kind, tool = '' }: Span): boolean {
+  return kind === 'tool' && STARTS.test(tool);
+}
+
 /** The call that started `child`, which returns at once if that is in the background, and any that collected it. */
 function callsWaitingFor(child: Run, parent: Run): Interval[] {
   const { from, to } = intervalOf(child);

@@ -5,6 +5,8 @@ import { labelOf } from './labels';
 import { NONE } from './number';
 import { durationText } from './time';
 
+const LISTED_TOOLS = 3;
+
 export function stepName({ kind, tool: name, attempt, question }: Span): string {
   const tool = name && labelOf(name);
   if (kind === 'tool') return tool || t('label_tool');
@@ -13,6 +15,17 @@ export function stepName({ kind, tool: name, attempt, question }: Span): string 
   if (kind === 'approval') return tool ? t('step_youFor', tool) : t('step_you');
   if (kind === 'retry') return t('status_retry') + (attempt ? ` (${attempt})` : '');
   return t(kind === 'compaction' ? 'status_compaction' : `kind_${kind}`);
+}
+
+/** "bash", or "bash / read" for time that either may have taken. Too many to read are counted. */
+export function toolsText(tools: string[]): string {
+  if (tools.length > LISTED_TOOLS) return t('spent_tools', tools.length);
+  return tools.map((tool) => labelOf(tool) || t('label_tool')).join(' / ');
+}
+
+/** How a call's time was found, or why it is only a bound. */
+export function timingText({ batched, timing }: Span): string | undefined {
+  return batched ? t('timing_bound') : timing && t(`timing_${timing}`);
 }
 
 /** Its start or its end was not seen, so it took at least its duration. */

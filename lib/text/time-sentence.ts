@@ -1,21 +1,25 @@
-import { breakdown, type Share } from '../model/breakdown';
+import { breakdown, toolsOf, type Share } from '../model/breakdown';
 import type { Run } from '../model/timeline';
 import type { SubagentRun } from '../model/waits';
 import { t } from './i18n';
-import { labelOf } from './labels';
+import { toolsText } from './run';
 import { clockText, durationText } from './time';
 
 const NAMED_TOOLS = 2;
+
+const upTo = (time: string, isBound?: boolean): string => (isBound ? t('spent_upTo', time) : time);
 
 /** Where a run's time went: "41s: 28s in bash, 9s waiting for you, 4s model". The parts add up to the whole. */
 export function timeSentence(run: Run, subagents: SubagentRun[] = []): string {
   const shares = breakdown(run, subagents);
   const tools = shares.filter(({ kind }) => kind === 'tool');
-  const others = tools.length > NAMED_TOOLS + 1 ? tools.slice(NAMED_TOOLS) : [];
+  const others = toolsOf(tools.slice(NAMED_TOOLS)).length > 1 ? tools.slice(NAMED_TOOLS) : [];
+  const isRestBound = others.some(({ isBound }) => isBound);
   const wording = (share: Share): ((time: string) => string) => {
-    const { kind, tool } = share;
-    if (others.includes(share)) return (time) => t('spent_otherTools', time, others.length);
-    if (kind === 'tool') return (time) => (tool ? t('spent_tool', time, labelOf(tool)) : t('spent_someTool', time));
+    const { kind, tool, among, isBound } = share;
+    if (others.includes(share)) return (time) => t('spent_otherTools', upTo(time, isRestBound), toolsOf(others).length);
+    if (tool || among) return (time) => t('spent_tool', upTo(time, isBound), toolsText(toolsOf([share])));
+    if (kind === 'tool') return (time) => t('spent_someTool', upTo(time, isBound));
     if (kind === 'approval' || kind === 'retry' || kind === 'compaction' || kind === 'unseen')
       return (time) => t(`spent_${kind}`, time);
     // In a run inferred from the DOM, silence may have been a tool's.

@@ -197,7 +197,7 @@ inEachBrowser((running) => {
       '2',
       '1',
       '0',
-      'Cost $0.25',
+      'Cost ≥ $0.25',
     ]);
     await page.click('[aria-labelledby=today] li a');
     await shows(page, '.sentence').toEqual(['3m 00s: 2m 00s in deploy, 1m 00s waiting for you']);
@@ -223,7 +223,7 @@ inEachBrowser((running) => {
     await page.locator(`${tools} th:nth-child(3) button`).click();
     await shows(page, `${tools} tbody tr:first-child th`).toEqual([HOSTILE]);
     await shows(page, '.usage-table tbody tr').toContainEqual(
-      expect.stringMatching(/^deepseek-chat .* \d+ \| 18,204 \| 1,312$/),
+      expect.stringMatching(/^deepseek-chat \| \d+ \| ≥ 18,204 \| ≥ 1,312$/),
     );
     await page.select('[name=origin]', OTHER);
     await page.evaluate(() => void (location.hash = 'sessions'));

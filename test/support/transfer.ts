@@ -25,7 +25,14 @@ export function hostileSession(at: number, idOf = (text: string) => text): Sessi
     ...HOSTILE.map((tool, index) => call(tool, 100 + index, 900, { callId: idOf(tool) })),
     call('batch', 1200, 300, { timing: undefined, batched: true }),
   ];
-  const facts = { model: HOSTILE[1], inputTokens: 12, outputTokens: 0, joined: true, inferred: true };
+  const facts = {
+    model: HOSTILE[1],
+    inputTokens: 12,
+    outputTokens: 0,
+    reasoningTokens: 0,
+    joined: true,
+    inferred: true,
+  };
   return sessionOf(idOf(HOSTILE[0]!), [runOf(at, spans, facts)], { name: HOSTILE[2], title: HOSTILE[1] });
 }
 

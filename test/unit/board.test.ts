@@ -98,10 +98,21 @@ test("a background subagent's steps are not among its parent's longest", () => {
   ]);
 });
 
+test('an upper bound is a cause only where no call with a known time covers it', () => {
+  const bound = { timing: undefined, batched: true };
+  const spans = [call('subagent', 0, 7000), call('read', 0, 7000, bound), call('bash', 7000, 900, bound)];
+  const { tools, longest } = causesOf(tree([sessionOf('s', [runOf(0, spans)])]).runs, 0);
+  expect(tools).toEqual([
+    { kind: 'tool', tool: 'subagent', ms: 7000 },
+    { kind: 'tool', tool: 'bash', ms: 900, isBound: true },
+  ]);
+  expect(longest.map(({ span }) => span.tool)).toEqual(['subagent', 'bash']);
+});
+
 test('a run that is still going is explained up to now', () => {
   const run = runOf(1000, [phase('waiting', 0, 400), call('bash', 400, 0, { open: true })], { outcome: 'running' });
   const { totalMs, tools, longest } = causesOf(tree([sessionOf('s', [run])]).runs, 9000);
-  expect([totalMs, tools, longest[0]!.span.tool]).toEqual([8000, [{ tool: 'bash', ms: 7600 }], 'bash']);
+  expect([totalMs, tools, longest[0]!.span.tool]).toEqual([8000, [{ kind: 'tool', tool: 'bash', ms: 7600 }], 'bash']);
 });
 
 test('whatever the spans, the causes add up to the runs and each row has an id of its own', async () => {
@@ -110,6 +121,8 @@ test('whatever the spans, the causes add up to the runs and each row has an id o
     startMs: fc.option(fc.nat(20), { nil: undefined }),
     durationMs: fc.nat(30),
     callId: fc.constantFrom('a', undefined),
+    tool: fc.constantFrom('read', 'bash', undefined),
+    batched: fc.boolean(),
   });
   const property = fc.property(fc.array(fc.array(span), { minLength: 1 }), (lists) => {
     const runs = lists.map((spans, index) => runOf(index * 9000, spans));

@@ -86,6 +86,20 @@ test('sessions that claim each other as parents are each exported once', () => {
   expect(familiesOf(sessions).map((family) => family.map(({ id }) => id))).toEqual([['d'], ['a', 'b'], ['c']]);
 });
 
+test('each format has the reasoning tokens, and marks an upper bound', async () => {
+  const spans = [call('read', 0, 5, { timing: undefined, batched: true })];
+  const sessions = [sessionOf('s', [runOf(AT, spans, { outputTokens: 90, reasoningTokens: 61 })])];
+  expect(rowsOf(await written(csvOf, sessions))).toMatchObject([
+    { reasoning_tokens: '61' },
+    { reasoning_tokens: '', batched: 'true' },
+  ]);
+  const [otlp, trace] = [await written(otlpOf, sessions), await written(chromeTraceOf, sessions)];
+  expect(otlp).toContain('"gen_ai.usage.reasoning.output_tokens","value":{"intValue":"61"}');
+  expect(otlp).toContain('waitlight.batched');
+  expect(trace).toContain('"reasoningTokens":61');
+  expect(trace).toContain('read (upper bound)');
+});
+
 test('each format has a question, compaction, rough times, cache and cost by their own names', async () => {
   const spans = [
     phase('approval', 0, 5, { question: true }),

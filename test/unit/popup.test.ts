@@ -141,6 +141,19 @@ describe('the sentence', () => {
     ],
   ])('%s', (sentence, each) => expect(timeSentence(each)).toBe(sentence));
 
+  const bound = (...args: Parameters<typeof call>) => ({ ...call(...args), timing: undefined, batched: true });
+  test.each([
+    ['7.0s: 7.0s in subagent', [call('subagent', 0, 6998), bound('read', 0, 7000)]],
+    ['7.0s: up to 5.0s in read, 2.0s in bash', [call('bash', 0, 2000), bound('read', 0, 7000)]],
+    ['7.0s: 6.0s model, up to 1.0s in read', [bound('read', 0, 7000), span('output', 1000, 6000)]],
+    ['7.0s: up to 7.0s in read / bash', [bound('read', 0, 7000), bound('bash', 10, 6990)]],
+    ['7.0s: up to 7.0s in 4 tools', [...'abcd'].map((tool) => bound(tool, 0, 7000))],
+    [
+      '7.0s: 3.0s in a, 2.5s in b, up to 1.5s in 2 other tools',
+      [call('a', 0, 3000), call('b', 3000, 2500), call('c', 5500, 1000), bound('d', 6500, 500)],
+    ],
+  ])('with upper bounds: %s', (sentence, spans) => expect(timeSentence(run(0, 7000, spans))).toBe(sentence));
+
   test('has parts that add up to its whole', async () => {
     const holds = fc.property(
       fc.array(fc.integer({ min: 3400, max: 14_000 }), { minLength: 3, maxLength: 4 }),

@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { write } from '../../lib/storage/history/database.ts';
 import { deleteSession } from '../../lib/storage/history/edit.ts';
 import { putRun } from '../../lib/storage/history/runs.ts';
-import type { Run } from '../../lib/model/timeline.ts';
+import { SPAN_KINDS, type Run, type Span } from '../../lib/model/timeline.ts';
 import { factOf, factsOf } from '../../lib/reports/stats/facts.ts';
 import { figuresOf, type Filter } from '../../lib/reports/stats/figures.ts';
 import { periodsOf } from '../../lib/reports/stats/periods.ts';
@@ -46,6 +46,8 @@ describe('tools', () => {
         call('bash', 0, 0, { outcome: 'denied', timing: undefined }),
         call('bash', 0, 9000, { outcome: 'unknown' }),
         call('bash', 0, 9000, { timing: undefined }),
+        call('bash', 0, 9000, { timing: undefined, batched: true }),
+        call('bash', 0, 9000, { batched: true }),
         call('bash', 0, 9000, { outcome: undefined, open: true }),
         phase('approval', 0, 9000, { tool: 'bash', timing: 'observed' }),
       ]),
@@ -53,8 +55,8 @@ describe('tools', () => {
       runOf(AT + 2, [call('bash', 0, 9000)], { inferred: true }),
       runOf(AT + 3, [call('bash', 0, 9000)], { rough: true }),
     ]);
-    expect(tools).toMatchObject([{ count: 9, failed: 1, denied: 1, timed: 3, median: 200, p95: 600, total: 900 }]);
-    expect(leftOut).toMatchObject({ denied: 1, unseen: 2, untimedRuns: 3 });
+    expect(tools).toMatchObject([{ count: 11, failed: 1, denied: 1, timed: 3, median: 200, p95: 600, total: 900 }]);
+    expect(leftOut).toMatchObject({ denied: 1, unseen: 2, bounded: 2, untimedRuns: 3 });
   });
 
   test('a failure rate counts only the calls that are known to have worked or failed', () => {
@@ -85,6 +87,7 @@ test.each([
   ['a call that arrives whole', [phase('waiting', 0, 300), call('bash', 300, 50)], {}, 300],
   ['a retry', [phase('waiting', 0, 300), phase('retry', 300, 900), phase('output', 1200, 5)], {}, undefined],
   ['no reply', [phase('waiting', 0, 300)], {}, undefined],
+  ['a gap', [phase('waiting', 0, 300), phase('output', 9000, 5)], {}, undefined],
   ['no prompt', [phase('output', 0, 300)], {}, undefined],
   ['unplaced calls', [phase('output', 900, 5), call('a', 0, 700, { startMs: undefined })], {}, undefined],
   ['a compaction', [phase('waiting', 0, 300), phase('compaction', 300, 900)], {}, undefined],
@@ -113,19 +116,62 @@ describe('speed, tokens and cost', () => {
       outputTokens: 100,
       cacheHits: 0.8,
       cost: 0.5,
+      atLeast: ['inputTokens', 'outputTokens', 'cost'],
+      cacheRuns: 1,
     });
     expect(usage({})).toEqual({ firstTokenMs: 500 });
   });
 
-  test('the wait before a call that arrived whole is time spent writing it', () => {
-    const whole = [
-      phase('waiting', 0, 9000),
-      call('write', 9000, 50),
-      phase('waiting', 9050, 700),
-      phase('output', 9750, 1000),
-    ];
-    expect(usage({ outputTokens: 500, spans: whole }).tokensPerSecond).toBe(50);
+  test('a part that is larger than its whole gives no figure', () => {
+    expect(usage({ inputTokens: 12, cachedTokens: 5400, outputTokens: 20, reasoningTokens: 900 })).toEqual({
+      firstTokenMs: 500,
+    });
   });
+
+  test.each<[Partial<Run>, string[] | undefined]>([
+    [{}, undefined],
+    [{ outcome: 'running' }, undefined],
+    [{ outcome: 'stopped' }, ['cost']],
+    [{ joined: true }, ['cost']],
+  ])('in %j, the sums that are lower bounds are %j', (more, atLeast) => {
+    expect(usage({ cost: 1, ...more }).atLeast).toEqual(atLeast);
+  });
+
+  /** "waiting 500, output 2000", one after another. Any word that is no kind of span is a tool, or a gap. */
+  function stepsOf(text: string): Span[] {
+    let at = 0;
+    return text.split(', ').flatMap((step) => {
+      const [name, ms] = [step.split(' ')[0]!, Number(step.split(' ')[1])];
+      const [kind, startMs] = [SPAN_KINDS.find((each) => each === name), (at += ms) - ms];
+      return name === 'gap' ? [] : kind ? phase(kind, startMs, ms) : call(name, startMs, ms);
+    });
+  }
+
+  // The model writes 100 tokens a second.
+  test.each<[string, number, number | undefined, number | undefined]>([
+    ['waiting 900, output 2000', 200, undefined, 100],
+    ['waiting 900, reasoning 3000, call 500, bash 9000, waiting 900, output 1500', 500, undefined, 100],
+    ['waiting 9000, output 2000', 200, 0, 100],
+    ['waiting 900, reasoning 3000, output 2000', 500, 0, 100],
+    ['waiting 10500, output 1000', 1100, 1000, 100],
+    ['waiting 8500, reasoning 2000, output 1000', 1100, 1000, 100],
+    ['waiting 10500, output 1000', 1100, undefined, undefined],
+    ['waiting 8500, reasoning 2000, output 1000', 1100, undefined, undefined],
+    ['waiting 500, reasoning 9000, write 50, waiting 500, output 1000', 1000, 100, undefined],
+    ['waiting 500, compaction 15000, output 1000', 1600, 0, undefined],
+    ['waiting 500, output 1000, retry 2000, output 1000', 100, 0, undefined],
+    ['waiting 500, call 500, task 9000, waiting 500, output 500', 1000, 0, undefined],
+    ['waiting 500, output 500, gap 9000, output 500', 1000, 0, undefined],
+    ['waiting 9000, write 50, waiting 700, output 1000', 950, 0, undefined],
+    ['waiting 500, call 500, bash 50, waiting 9000, output 3', 900, 0, undefined],
+    ['waiting 20000, output 300', 2000, 0, undefined],
+  ])(
+    '%s, with %i tokens of which %s are reasoning, gives the speed %s',
+    (text, outputTokens, reasoningTokens, speed) => {
+      const run = runOf(AT, stepsOf(text), { outputTokens, reasoningTokens });
+      expect(usageOf([runUsageOf(run)]).tokensPerSecond).toBe(speed);
+    },
+  );
 
   test.each<Partial<Run>>([
     { rough: true },
@@ -164,6 +210,12 @@ describe('today and this week', () => {
       failedCalls: 1,
       usage: { outputTokens: 12 },
     });
+  });
+
+  test('counts that cannot be right are left out', () => {
+    const runs = [12, 6000].map((inputTokens) => runOf(NOW, [], { inputTokens, cachedTokens: 5400 }));
+    const { usage } = summary('day', [member('s', runs)]);
+    expect(usage).toEqual({ inputTokens: 6000, cacheHits: 0.9, atLeast: ['inputTokens'] });
   });
 
   test('a parent works on while its background subagent waits', () => {

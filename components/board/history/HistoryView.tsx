@@ -54,14 +54,14 @@ function Tables({
       </div>
     );
   }
-  const { denied, unseen, untimedRuns, noFirstToken, unchecked } = leftOut;
+  const { denied, unseen, bounded, untimedRuns, noFirstToken, unchecked } = leftOut;
   return (
     <>
       <SeriesTable
         of="tools"
         all={tools}
         periods={periods}
-        note={t('board_toolsLeftOut', ...[denied, unseen, untimedRuns, unchecked].map(countText))}
+        note={t('board_toolsLeftOut', ...[denied, unseen, untimedRuns, unchecked, bounded].map(countText))}
       />
       <SeriesTable
         of="models"

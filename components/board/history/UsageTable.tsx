@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { Figures } from '../../../lib/reports/stats/figures';
 import { t } from '../../../lib/text/i18n';
-import { countText, NONE } from '../../../lib/text/number';
-import { USAGE_FIELDS, USAGE_FORMATS } from '../../ui/usage';
+import { countText } from '../../../lib/text/number';
+import { USAGE_FIELDS, UsageFigure } from '../../ui/usage';
 
 /** Each model's speed, tokens and cost. A figure that no harness gave has no column. */
 export function UsageTable({ models }: { models: Figures['usage'] }): JSX.Element | null {
@@ -40,7 +40,7 @@ export function UsageTable({ models }: { models: Figures['usage'] }): JSX.Elemen
                     <td class="number">{countText(model.runs)}</td>
                     {fields.map((field) => (
                       <td key={field} class="number">
-                        {model[field] === undefined ? NONE : USAGE_FORMATS[field](model[field])}
+                        <UsageFigure usage={model} field={field} />
                       </td>
                     ))}
                   </tr>

@@ -73,7 +73,7 @@ function slicesOf({ id, runs }: Session, zero: number): Slice[] {
 function stepSlice(span: Span, runMs: number): Slice {
   const { kind, startMs, durationMs, ...args } = span;
   const subject = kind === 'tool' ? (args.tool ?? kind) : [kindOf(span), args.tool].filter(Boolean).join(' ');
-  const name = subject + (args.open ? NOT_ENDED : '');
+  const name = subject + (args.open ? NOT_ENDED : args.batched ? ' (upper bound)' : '');
   const slice = { name, category: kindOf(span), startMs: runMs + (startMs ?? 0), durationMs, args };
   if (startMs !== undefined)
     return { ...slice, track: kind === 'tool' ? 'Tools' : kind === 'approval' ? 'You' : 'Model' };

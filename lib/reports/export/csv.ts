@@ -36,6 +36,7 @@ const COLUMNS: Record<string, (row: NestedRun & { span?: Span }) => Cell> = {
   run_id: ({ run }) => run.id,
   cached_tokens: ({ run, span }) => (span ? undefined : run.cachedTokens),
   cost_usd: ({ run, span }) => (span ? undefined : run.cost),
+  reasoning_tokens: ({ run, span }) => (span ? undefined : run.reasoningTokens),
 };
 
 /** What a spreadsheet would evaluate. Wider than the library's own pattern, which misses text with a line break. */

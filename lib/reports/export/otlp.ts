@@ -67,6 +67,7 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
       'gen_ai.usage.input_tokens': run.inputTokens,
       'gen_ai.usage.output_tokens': run.outputTokens,
       'gen_ai.usage.cache_read.input_tokens': run.cachedTokens,
+      'gen_ai.usage.reasoning.output_tokens': run.reasoningTokens,
       'server.address': hostname.replace(/^\[|\]$/g, ''),
       'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
       'waitlight.kind': 'run',

@@ -9,6 +9,8 @@ export interface CallFact {
   outcome: ToolOutcome;
   /** Its wire cannot report a failure. */
   unchecked?: boolean;
+  /** Its time is only an upper bound. */
+  batched?: boolean;
   /** Absent when it was not measured. */
   ms?: number;
 }
@@ -33,9 +35,9 @@ export function factOf(origin: string, run: Run): RunFact {
   const isUntimed = !isTimed(run);
   const calls = run.spans
     .filter(({ kind, open }) => kind === 'tool' && !open)
-    .map(({ tool = '', outcome = 'unknown', timing, durationMs, unchecked }) => {
-      const isMeasured = timing && !isUntimed && outcome !== 'denied' && outcome !== 'unknown';
-      return { tool, outcome, unchecked, ms: isMeasured ? durationMs : undefined };
+    .map(({ tool = '', outcome = 'unknown', timing, durationMs, unchecked, batched }) => {
+      const isMeasured = timing && !batched && !isUntimed && outcome !== 'denied' && outcome !== 'unknown';
+      return { tool, outcome, unchecked, batched, ms: isMeasured ? durationMs : undefined };
     });
   return { origin, model, outcome, startedAt, isUntimed, calls, ...runUsageOf(run) };
 }

@@ -44,7 +44,7 @@ export interface Figures {
   /** The speed, tokens and cost of each model. */
   usage: (Usage & { name: string; runs: number })[];
   /** The calls and runs that gave no time, by reason, and the calls that are in no failure rate. */
-  leftOut: Record<'denied' | 'unseen' | 'untimedRuns' | 'noFirstToken' | 'unchecked', number>;
+  leftOut: Record<'denied' | 'unseen' | 'bounded' | 'untimedRuns' | 'noFirstToken' | 'unchecked', number>;
   /** What the filters can choose from. */
   choices: { origins: string[]; models: string[]; tools: string[] };
 }
@@ -62,7 +62,7 @@ export function figuresOf(facts: RunFact[], filter: Filter): Figures {
   const periods = periodsOf(runs[0]?.startedAt ?? NaN, runs.at(-1)?.startedAt ?? NaN);
 
   const [tools, models] = [new Map<string, Tally[]>(), new Map<string, Tally[]>()];
-  const leftOut = { denied: 0, unseen: 0, untimedRuns: 0, noFirstToken: 0, unchecked: 0 };
+  const leftOut = { denied: 0, unseen: 0, bounded: 0, untimedRuns: 0, noFirstToken: 0, unchecked: 0 };
   let period = 0;
   function add(tallies: Map<string, Tally[]>, name: string, outcome: string, ms?: number, unchecked = false): void {
     if (!tallies.has(name)) tallies.set(name, Array.from(periods.starts, emptyTally));
@@ -77,10 +77,11 @@ export function figuresOf(facts: RunFact[], filter: Filter): Figures {
     while (run.startedAt >= (periods.starts[period + 1] ?? Infinity)) period++;
     add(models, run.model, run.outcome, run.firstTokenMs);
     if (run.firstTokenMs === undefined) leftOut[run.isUntimed ? 'untimedRuns' : 'noFirstToken']++;
-    for (const { tool, outcome, ms, unchecked } of run.calls) {
+    for (const { tool, outcome, ms, unchecked, batched } of run.calls) {
       add(tools, tool, outcome, ms, unchecked);
       if (unchecked) leftOut.unchecked++;
-      if (ms === undefined && !run.isUntimed) leftOut[outcome === 'denied' ? 'denied' : 'unseen']++;
+      if (ms === undefined && !run.isUntimed)
+        leftOut[outcome === 'denied' ? 'denied' : batched ? 'bounded' : 'unseen']++;
     }
   }
 

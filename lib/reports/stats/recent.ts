@@ -1,16 +1,16 @@
 // The totals for today and for this week.
 import { familyOf } from '../../model/family';
 import type { RunSummary } from '../../model/timeline';
-import { awaitedSpans, intervalOf, overlap, type Interval } from '../../model/waits';
+import { awaitedSpans, intervalOf, overlap, union, type Interval } from '../../model/waits';
 import type { SessionRecord } from '../../storage/history/database';
 import { startOf } from './periods';
 import type { Member } from './read';
-import { sum, usageOf, type Usage } from './usage';
+import { countsOf, runUsageOf, sum, usageOf, type RunUsage, type Usage } from './usage';
 
 /** What a session and its subagents did. */
 export interface Activity {
   session: SessionRecord;
-  runs: { run: RunSummary; isSubagent: boolean; failedCalls: number }[];
+  runs: { run: RunSummary; isSubagent: boolean; failedCalls: number; usage: RunUsage }[];
   /** When at least one of them worked, and when at least one waited for the user. */
   work: Interval[];
   waits: Interval[];
@@ -53,6 +53,7 @@ export function activityOf(family: Member[]): Activity {
       run,
       isSubagent: id !== sessions[0]!.id,
       failedCalls: spans.filter(({ outcome }) => outcome === 'failed').length,
+      usage: runUsageOf({ ...run, spans }),
     })),
     work: union(timed.flatMap(({ whole, waits }) => gaps(whole, waits))),
     waits: union(timed.flatMap(({ waits }) => waits)),
@@ -82,20 +83,10 @@ export function summarise(activities: Activity[], unit: 'day' | 'week', now: num
     failedRuns: own.filter(({ outcome }) => outcome === 'failed').length,
     failedCalls: sum(begun.map(({ failedCalls }) => failedCalls)),
     roughRuns: own.filter(({ rough }) => rough).length,
-    usage: usageOf(begun.map(({ run }) => run)),
+    // One speed for all models would describe none of them.
+    usage: countsOf(usageOf(begun.map(({ usage }) => usage))),
     slowest,
   };
-}
-
-/** The same time, in order and with no overlaps. */
-function union(intervals: Interval[]): Interval[] {
-  const merged: Interval[] = [];
-  for (const { from, to } of intervals.toSorted((a, b) => a.from - b.from)) {
-    const last = merged.at(-1);
-    if (last && from <= last.to) last.to = Math.max(last.to, to);
-    else merged.push({ from, to });
-  }
-  return merged;
 }
 
 /** The parts of `whole` outside `holes`, which are in order. */

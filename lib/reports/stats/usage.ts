@@ -1,14 +1,18 @@
 // The speed, tokens and cost of runs. What a wire did not give is left out, and nothing is estimated.
-import type { Run, RunSummary, Span, SpanKind } from '../../model/timeline';
+import type { Run, RunSummary } from '../../model/timeline';
+import { firstTokenMs, writingOf, type Writing } from './speed';
+
+type Counts = Pick<RunSummary, 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'cost'>;
 
 /** What one run adds to the figures. */
-export interface RunUsage extends Pick<RunSummary, 'inputTokens' | 'outputTokens' | 'cachedTokens' | 'cost'> {
+export interface RunUsage extends Counts, Partial<Writing> {
   firstTokenMs?: number;
-  writingMs?: number;
+  /** Some of its requests may have gone unreported. */
+  isCut?: boolean;
 }
 
 /** Each figure comes from the runs that have it. */
-export interface Usage {
+export interface UsageFigures {
   /** The median, of several runs. */
   firstTokenMs?: number;
   tokensPerSecond?: number;
@@ -19,10 +23,14 @@ export interface Usage {
   cost?: number;
 }
 
-const STREAMED: SpanKind[] = ['reasoning', 'call', 'output'];
-const AFTER_CALL: (SpanKind | undefined)[] = ['tool', 'approval'];
-/** A reply that arrives faster than this came in one piece, which says nothing of the model's speed. */
-const LEAST_STREAM_MS = 250;
+export interface Usage extends UsageFigures {
+  /** The sums that lack some run or request, and so are lower bounds. */
+  atLeast?: (keyof UsageFigures)[];
+  /** How many runs `cacheHits` comes from, if `inputTokens` comes from more. */
+  cacheRuns?: number;
+}
+
+const SUMS = ['inputTokens', 'outputTokens', 'cost'] as const;
 
 /** Whether a run's times are exact enough for statistics. */
 export function isTimed({ joined, inferred, rough }: RunSummary): boolean {
@@ -30,20 +38,31 @@ export function isTimed({ joined, inferred, rough }: RunSummary): boolean {
 }
 
 export function runUsageOf(run: Run): RunUsage {
-  const { inputTokens, outputTokens, cachedTokens, cost } = run;
-  const times = isTimed(run) && { firstTokenMs: firstTokenMs(run), writingMs: writingMs(run) };
-  return { inputTokens, outputTokens, cachedTokens, cost, ...times };
+  const { inputTokens = 0, outputTokens = 0, cachedTokens = 0, reasoningTokens = 0, cost, joined, outcome } = run;
+  return {
+    // Older history and other programs' files can have a part that is larger than its whole, which then lacks it.
+    ...(cachedTokens <= inputTokens && { inputTokens: run.inputTokens, cachedTokens: run.cachedTokens }),
+    ...(reasoningTokens <= outputTokens && { outputTokens: run.outputTokens }),
+    ...(isTimed(run) && { firstTokenMs: firstTokenMs(run), ...writingOf(run) }),
+    cost,
+    isCut: joined || (outcome !== 'completed' && outcome !== 'running'),
+  };
 }
 
 export function usageOf(runs: RunUsage[]): Usage {
-  const values = (field: keyof RunUsage): number[] => runs.flatMap((run) => run[field] ?? []);
-  const total = (field: keyof RunUsage): number | undefined =>
-    values(field).length > 0 ? sum(values(field)) : undefined;
-  function ratio(part: keyof RunUsage, whole: keyof RunUsage): number | undefined {
-    const both = runs.filter((run) => run[part] !== undefined && run[whole]);
-    return both.length > 0 ? sum(both.map((run) => run[part]!)) / sum(both.map((run) => run[whole]!)) : undefined;
+  type Field = Exclude<keyof RunUsage, 'isCut'>;
+  const values = (field: Field, some = runs): number[] => some.flatMap((run) => run[field] ?? []);
+  const total = (field: Field): number | undefined => (values(field).length > 0 ? sum(values(field)) : undefined);
+  const having = (part: Field, whole: Field): RunUsage[] => runs.filter((run) => run[part] !== undefined && run[whole]);
+  function ratio(part: Field, whole: Field): number | undefined {
+    const both = having(part, whole);
+    return both.length > 0 ? sum(values(part, both)) / sum(values(whole, both)) : undefined;
   }
-  const perMs = ratio('outputTokens', 'writingMs');
+  const perMs = ratio('writtenTokens', 'writingMs');
+  const atLeast = SUMS.filter(
+    (field) => total(field) !== undefined && runs.some((run) => run.isCut || run[field] === undefined),
+  );
+  const cacheRuns = having('cachedTokens', 'inputTokens').length;
   return {
     firstTokenMs: median(values('firstTokenMs').sort((a, b) => a - b)),
     tokensPerSecond: perMs && perMs * 1000,
@@ -51,7 +70,14 @@ export function usageOf(runs: RunUsage[]): Usage {
     outputTokens: total('outputTokens'),
     cacheHits: ratio('cachedTokens', 'inputTokens'),
     cost: total('cost'),
+    ...(atLeast.length > 0 && { atLeast }),
+    ...(cacheRuns > 0 && cacheRuns < values('inputTokens').filter(Boolean).length && { cacheRuns }),
   };
+}
+
+/** The tokens and cost alone. */
+export function countsOf(usage: Usage): Usage {
+  return { ...usage, firstTokenMs: undefined, tokensPerSecond: undefined };
 }
 
 export function sum(values: number[]): number {
@@ -61,25 +87,4 @@ export function sum(values: number[]): number {
 export function median(sorted: ArrayLike<number>): number | undefined {
   const { length } = sorted;
   return length > 0 ? (sorted[(length - 1) >> 1]! + sorted[length >> 1]!) / 2 : undefined;
-}
-
-/** From the prompt to the first sign of a reply, if nothing but the model can have taken that time. */
-function firstTokenMs({ spans }: Run): number | undefined {
-  if (spans.some(({ startMs }) => startMs === undefined)) return undefined;
-  const first = spans.find(({ kind }) => kind !== 'waiting');
-  // A reply at 0 means that the prompt was not seen before it.
-  return first?.kind === 'retry' || first?.kind === 'compaction' ? undefined : first?.startMs || undefined;
-}
-
-/** How long the model took to write `outputTokens`. A reply that is cut short reports none, so the run must be complete. */
-function writingMs({ outcome, outputTokens, spans }: Run): number | undefined {
-  const total = (some: Span[]): number => sum(some.map(({ durationMs }) => durationMs));
-  const streamedMs = total(spans.filter(({ kind }) => STREAMED.includes(kind)));
-  // A call that arrived whole was written during the wait before it.
-  const unstreamed = spans.filter(
-    ({ kind }, index) => kind === 'waiting' && AFTER_CALL.includes(spans[index + 1]?.kind),
-  );
-  return outcome === 'completed' && outputTokens && streamedMs >= LEAST_STREAM_MS
-    ? streamedMs + total(unstreamed)
-    : undefined;
 }
