@@ -1,5 +1,4 @@
 // A hidden tab, with the browser's real throttling. test/harnesses/checks/hidden.ts is the long form, on real harnesses.
-import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -32,14 +31,13 @@ const TOLERANCE_MS = 500;
 inEachBrowser(
   (running) => {
     test('a hidden page that falls behind its stream is still heard on time', async () => {
-      const served = await serve({ '/': PAGE, '/api/chat': () => {} });
+      const asked = Promise.withResolvers<ServerResponse>();
+      const served = await serve({ '/': PAGE, '/api/chat': (_, opened) => asked.resolve(opened) });
       const { page, ended } = await visit(running, served);
       const home = await inside(running);
       const show = await hide(page);
       await page.evaluate(`void setTimeout(ask, 0, '/api/chat')`);
-      let response: ServerResponse;
-      do [, response] = await once(served.server, 'request');
-      while (response!.req.method !== 'POST');
+      const response = await asked.promise;
 
       const sent: string[] = [];
       function send(chunk: object) {
@@ -47,7 +45,7 @@ inEachBrowser(
         response.write(`${sent.at(-1)}\n\n`);
         return Date.now();
       }
-      response!.writeHead(200, STREAM);
+      response.writeHead(200, STREAM);
       send({ type: 'start' });
       const badge = () => home.evaluate('chrome.action.getBadgeText({})');
       await expect.poll(badge).toBe(LOOKS.working.sign);
@@ -64,7 +62,7 @@ inEachBrowser(
       send({ type: 'tool-approval-response', approvalId: 'a', approved: true });
       send({ type: 'tool-output-available', toolCallId: 'a' });
       const endedAt = send({ type: 'finish', finishReason: 'stop' });
-      response!.end();
+      response.end();
       const [run] = await ended('completed');
       const reasoning = run!.spans.find(({ kind }) => kind === 'reasoning')!;
       expect(Math.abs(reasoning.durationMs - (askedAt - reasonedAt))).toBeLessThan(TOLERANCE_MS);

@@ -282,12 +282,12 @@ inEachBrowser((running) => {
         .toMatchObject({ id, runs: [{ outcome: 'completed' }] });
       return tab;
     };
-    await (await finishedTab('closed-before')).close();
-    const open = await finishedTab('closed-after');
+    await (await finishedTab('walrus')).close();
+    const open = await finishedTab('zebra');
     await evaluate(`store.command('deleteEverything')`);
-    await expect.poll(() => everythingStored(running)).not.toContain('closed-before');
+    await expect.poll(() => everythingStored(running)).not.toContain('walrus');
     await open.close();
-    await expect.poll(() => everythingStored(running)).not.toContain('closed-after');
+    await expect.poll(() => everythingStored(running)).not.toContain('zebra');
   });
 
   test('shows live state while paused, and says that nothing is saved', async () => {
