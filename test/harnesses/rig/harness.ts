@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import type { Page } from 'puppeteer-core';
@@ -8,6 +6,7 @@ import type { Driver, Place } from './driver.ts';
 import { install } from './install.ts';
 import { startModel } from './model.ts';
 import { newestRelease } from './newest.ts';
+import { reservePort } from './port.ts';
 import { promptFor, type ScriptName } from './scripts.ts';
 import { startServer } from './server.ts';
 import type { Truth } from './truth.ts';
@@ -20,14 +19,6 @@ export const LOOPBACK_ONLY = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 12
 export type Harness = Awaited<ReturnType<typeof startHarness>>;
 export type Play = Awaited<ReturnType<Harness['play']>>;
 
-async function freePort(): Promise<number> {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as net.AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
-
 /** Installs and starts a real harness, with a scripted model behind it. */
 export async function startHarness(driver: Driver) {
   const { version, packages } = process.env.RELEASE === 'newest' ? await newestRelease(driver) : driver;
@@ -38,7 +29,7 @@ export async function startHarness(driver: Driver) {
   await Promise.all([mkdir(home), mkdir(project)]);
   await addWorkTool(project);
   const model = await startModel(driver.tools);
-  const port = await freePort();
+  const { port, release } = await reservePort();
   const place: Place = { installed, home, project, port, origin: `http://127.0.0.1:${port}`, modelUrl: model.url };
   let kill = await startServer(driver, place);
   let plays = 0;
@@ -99,6 +90,7 @@ export async function startHarness(driver: Driver) {
     revive: async () => void (kill = await startServer(driver, place)),
     async close() {
       await kill();
+      release();
       model.close();
       await rm(folder, { recursive: true, force: true, maxRetries: 5 });
     },
