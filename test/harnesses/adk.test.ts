@@ -57,6 +57,7 @@ checkHarness(adk, {
   // Gemini sends a call whole, so the state before it lasts while it is written.
   standIns: { call: ['waiting', 'output'] },
   pace: { isHeavy: true },
+  misses: { alert: { reason: 'the page redraws the whole conversation for each token, so it hears late' } },
   scenarios: [
     'plain',
     'tool',

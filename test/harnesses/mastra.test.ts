@@ -32,6 +32,7 @@ checkHarness(mastra, {
   model: 'scripted',
   tokens: ['input', 'output'],
   standIns: { retry: 'waiting' },
+  misses: { toolTime: { reason: 'the wire has no times, so a call includes Mastra’s work around it', worst: 150 } },
   pace: { typesSlowly: true },
   scenarios: [
     'plain',

@@ -31,6 +31,7 @@ checkHarness(openclaw, {
   tokens: ['output'],
   // The gateway says nothing of a call until it runs. After reasoning, it holds text back to the end of the step.
   standIns: { call: ['waiting', 'reasoning', 'output'], output: ['output', 'reasoning'] },
+  misses: { agreement: { reason: 'the page gets its messages up to half a second late', worst: 0.95 } },
   scenarios: [
     'plain',
     'pixels',

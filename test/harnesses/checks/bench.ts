@@ -12,6 +12,7 @@ import type { ScriptName } from '../rig/scripts.ts';
 import { until } from '../rig/until.ts';
 import { agreement, type Agreement, type StandIns } from './agreement.ts';
 import { eavesdrop } from './eavesdrop.ts';
+import type { Misses } from './misses.ts';
 
 /** What history should say of a harness, and where its wire falls short. */
 export interface Traits {
@@ -21,6 +22,7 @@ export interface Traits {
   /** The token counts that the wire has. */
   tokens?: ('input' | 'output')[];
   standIns?: StandIns;
+  misses?: Misses;
 }
 
 export type Bench = Awaited<ReturnType<typeof startBench>>;

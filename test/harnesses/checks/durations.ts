@@ -19,7 +19,7 @@ export async function checkBounds(play: Play, run: Run): Promise<void> {
 }
 
 /** Holds each stored tool span against the harness's own record of that execution, or else the tool's own clock. */
-export async function checkDurations({ driver, harness, figures }: Bench, play: Play, run: Run): Promise<void> {
+export async function checkDurations({ driver, harness, figures, traits }: Bench, play: Play, run: Run): Promise<void> {
   const truth = await play.truth();
   const calls = truth.filter(({ what }) => what === 'call');
   const timeOf = (what: string, id: string) => truth.find((each) => each.what === what && each.callId === id)!.at;
@@ -34,7 +34,8 @@ export async function checkDurations({ driver, harness, figures }: Bench, play: 
   const lengthsOf = (times: typeof worked) => ascending(times.map(({ start, end }) => end - start));
   const errors = lengthsOf(executions).map((ms, index) => Math.abs(stored[index]! - ms));
   figures.toolErrorsMs.push(...errors);
-  expect(Math.max(...errors), `stored ${stored}; executed ${lengthsOf(executions)}`).toBeLessThanOrEqual(TOLERANCE_MS);
+  const worst = traits.misses?.toolTime?.worst ?? TOLERANCE_MS;
+  expect(Math.max(...errors), `stored ${stored}; executed ${lengthsOf(executions)}`).toBeLessThanOrEqual(worst);
   // The tool's own clock is independent of the wire, and no execution is shorter than the work within it.
   for (const [index, ms] of lengthsOf(worked).entries()) expect(stored[index]).toBeGreaterThan(ms - TOLERANCE_MS);
 }

@@ -8,7 +8,9 @@ import { BROWSERS } from '../../support/each-browser.ts';
 import { inside, storedSessions } from '../../support/inside.ts';
 import type { Driver } from '../rig/driver.ts';
 import { LOOPBACK_ONLY, startHarness } from '../rig/harness.ts';
+import { checkTarget, type Miss } from './misses.ts';
 
+const SLOW = { timeout: 900_000 };
 const BUSY_MS = 30_000;
 const ALERT_MS = 2000;
 /** The model's clock is the truth, and the harness takes a moment to pass its words on. */
@@ -18,7 +20,7 @@ const TOLERANCE_MS = 1000;
 export interface Pace {
   /** It does so much for each token that, once slowed, it never gets to the command that would speed it up again. */
   isHeavy?: boolean;
-  /** It types its text out, and comes to an approval's buttons only minutes later. */
+  /** It types its text out, and comes to an approval's buttons only minutes later, or on a reload. */
   typesSlowly?: boolean;
 }
 
@@ -35,8 +37,13 @@ async function keepBusy(page: Page, canBeSlowed: boolean): Promise<void> {
 }
 
 /** Minutes of reasoning in a hidden tab, and then an approval or, if the harness has none, the end of the run. */
-export function checkHidden(driver: Driver, hasApprovals: boolean, { isHeavy, typesSlowly }: Pace = {}): void {
-  test.for(BROWSERS)(`${driver.name} is heard on time in a hidden tab of %s`, { timeout: 900_000 }, async (name) => {
+export function checkHidden(
+  driver: Driver,
+  hasApprovals: boolean,
+  { isHeavy, typesSlowly }: Pace = {},
+  miss?: Miss,
+): void {
+  test.for(BROWSERS)(`${driver.name} is heard on time in a hidden tab of %s`, SLOW, async (name, context) => {
     const harness = await startHarness(driver);
     onTestFinished(harness.close);
     const loopback = name === 'firefox' ? { prefs: { 'network.dns.disabled': true } } : { args: LOOPBACK_ONLY };
@@ -63,12 +70,15 @@ export function checkHidden(driver: Driver, hasApprovals: boolean, { isHeavy, ty
     for (let now = await badge(); !(await lastWord()); now = await badge()) await sleep(100, badges.add(now));
     expect(badges).toEqual(new Set([LOOKS.working.sign]));
     const { at } = (await lastWord())!;
-    await expect.poll(badge).toBe(LOOKS[hasApprovals ? 'needsYou' : 'finished'].sign);
+    await checkTarget(context, miss, () => expect.poll(badge).toBe(LOOKS[hasApprovals ? 'needsYou' : 'finished'].sign));
     const alertMs = Date.now() - at;
 
     await show();
-    if (hasApprovals && !typesSlowly) await play.approve();
-    await expect.poll(runs).toMatchObject([{ outcome: typesSlowly ? 'running' : 'completed' }]);
+    // The page has minutes of text to draw first.
+    page.setDefaultTimeout(300_000);
+    if (typesSlowly) await page.reload();
+    if (hasApprovals) await play.approve();
+    await expect.poll(runs).toMatchObject([{ outcome: 'completed' }]);
     const { startedAt, spans } = (await runs())[0]!;
     const longest = spans.toSorted((a, b) => b.durationMs - a.durationMs)[0]!;
     const errorMs = startedAt + longest.startMs! + longest.durationMs - at;
@@ -76,10 +86,12 @@ export function checkHidden(driver: Driver, hasApprovals: boolean, { isHeavy, ty
       `${driver.name} in ${name}: the badge took ${alertMs} ms; ${at - reasoning.at} ms of reasoning was stored as ` +
         `${longest.durationMs} ms of ${longest.kind}, whose end is ${errorMs} ms off`,
     );
-    expect(alertMs).toBeLessThan(ALERT_MS);
-    expect(Math.abs(errorMs)).toBeLessThan(TOLERANCE_MS);
-    // On a wire that does not show reasoning, it is part of the wait for the model.
-    const from = longest.kind === 'reasoning' ? reasoning.at : startedAt;
-    expect(Math.abs(longest.durationMs - (at - from))).toBeLessThan(TOLERANCE_MS);
+    await checkTarget(context, miss, () => {
+      expect(alertMs).toBeLessThan(ALERT_MS);
+      expect(Math.abs(errorMs)).toBeLessThan(TOLERANCE_MS);
+      // On a wire that does not show reasoning, it is part of the wait for the model.
+      const from = longest.kind === 'reasoning' ? reasoning.at : startedAt;
+      expect(Math.abs(longest.durationMs - (at - from))).toBeLessThan(TOLERANCE_MS);
+    });
   });
 }

@@ -6,8 +6,9 @@ import type { Driver } from '../rig/driver.ts';
 import { MARKER } from '../rig/scripts.ts';
 import type { Agreement } from './agreement.ts';
 import { startBench, type Bench, type Traits } from './bench.ts';
-import { spansOf } from './durations.ts';
+import { spansOf, TOLERANCE_MS } from './durations.ts';
 import { checkHidden, type Pace } from './hidden.ts';
+import { checkTarget } from './misses.ts';
 import { SCENARIOS, type Scenario } from './scenarios.ts';
 import { approvalUncovered, questionUncovered, textUncovered } from './uncovered.ts';
 
@@ -72,13 +73,21 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, pace, ...tr
       });
     }
 
-    test('the overlay agrees with what really happened', () => {
+    test('the overlay agrees with what really happened', async (context) => {
       const { agreements, strict, notes } = bench.figures;
       const { share, totalMs, misses } = totalOf(agreements);
       notes.push(`the overlay agreed for ${(100 * share).toFixed(2)}% of ${(totalMs / 1000).toFixed(1)} s`);
       if (traits.standIns) notes.push(`with no stand-ins, for ${(100 * totalOf(strict).share).toFixed(2)}%`);
-      expect(share, misses.map((miss) => JSON.stringify(miss)).join('\n')).toBeGreaterThanOrEqual(LEAST_AGREEMENT);
+      const expectAtLeast = (least: number) =>
+        expect(share, misses.map((miss) => JSON.stringify(miss)).join('\n')).toBeGreaterThanOrEqual(least);
+      expectAtLeast(traits.misses?.agreement?.worst ?? LEAST_AGREEMENT);
+      await checkTarget(context, traits.misses?.agreement, () => expectAtLeast(LEAST_AGREEMENT));
     });
+
+    test('tool times are within the target', (context) =>
+      checkTarget(context, traits.misses?.toolTime, () =>
+        expect(bench.figures.toolErrorsMs.filter((ms) => ms > TOLERANCE_MS)).toEqual([]),
+      ));
 
     test('no content is kept or passed on, and the extension makes no request', async () => {
       const { events, messages, requests } = bench.heard;
@@ -112,5 +121,5 @@ export function checkHarness(driver: Driver, { scenarios, more = {}, pace, ...tr
     });
   });
 
-  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'), pace);
+  checkHidden(driver, scenarios === 'all' || scenarios.includes('approval'), pace, traits.misses?.alert);
 }
