@@ -41,7 +41,8 @@ export function writingOf(run: Run): Writing | undefined {
   for (const { silentMs, streamedMs } of repliesOf(spans, isWriting)) {
     writingMs += streamedMs;
     if (streamedMs < Math.max(WHOLE.ms, WHOLE.share * silentMs)) doubtMs += silentMs;
-    else if (reasoningTokens === undefined) doubtMs += Math.max(0, silentMs - LATENCY_MS);
+    // Many harnesses say 0 where their provider gave no count.
+    else if (!reasoningTokens) doubtMs += Math.max(0, silentMs - LATENCY_MS);
   }
   const writtenTokens = outputTokens - (reasoningTokens ?? 0);
   const isKnown = writtenTokens > 0 && writingMs >= LEAST_WRITING_MS && doubtMs <= MOST_DOUBT * writingMs;
