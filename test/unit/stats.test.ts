@@ -151,7 +151,7 @@ describe('speed, tokens and cost', () => {
   test.each<[string, number, number | undefined, number | undefined]>([
     ['waiting 900, output 2000', 200, undefined, 100],
     ['waiting 900, reasoning 3000, call 500, bash 9000, waiting 900, output 1500', 500, undefined, 100],
-    ['waiting 9000, output 2000', 200, 0, 100],
+    ['waiting 9000, output 2000', 200, 0, undefined],
     ['waiting 900, reasoning 3000, output 2000', 500, 0, 100],
     ['waiting 10500, output 1000', 1100, 1000, 100],
     ['waiting 8500, reasoning 2000, output 1000', 1100, 1000, 100],
