@@ -98,7 +98,7 @@ export const DISRUPTIONS = {
       const fencedAt = Date.now();
       await bench.page.reload();
       await bench.shows('tool');
-      await play.release();
+      await play.release((await play.truth()).findLast(({ what }) => what === 'tool-start')!.callId);
       const run = await bench.ended(play);
       expect([run.outcome, run.joined, spansOf(run, 'tool').length]).toEqual(['completed', true, 1]);
       expect(run.startedAt).toBeGreaterThan(fencedAt - 1000);
