@@ -6,6 +6,7 @@ export const common = {
     en: 'See what your AI agent is doing, whether it needs you, and why a run was slow. Nothing leaves the browser.',
     zh_CN: '看清 AI 智能体正在做什么、是否需要你，以及一次运行为何缓慢。任何数据都不会离开浏览器。',
   },
+  source_common: { en: 'Agent', zh_CN: '智能体' },
   source_inferred: { en: 'Chat (inferred)', zh_CN: '对话（推断）' },
   heatHint: {
     en: 'Time waited, not progress. Full colour at $1 s.',

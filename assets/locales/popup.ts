@@ -71,16 +71,16 @@ export const popup = {
   },
   notice_outdated: { en: 'Version not understood yet', zh_CN: '暂不支持此版本' },
   notice_outdatedText: {
-    en: 'Runs of this harness are inferred. The diagnostics, for a report, hold no content.',
-    zh_CN: '此应用的运行由页面推断。诊断信息可用于反馈，不含对话内容。',
+    en: 'Runs of this harness are inferred, so alerts may be missed. The diagnostics, for a report, hold no content.',
+    zh_CN: '此应用的运行由页面推断，可能漏掉提醒。诊断信息可用于反馈，不含对话内容。',
   },
   notice_copy: { en: 'Copy diagnostics', zh_CN: '复制诊断信息' },
   notice_copied: { en: 'Copied', zh_CN: '已复制' },
-  notice_unrecognised: { en: 'Format not recognised', zh_CN: '无法识别的格式' },
+  notice_unrecognised: { en: 'Alerts may be missed', zh_CN: '可能漏掉提醒' },
   notice_unrecognisedText: {
-    en: 'This page streams in a format that Waitlight cannot read, so it can only go by how the page looks. If the page is yours, have it announce its state: see docs/home-made.md in Waitlight’s source.',
+    en: 'Waitlight cannot read this page’s traffic, and goes only by how it looks. It may miss an approval or an ending, above all in a hidden tab or another chat. If the page is yours, have it announce its state: see docs/home-made.md in Waitlight’s source.',
     zh_CN:
-      'Waitlight 无法读取此页面的数据流格式，只能根据页面外观推断。如果这是你的页面，可让它主动通告状态：参见 Waitlight 源码中的 docs/home-made.md。',
+      'Waitlight 无法读取此页面的通信，只能根据页面外观推断，可能漏掉审批或结束，标签页隐藏或切换到其他对话时尤其如此。如果这是你的页面，可让它主动通告状态：参见 Waitlight 源码中的 docs/home-made.md。',
   },
   notice_button: { en: 'Model button not found', zh_CN: '未找到模型按钮' },
   notice_buttonText: {

@@ -113,7 +113,7 @@ export function ShortageNotices({ presences }: { presences: Presence[] }): VNode
 
 /** Why the tab shows nothing, or less than it could, and the next step. */
 export function TabNotices({ tabId, facts, findings }: { tabId: number; facts: TabFacts; findings: Findings }): VNode {
-  const { diagnosis, offFrames, limits } = findings;
+  const { diagnosis, isByLook, offFrames, limits } = findings;
   const [isCopied, setCopied] = useState(false);
   const copy: NoticeProps['action'] = [
     t(isCopied ? 'notice_copied' : 'notice_copy'),
@@ -121,7 +121,6 @@ export function TabNotices({ tabId, facts, findings }: { tabId: number; facts: T
   ];
   const actions: Partial<Record<string, NoticeProps['action']>> = {
     outdated: copy,
-    unrecognised: copy,
     ready: facts.frames.some(({ relay }) => relay?.notices.unknown ?? relay?.notices.errors) ? copy : undefined,
     reload: [t('notice_reloadAction'), () => browser.tabs.reload(tabId)],
     button: [t('notice_buttonAction'), () => startPicking(tabId)],
@@ -141,6 +140,11 @@ export function TabNotices({ tabId, facts, findings }: { tabId: number; facts: T
             {t(`notice_${diagnosis}Text`)}
           </Notice>
         )
+      )}
+      {isByLook && diagnosis !== 'reload' && (
+        <Notice name="unrecognised" tone="caution" title={t('notice_unrecognised')} action={copy}>
+          {t('notice_unrecognisedText')}
+        </Notice>
       )}
       {offFrames.length > 0 && (
         <details class="frames" open={diagnosis !== 'off'}>

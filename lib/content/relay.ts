@@ -5,7 +5,7 @@ import { parseJson } from '../model/json';
 import type { Inference } from './inference/submissions';
 import { TRAFFIC_LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
-import { ANNOUNCED, showsWork, type Addressed } from '../model/signal';
+import { ANNOUNCED, COMMON, showsWork, type Addressed } from '../model/signal';
 import { isSiteOn, watchSome } from '../storage/settings';
 import { EVENTS } from '../model/page-events';
 import { createClock, type Clock } from './clock';
@@ -157,7 +157,8 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     );
     // The tracker validates it. Inference only compares its fields.
     const decoded = signal as unknown as Addressed;
-    if (showsWork(decoded) || decoded.protocol === ANNOUNCED) notices.isDecoded = true;
+    // Common words may leave an approval out, so inference goes on beside them.
+    if (decoded.protocol !== COMMON && (showsWork(decoded) || decoded.protocol === ANNOUNCED)) notices.isDecoded = true;
     relay.take(decoded, at - lateMs);
     relay.onDecoded?.(decoded, at - lateMs);
   });

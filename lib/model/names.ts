@@ -83,8 +83,8 @@ export function keptId(id: string): string {
   return HASH.test(id) || isPlainId(id) ? id : hashOf(id);
 }
 
-/** The home-made formats take a session's id from a field that apps also use for their sign-in. */
-const SECRET_SESSIONS = ['status-board', 'step-stream', 'polled-trace'];
+/** The loose formats take a session's id from a field that apps also use for their sign-in. */
+const SECRET_SESSIONS = ['status-board', 'step-stream', 'polled-trace', 'common'];
 
 /** As `keptId`, but always a hash where the protocol may have taken a credential for a session's id. */
 export function keptSessionId(protocol: string, id: string): string {

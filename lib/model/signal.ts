@@ -189,6 +189,8 @@ export type Stamped = Addressed & Stamp;
 
 /** The protocol of runs that were read from the DOM, not from the network. */
 export const INFERRED = 'dom';
+/** The protocol of runs that were read from the common words of a format with no decoder. */
+export const COMMON = 'common';
 /** The protocol of runs that a page announces itself. */
 export const ANNOUNCED = 'announce';
 

@@ -8,7 +8,7 @@ import { timelineOf, type Timeline } from '../model/timeline';
 import type { Notice } from '../page/network/connection';
 import { createDeferredRouter } from '../page/network/deferred-router';
 import { PROTOCOLS } from '../page/protocols';
-import { createRouter } from '../page/decoding/router';
+import { createDecoders } from '../page/decoding/last-resort';
 import { sessionsOf } from './history';
 import { createPlayer } from './network';
 import type { Trace } from './trace';
@@ -37,7 +37,12 @@ export interface Played {
 }
 
 /** `page` names the page load, and `onStart` is given its tracker before the first line. */
-export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): void => tracker.resume([])): Played {
+export function play(
+  trace: Trace,
+  page = 'page',
+  onStart = (tracker: Tracker): void => tracker.resume([]),
+  protocols = PROTOCOLS,
+): Played {
   const played: Played = {
     tracker: new Tracker(page, (signal) => played.signals.push(signal)),
     signals: [],
@@ -85,7 +90,7 @@ export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): 
     if (line.event === 'navigate') address = line.url;
     if (line.event === 'storage') storage.set(line.key, line.value ?? undefined);
     playLine(line);
-    if (hasMatch) attach((host) => createRouter(PROTOCOLS, host, pageState));
+    if (hasMatch) attach((host) => createDecoders(protocols, host, pageState));
   }
 
   // The page made no more requests, so a run that may have ended has. So has one whose server's keepalives stopped.

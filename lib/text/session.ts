@@ -1,6 +1,6 @@
 // What a session is called.
 import type { Title } from '../model/presence';
-import { INFERRED } from '../model/signal';
+import { COMMON, INFERRED } from '../model/signal';
 import { DESCRIPTORS } from '../page/protocols/descriptors';
 import { t, type MessageKey } from './i18n';
 import { momentText } from './time';
@@ -8,6 +8,7 @@ import { momentText } from './time';
 /** Protocols that are no product, so their names are ordinary words. */
 const TRANSLATED = new Map<string, MessageKey>([
   [INFERRED, 'source_inferred'],
+  [COMMON, 'source_common'],
   ['announce', 'source_pageEvents'],
   ['voice', 'source_voice'],
   ['step-stream', 'source_stepStream'],

@@ -3,7 +3,7 @@ import { Frame } from '../../lib/page/framing/frame.ts';
 import { PROTOCOLS } from '../../lib/page/protocols/index.ts';
 import type { Via } from '../../lib/page/protocols/protocol.ts';
 import { createDeferredRouter } from '../../lib/page/network/deferred-router.ts';
-import { createRouter } from '../../lib/page/decoding/router.ts';
+import { createDecoders } from '../../lib/page/decoding/last-resort.ts';
 
 function startPage() {
   const page = { now: 1000, signals: [] as any[], notices: [] as string[] };
@@ -23,7 +23,7 @@ function startPage() {
   return Object.assign(page, {
     open,
     request,
-    attach: () => attach((host) => createRouter(PROTOCOLS, host, { address: () => '', stored: () => undefined })),
+    attach: () => attach((host) => createDecoders(PROTOCOLS, host, { address: () => '', stored: () => undefined })),
   });
 }
 

@@ -12,7 +12,7 @@ import type { Notices } from '../../lib/model/presence.ts';
 import { showsWork, type Signal, type Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
 import { PROTOCOLS } from '../../lib/page/protocols/index.ts';
-import { createRouter } from '../../lib/page/decoding/router.ts';
+import { createDecoders } from '../../lib/page/decoding/last-resort.ts';
 import { sessionsOf } from '../../lib/replay/history.ts';
 import { createPlayer } from '../../lib/replay/network.ts';
 import { play } from '../../lib/replay/replay.ts';
@@ -71,7 +71,7 @@ function playBeside(real: Trace, heard: Trace, isLate = false) {
   const lifetime = new AbortController().signal;
   const relay = { source: 'page', isLate, notices, lifetime, now: Date.now, take };
   const inference = createInference(relay as unknown as Relay);
-  const route = createRouter(PROTOCOLS, {
+  const route = createDecoders(PROTOCOLS, {
     pageSession: 'page',
     now: Date.now,
     signal(signal) {

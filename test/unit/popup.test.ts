@@ -223,10 +223,17 @@ describe('the diagnosis', () => {
     ],
     ['quiet', 'nothing was heard', [frame()], []],
     ['ready', 'a harness was heard, and no run', [frame({ protocol: 'ai-sdk', unrecognised: true })], []],
-    ['unrecognised', 'no decoder took a stream', [frame({ unrecognised: true })], [tab(1, inferred)]],
     ['button', 'the pill stands in', [frame()], [tab(1, inferred, { hasButton: false })]],
   ])('is %s when %s', (diagnosis, _, frames, presences) => {
     expect(diagnose({ sites: [{ origin: A, isOn: true }], frames }, presences).diagnosis).toBe(diagnosis);
+  });
+
+  test('warns that alerts may be missed only where the look is all that is left', () => {
+    const isByLook = (notices: object, presences: Presence[] = []) =>
+      diagnose({ sites: [{ origin: A, isOn: true }], frames: [frame(notices)] }, presences).isByLook;
+    const read = tab(1, [{ ...inferred[0]!, protocol: 'common' }]);
+    expect([isByLook({}, [tab(1, inferred)]), isByLook({ unrecognised: true })]).toEqual([true, true]);
+    expect([isByLook({}), isByLook({ unrecognised: true }, [read])]).toEqual([false, false]);
   });
 
   test('does not call a page off when the chat in its frame is on', () => {
@@ -234,6 +241,7 @@ describe('the diagnosis', () => {
     expect(diagnose({ sites: sites.slice(0, 1), frames: [] }, []).diagnosis).toBe('off');
     expect(diagnose({ sites, frames: [frame({ oversize: true })] }, [])).toEqual({
       diagnosis: 'quiet',
+      isByLook: false,
       offFrames: [],
       limits: ['oversize'],
     });

@@ -7,10 +7,12 @@ import type { Notices, Presence } from '../../model/presence';
  * Why a tab shows nothing, or less than it could. `quiet` is no agent traffic yet, `ready` is traffic but no run, and
  * `outdated` is a harness that is recognised, in a version whose runs its decoder cannot follow.
  */
-export type Diagnosis = 'off' | 'reload' | 'outdated' | 'unrecognised' | 'quiet' | 'ready' | 'button';
+export type Diagnosis = 'off' | 'reload' | 'outdated' | 'quiet' | 'ready' | 'button';
 
 export interface Findings {
   diagnosis?: Diagnosis;
+  /** Runs here can be told only from how the page looks. */
+  isByLook: boolean;
   /** The origins of frames that are off, and may hold the chat that nothing else in the tab has. */
   offFrames: string[];
   /** Limits that the page went past. */
@@ -31,6 +33,7 @@ export function diagnose({ sites, frames }: TabFacts, presences: Presence[]): Fi
   const hasTraffic =
     notices.some(({ protocol }) => protocol) ||
     showing.some(({ sessions }) => sessions.some(({ protocol }) => protocol !== INFERRED));
+  const isByLook = !hasTraffic && (showing.length > 0 || notices.some(({ unrecognised }) => unrecognised));
   const isUnwatched = (origin: string): boolean =>
     !watched.some((frame) => frame.origin === origin && frame.relay && !frame.relay.isLate);
 
@@ -40,14 +43,14 @@ export function diagnose({ sites, frames }: TabFacts, presences: Presence[]): Fi
     if (!notices.some(({ isDecoded }) => isDecoded) && [...on].some(isUnwatched)) return 'reload';
     if (notices.some(isOutdated)) return 'outdated';
     if (showing.some(({ hasButton }) => hasButton === false)) return 'button';
-    if (!hasTraffic && notices.some(({ unrecognised }) => unrecognised)) return 'unrecognised';
-    if (showing.length > 0) return undefined;
+    if (showing.length > 0 || isByLook) return undefined;
     return hasTraffic ? 'ready' : 'quiet';
   }
 
   const offFrames = sites.slice(1).filter(({ isOn }) => !isOn && !hasTraffic && showing.length === 0);
   return {
     diagnosis: diagnosis(),
+    isByLook,
     offFrames: offFrames.map(({ origin }) => origin),
     limits: PAGE_LIMITS.filter((limit) => notices.some((each) => each[limit])),
   };

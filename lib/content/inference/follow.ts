@@ -2,10 +2,10 @@
 import { hasDoubt } from '../../model/presence';
 import type { RunEnding } from '../../model/signal';
 import type { Relay } from '../relay';
+import { decisionOf } from './asking';
 import { Combiner } from './combine';
 import { Staleness } from './hidden';
 import { Network, type Reply } from './network';
-import { decisionOf } from './parts';
 import { createReader, type Snapshot } from './reader';
 import { Reporter } from './reporter';
 import type { Submission } from './submissions';

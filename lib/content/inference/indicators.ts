@@ -1,10 +1,12 @@
 // Keeps lists of the spinners, approval buttons and errors among the elements that changed, so that the page is never searched.
+import { mayAsk } from './asking';
 import { isVisible } from './markup';
-import { isError, isRunningIndicator, isThinkingElement, decisionOf } from './parts';
+import { isError, isRunningIndicator, isThinkingElement } from './parts';
 
 /** The elements of each kind that are visible now. */
 export interface Indicators {
   running: Element[];
+  /** Buttons that may answer a request for approval, or a question. */
   approvals: Element[];
   /** An error counts until the answer goes on below it. */
   errors: Element[];
@@ -18,7 +20,7 @@ const MOST_OF_A_KIND = 100;
 export function trackIndicators(): (changed: Element[], written?: Element) => Indicators {
   let hasReply = false;
   const running = tracker(isRunningIndicator);
-  const approvals = tracker((element) => decisionOf(element) === 'granted');
+  const approvals = tracker(mayAsk);
   const errors = tracker(isError);
   const placeholders = tracker((element) => !hasReply && isThinkingElement(element));
   return (changed, written) => {

@@ -168,11 +168,3 @@ export function awaitsAnswer(indicator: Element): boolean {
 }
 
 export const isThinkingElement = (element: Element): boolean => /\b(thinking|reasoning)/.test(element.classList.value);
-
-/** What pressing a button says to a request for approval. */
-export function decisionOf(element: Element): 'granted' | 'denied' | undefined {
-  if (!isButton(element) && !element.matches('[role=option], [role=radio]')) return undefined;
-  const label = labelOf(element);
-  if (/^[ \d]+((yes )?(allow|approve) |允许|批准)/.test(label)) return 'granted';
-  return /^[ \d]+((deny|reject|decline|cancel) |拒绝)/.test(label) ? 'denied' : undefined;
-}

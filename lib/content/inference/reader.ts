@@ -1,11 +1,12 @@
 // Reads what a page has done since a submission. It looks only at what changed, and never asks for a layout.
 import { ancestorsOf } from '../placement/dom';
+import { askedBy } from './asking';
 import { takeChanges } from './changes';
 import { draftIn, findComposer } from './composer';
 import { isAgentRun, isInRow } from './evidence';
 import { createGrowthMeter, lettersOf } from './growth';
 import { trackIndicators } from './indicators';
-import { isUsable, isVisible, within } from './markup';
+import { isVisible, within } from './markup';
 import { awaitsAnswer, isAssistants, isFatal, isMarkedBusy, isProse, isThinking, isUsers } from './parts';
 import { partOf, toolAt, type Tool } from './parts';
 import { newStop, stopKind } from './stop';
@@ -22,6 +23,7 @@ export interface Snapshot {
   /** The page marks a reply as under way in some other way. */
   isBusy: boolean;
   isAsking: boolean;
+  isQuestion?: boolean;
   isThinking: boolean;
   tools: Tool[];
   /** What gained text since the last scan. */
@@ -147,13 +149,15 @@ export function createReader(submission: Submission): (hasClicked: boolean) => S
       streamed,
       isApart: streamed !== undefined && isApart(streamed),
     });
+    const asked = askedBy(approvals, composer);
     return {
       ...read,
       composer: state,
       isAgent,
       stop,
       isBusy: state === 'locked' || isAwaited || isPageBusy,
-      isAsking: approvals.some(isUsable),
+      isAsking: asked !== undefined,
+      isQuestion: asked === 'question',
       isThinking: inMessages.some(isThinking),
       tools,
       error: errors.some(isFatal) ? 'fatal' : errors[0] && 'shown',

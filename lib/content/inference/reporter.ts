@@ -46,7 +46,7 @@ export class Reporter {
     else if (hasBegun && !this.#grown.part) this.#grown = { part: 'answer', at: now, pausesAt: now + WHOLE_MS };
     else if (hasPaused) this.#grown.part = undefined;
     this.#seeTools(snapshot.tools, now);
-    this.#seeAsk(snapshot.isAsking, now);
+    this.#seeAsk(snapshot, now);
 
     const { part, at } = this.#grown;
     const isThinking = part === 'thoughts' || (snapshot.isThinking && snapshot.grew !== 'answer');
@@ -80,10 +80,13 @@ export class Reporter {
     }
   }
 
-  #seeAsk(isAsking: boolean, now: number): void {
+  #seeAsk({ isAsking, isQuestion }: Snapshot, now: number): void {
     if (isAsking && !this.#ask) {
       [this.#ask, this.decision] = [`inferred-${this.#ids++}`, undefined];
-      this.#report({ type: 'ask', id: this.#ask, call: this.#calls.at(-1)?.call }, now);
+      this.#report(
+        { type: 'ask', id: this.#ask, call: this.#calls.at(-1)?.call, question: isQuestion || undefined },
+        now,
+      );
       this.#endText();
     } else if (!isAsking && this.#ask) {
       this.#report({ type: 'answer', id: this.#ask, decision: this.decision ?? 'granted' }, now);

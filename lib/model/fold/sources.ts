@@ -1,6 +1,6 @@
 // A page's event, a decoder and inference may all tell of one run. The more exact source wins, in that order.
 import { LIMITS } from '../limits';
-import { ANNOUNCED, INFERRED, showsWork, type Fact, type Stamped } from '../signal';
+import { ANNOUNCED, COMMON, INFERRED, showsWork, type Fact, type Stamped } from '../signal';
 import type { RunState, SessionState } from '../state';
 import { hasEnded, isOver } from './endings';
 import { derived, type Heard } from './live-run';
@@ -15,6 +15,8 @@ interface Shared extends Pick<Stamped, 'protocol' | 'session'> {
   step?: Stamped;
   /** Inference sees it too, and will tell its end. */
   isWatched?: boolean;
+  /** The id of an ask that only the page's look has shown. */
+  seenAsk?: string;
   /** The decoder's id for each call that the page has announced as well. */
   calls?: Map<string, string>;
 }
@@ -143,6 +145,14 @@ export class Sources {
     // A prompt's request is timed better than its key press, unless the page kept the user waiting first.
     if (isInferring && signal.type === 'prompt' && signal.at - latest.run.startedAt > SLACK_MS)
       return this.pass({ ...signal, at: latest.run.startedAt });
+    // A reply ends so that the user can answer.
+    if (
+      signal.type === 'finish' &&
+      signal.ending === 'completed' &&
+      latest?.session === signal.session &&
+      isSeenAsking(latest)
+    )
+      return;
     const isUnread = latest?.session === signal.session && !latest.step && isOpen(latest.run);
     this.pass(isUnread ? besideInference(latest, signal) : signal);
     const own = this.#latest?.session === signal.session ? this.#latest : undefined;
@@ -166,9 +176,14 @@ export class Sources {
     if (type === 'prompt') {
       latest.isWatched = true;
       if (!step && run.end) this.#tell(latest, signal, { type: 'resume' });
+    } else if (signal.type === 'ask' && step && latest.protocol === COMMON) {
+      // A page may ask of its own accord, or in words that are not common.
+      latest.seenAsk = signal.id;
+      this.pass(into(latest, { ...signal, call: undefined, vague: true }));
     } else if (signal.type === 'end') {
+      if (latest.protocol === COMMON && run.wait?.outcome && signal.ending !== 'stopped') return;
       const isCut = signal.ending === 'failed' || signal.ending === 'stopped';
-      const isAtWork = step?.type === 'tool' || step?.type === 'ask';
+      const isAtWork = step?.type === 'ask' || (step?.type === 'tool' && latest.protocol !== COMMON);
       if ((step && step.at > at + SLACK_MS) || (isAtWork && !isCut)) return;
       // A run whose end was not seen goes on if its decoder has more to say.
       this.#tell(latest, signal, signal.ending === 'unknown' ? { type: 'lost', left: true } : signal);
@@ -184,6 +199,7 @@ export class Sources {
 }
 
 const isOpen = (run: RunState): boolean => !run.lost && !isOver(run);
+const isSeenAsking = ({ run, seenAsk }: Shared): boolean => run.asks.some(({ id }) => id === seenAsk);
 const nameOf = ({ protocol, session }: Pick<Stamped, 'protocol' | 'session'>): string => `${protocol} ${session}`;
 
 /** A fact's own ids for its run, and its harness's clock, mean nothing in another source's. */

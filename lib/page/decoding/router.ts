@@ -21,7 +21,12 @@ interface Candidate {
 }
 
 /** Offers each connection to every decoder, until one claims it. */
-export function createRouter(protocols: Protocol[], host: Host, page: Omit<PageState, 'session'>): Decoders {
+export function createRouter(
+  protocols: Protocol[],
+  host: Host,
+  page: Omit<PageState, 'session'>,
+  trial = TRIAL,
+): Decoders {
   /** Set while a chunk is being cut up: its frames came together, and reading the clock costs more than a frame does. */
   let chunkAt: number | undefined;
   /** Set while a chunk that was read late is being cut up. */
@@ -73,7 +78,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: Omit<PageS
 
     function received(frame: Frame): void {
       tell((channel) => channel.received(frame));
-      if (!owner && via !== 'datachannel' && via !== 'event' && ++frames > TRIAL.frames) candidates = [];
+      if (!owner && via !== 'datachannel' && via !== 'event' && ++frames > trial.frames) candidates = [];
     }
 
     for (const { protocol, offer, outlet } of decoders) {
@@ -145,7 +150,7 @@ export function createRouter(protocols: Protocol[], host: Host, page: Omit<PageS
         chunkAt = host.now();
         if (candidates.length > 0) (framer ??= makeFramer?.())?.feed(chunk);
         chunkAt = late = undefined;
-        if (!owner && (size += chunk.length) > TRIAL.size) candidates = [];
+        if (!owner && (size += chunk.length) > trial.size) candidates = [];
         if (candidates.length === 0) framer = undefined;
         noticeIfUnread();
       },

@@ -26,6 +26,7 @@ interface Step {
 const SEARCHED = 16_000;
 /** Longer than any pattern, so that one is found across two chunks. */
 const OVERLAP = 40;
+const SLOW_TRIAL_MS = 60_000;
 const utf8 = new TextDecoder();
 
 /** Records its traffic and searches it for an agent's patterns. Once it has been played, it passes everything on. */
@@ -35,6 +36,8 @@ export class BufferedConnection implements Connection {
   readonly #isPost: boolean;
   #isWaiting = true;
   #decoded: Connection | undefined;
+  /** How many steps came before the first data. */
+  #opening = 1;
   #size = 0;
   #tail = '';
 
@@ -77,6 +80,7 @@ export class BufferedConnection implements Connection {
   head(head: Head): void {
     this.#record((connection) => connection.head(head));
     if (!this.#isWaiting) return;
+    this.#opening = this.steps.length;
     const isStream = isStreamType(head.type);
     if (isStream && this.#isPost) this.buffer.match();
     // Nothing is an agent's reply on a page that has asked nothing.
@@ -130,6 +134,14 @@ export class BufferedConnection implements Connection {
     if (buffer.hasMatch) return (buffer.room -= size) < 0 ? buffer.drop(this) : undefined;
     // A data channel has no end to its trial, and each of its messages stands alone.
     if (this.opening.via === 'datachannel') this.steps.length = 1;
-    else if ((this.#size += size) > TRIAL.size || this.steps.length > TRIAL.frames) buffer.drop(this);
+    else if ((this.#size += size) > TRIAL.size || this.steps.length > TRIAL.frames) this.#endTrial();
+  }
+
+  /** A feed may carry only heartbeats for hours before the first prompt. One as slow as that is given a new trial. */
+  #endTrial(): void {
+    const [first, last] = [this.steps[this.#opening], this.steps.at(-1)];
+    if (!first || last!.at - first.at < SLOW_TRIAL_MS) return this.buffer.drop(this);
+    this.steps.length = this.#opening;
+    this.#size = 0;
   }
 }

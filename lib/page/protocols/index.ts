@@ -1,3 +1,4 @@
+import { common } from './common';
 import { adk } from './harnesses/adk';
 import { chainlit } from './harnesses/chainlit';
 import { chatGpt } from './harnesses/chatgpt';
@@ -78,4 +79,7 @@ export const PROTOCOLS: Protocol[] = [
   voice,
   stepStream,
   polledTrace,
+
+  // Any other
+  common,
 ];

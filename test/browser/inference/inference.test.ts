@@ -53,7 +53,7 @@ inEachBrowser((running) => {
     const popup = await openPopup(running, page);
     await expect.poll(() => textsOf(popup, '.run .note')).toEqual([expect.stringMatching(/^Inferred/)]);
     expect((await textsOf(popup, 'main')).join()).toContain('Chat (inferred)');
-    await expectNotices(popup).toEqual(['button']);
+    await expectNotices(popup).toEqual(['button', 'unrecognised']);
     const board = await running.open('board.html');
     await expect.poll(async () => (await textsOf(board, 'body')).join()).toContain('Chat (inferred)');
     await board.close();

@@ -46,7 +46,11 @@ inEachBrowser(
       await answer();
       chat.end();
       const [run] = await ended('completed');
-      expect(toolSpansOf(run!)).toMatchObject(['tool', 'grep'].map((tool) => ({ tool, unchecked: true })));
+      expect(toolSpansOf(run!)).toMatchObject([
+        { tool: 'tool', unchecked: true },
+        // No result was told.
+        { tool: 'grep', outcome: 'unknown' },
+      ]);
       expect(await everythingStored(running)).not.toContain(MARKER);
     });
 

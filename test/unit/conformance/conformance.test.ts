@@ -241,7 +241,8 @@ function see(protocol: string, { steps, status = 200 }: Omit<Fault, 'check'>): S
 }
 
 test('every decoder has a wire here, and a trace', () => {
-  const ids = PROTOCOLS.map(({ id }) => id).sort();
+  // The reader of common words has no wire of its own. It is measured on all the others'.
+  const ids = PROTOCOLS.flatMap(({ id }) => (id === 'common' ? [] : id)).sort();
   expect(Object.keys(WIRES).sort()).toEqual(ids);
   expect([...new Set(traceNames().map((name) => name.split('/')[0]))].sort()).toEqual(ids);
 });

@@ -1,0 +1,214 @@
+// One session's meanings, as facts. Loose words repeat themselves and come out of turn, so this keeps what is open.
+import { LIMITS } from '../../../model/limits';
+import { isQuestionTool } from '../../../model/fold/questions';
+import type { Decision, RunEnding } from '../../../model/signal';
+import {
+  answer,
+  ask,
+  COMPACTION,
+  end,
+  finish,
+  result,
+  retry,
+  running,
+  START,
+  STOP,
+  writing,
+  written,
+  type Facts,
+} from '../../decoding/facts';
+import type { Meaning } from './words';
+
+/** No word is sure to be a run's last, so an ending stands only if nothing follows it for this long. */
+const SETTLE_MS = { run: 700, message: 3000 };
+
+type Of<Is> = Extract<Meaning, { is: Is }>;
+
+export class Run {
+  isOpen = false;
+  /** How it last seemed to end. */
+  ending: RunEnding | undefined;
+  /** The ids by which each open ask is known. The first is ours for it. */
+  #asks: string[][] = [];
+  /** The tool of each open call. */
+  readonly #calls = new Map<string, string | undefined>();
+  /** The calls and asks that are over. Summaries tell of them again. */
+  readonly #over = new Set<string>();
+  #phase: 'reasoning' | 'output' | undefined;
+  /** The model has written since its latest call or ask. */
+  #hasWritten = false;
+  /** The latest call, if the server said that it is pending. */
+  #pending: string | undefined;
+  #isStopping = false;
+  #count = 0;
+
+  get isAsking(): boolean {
+    return this.#asks.length > 0;
+  }
+
+  isAskedBy(ids: string[]): boolean {
+    return this.#asks.some((known) => known.some((id) => ids.includes(id)));
+  }
+
+  /** Whether it says nothing new. */
+  isRepeat(meaning: Meaning): boolean {
+    if (meaning.is === 'ask')
+      return !!meaning.isState && (this.#over.has(`?${meaning.id}`) || this.#over.has(meaning.call ?? ''));
+    return (meaning.is === 'call' || meaning.is === 'result') && this.#over.has(meaning.call ?? '');
+  }
+
+  /** A new prompt may use the same ids again. */
+  begin(isPrompted: boolean): void {
+    this.isOpen = true;
+    this.ending = this.#phase = undefined;
+    this.#isStopping = this.#hasWritten = false;
+    if (isPrompted || this.#over.size > LIMITS.runIds) this.#over.clear();
+    if (isPrompted) this.#calls.clear();
+  }
+
+  stop(): Facts {
+    this.#isStopping = true;
+    return [STOP, this.isAsking && this.#end({ is: 'end', ending: 'stopped' })];
+  }
+
+  take(meaning: Meaning, isReply = false): Facts {
+    switch (meaning.is) {
+      case 'start':
+        // A session that is said to be busy may be waiting all the same.
+        return this.#asks.some(([id]) => id === 'state') && this.answer(['state'], 'granted');
+      case 'retry':
+        return retry();
+      case 'compaction':
+        return COMPACTION;
+      case 'model':
+        return this.#write(meaning);
+      case 'call':
+        return this.#call(meaning);
+      case 'result':
+        return this.#result(meaning);
+      case 'ask':
+        return this.#ask(meaning);
+      case 'answer':
+        return meaning.vague ? this.#clearFlag() : this.answer(meaning.ids, meaning.decision);
+      case 'end':
+        return this.#end(meaning, isReply);
+    }
+  }
+
+  /** An answer that names none of the open asks is the oldest one's, unless it names one that is over. */
+  answer(ids: string[], decision: Decision): Facts {
+    const named = this.#asks.filter((known) => known.some((id) => ids.includes(id)));
+    if (named.length === 0 && ids.some((id) => this.#over.has(`?${id}`))) return undefined;
+    // The ask may have been heard before a reload.
+    if (!this.isAsking) return !this.isOpen && !this.ending && answer(undefined, decision);
+    return this.#settle(named.length > 0 ? named : this.#asks.slice(0, 1), decision);
+  }
+
+  #settle(asks: string[][], decision: Decision): Facts {
+    this.#asks = this.#asks.filter((each) => !asks.includes(each) && each[0] !== 'state');
+    for (const id of asks.flat()) if (id !== 'state') this.#over.add(`?${id}`);
+    if (decision === 'denied') for (const id of asks.flat()) if (this.#calls.delete(id)) this.#over.add(id);
+    return this.isAsking ? asks.map(([id]) => answer(id, decision)) : answer(undefined, decision);
+  }
+
+  #clearFlag(): Facts {
+    return this.#asks.some((ids) => ids.includes('state')) && this.#settle(this.#asks, 'answered');
+  }
+
+  #write({ phase = this.#phase ?? 'output', isPiece, isSure }: Of<'model'>): Facts {
+    this.#hasWritten ||= phase === 'output' && (isPiece || !this.isAsking);
+    // A whole message may only repeat the prompt, or what led up to the call or the ask.
+    if (!isPiece && (this.isAsking || this.#calls.size > 0 || !(isSure || this.#phase))) return undefined;
+    this.#phase = phase;
+    const isAnswered = this.isAsking && this.#calls.size === 0;
+    return [isAnswered && this.#settle(this.#asks, 'answered'), { type: 'phase', phase }];
+  }
+
+  #idOf({ call, tool }: Of<'call' | 'result'>): string | undefined {
+    return call ?? [...this.#calls].find(([, each]) => !tool || each === tool)?.[0];
+  }
+
+  #call(meaning: Of<'call'>): Facts {
+    const { tool, stage } = meaning;
+    const id = this.#idOf(meaning) ?? `#${this.#count++}`;
+    if (
+      !this.#calls.has(id) &&
+      ((!tool && (meaning.call ?? stage === 'writing')) || this.#calls.size >= LIMITS.openCalls)
+    )
+      return undefined;
+    const name = this.#calls.get(id) ?? tool;
+    // The fold makes a question of such a call.
+    if (isQuestionTool(name) && stage !== 'writing' && !this.isAskedBy([id]) && !this.#over.has(`?${id}`))
+      return this.#ask({ is: 'ask', id, call: id, tool: name, question: true });
+    this.#calls.set(id, name);
+    [this.#hasWritten, this.#pending] = [false, meaning.isPending ? id : undefined];
+    this.#phase = undefined;
+    return { writing, written, running }[stage](id, name, { resultOptional: true });
+  }
+
+  #result(meaning: Of<'result'>): Facts {
+    const id = this.#idOf(meaning);
+    if (id === undefined) return undefined;
+    const asks = this.#asks.filter((ids) => ids.includes(id) || (ids[0] === 'state' && this.#calls.size <= 1));
+    const answered = asks.length > 0 && this.#settle(asks, 'answered');
+    this.#calls.delete(id);
+    this.#over.add(id);
+    return [answered, result(id, { tool: meaning.tool, failed: meaning.failed })];
+  }
+
+  #ask({ id, call: named, tool, question, vague }: Of<'ask'>): Facts {
+    if (vague && this.isAsking) return void (this.#asks[0]!.includes('state') || this.#asks[0]!.push('state'));
+    const calls = [...this.#calls].filter(([each, name]) => !this.isAskedBy([each]) && (!tool || name === tool));
+    const call = named ?? (vague ? undefined : calls.at(-1)?.[0]);
+    const ids = vague ? ['state'] : [id ?? `#${this.#count++}`, ...(call ? [call] : [])];
+    // Some wires tell of one ask in two ways.
+    const same = this.#asks.find(
+      (known) =>
+        known.some((each) => ids.includes(each)) ||
+        (!call && known.some((each) => isQuestionTool(this.#calls.get(each)))),
+    );
+    if (same) return void same.push(...ids.filter((each) => !same.includes(each)));
+    if (this.#asks.length >= LIMITS.openCalls) return undefined;
+    this.#asks = [...this.#asks.filter(([first]) => first !== 'state'), ids];
+    if (call) this.#calls.set(call, this.#calls.get(call) ?? tool);
+    [this.#phase, this.#hasWritten] = [undefined, false];
+    return ask(ids[0], { call, tool, question, vague });
+  }
+
+  #end({ ending: told, isPart }: Of<'end'>, isReply = false): Facts {
+    if (this.#isStopping || this.#hasWritten || told === 'failed') return this.#finish(told, isPart);
+    // A reply ends so that the user can answer, and a message so that its calls can run.
+    if (this.isAsking) return this.#asks[0]![0] === 'state' && !isPart && !isReply && this.#finish(told);
+    if ((told === 'stopped' && !isReply) || this.#calls.size === 0) return this.#finish(told, isPart);
+    if (isPart) return undefined;
+    // Only the user can start a call of an agent that is idle, or that has stopped unasked.
+    const call = told === 'stopped' ? [...this.#calls.keys()].at(-1) : this.#pending;
+    if (call && this.#calls.has(call)) return this.#ask({ is: 'ask', id: call, call });
+    return isReply ? finish('tool_calls') : this.#finish(told);
+  }
+
+  #finish(told: RunEnding, isPart?: boolean): Facts {
+    // Many servers follow an error with their usual finish.
+    const ending = this.#isStopping ? 'stopped' : told === 'completed' ? (this.ending ?? told) : told;
+    const answered = this.isAsking && this.#settle(this.#asks, 'answered');
+    [this.ending, this.isOpen] = [ending, false];
+    this.#calls.clear();
+    return [answered, finish(ending, { waitMs: SETTLE_MS[isPart ? 'message' : 'run'] })];
+  }
+
+  /** The response that carried the run has no more. */
+  replied(): Facts {
+    if (this.isAsking) return undefined;
+    if (!this.isOpen) return this.ending && finish(this.ending, { waitMs: SETTLE_MS.run });
+    if (this.#hasWritten || this.#isStopping || this.#calls.size > 0)
+      return this.#end({ is: 'end', ending: 'completed' }, true);
+    this.isOpen = false;
+    return end();
+  }
+
+  /** More came after what seemed to be the end. */
+  goOn(): Facts {
+    this.begin(false);
+    return START;
+  }
+}
