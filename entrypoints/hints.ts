@@ -1,5 +1,6 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
-import { EVENTS, post } from '../lib/model/page-events';
+import { EVENTS } from '../lib/model/page-events';
+import { post } from '../lib/page/network/post';
 import { HintReader } from '../lib/page/hints/reader';
 
 // The background injects this into a page's own world, along with the inference script.

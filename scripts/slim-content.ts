@@ -1,17 +1,23 @@
 import type { Plugin } from 'vite';
+import { EVENTS } from '../lib/model/page-events';
 
 const NATIVE_API = '\0native-extension-api';
 
-/** Every page loads the content scripts. This leaves out library code that they do not need, over a third of their size. */
+/** Every page loads the content scripts. This leaves out code that they do not need, over a third of their size. */
 export const slimContent = (): Plugin => ({
   name: 'slim-content',
   enforce: 'pre',
   // All that the relay calls returns promises in every browser that we support.
   resolveId: (id) => (id === 'webextension-polyfill' ? NATIVE_API : undefined),
   load: (id) => (id === NATIVE_API ? 'export default globalThis.browser?.runtime?.id ? browser : chrome;' : undefined),
-  // wxt's wrapper brings a logger and a context object. The relay has its own way to notice an update.
-  transform: {
-    filter: { id: /wxt-content-script/ },
-    handler: (code) => `${/^import definition .*$/m.exec(code)![0]}\nexport default definition.main();`,
+  transform(code, id) {
+    // wxt's wrapper brings a logger and a context object. The relay has its own way to notice an update.
+    if (id.includes('wxt-content-script')) return `${/^import definition .*$/m.exec(code)![0]}\ndefinition();`;
+    // The rest of a definition is for the manifest.
+    if (id.endsWith('.content.ts')) return code.replace(/defineContentScript\(\{.*\bmain: ([^\n]+),.*\}\)/s, '$1');
+    // Each script uses only some of the events' names.
+    if (code.includes('model/page-events'))
+      return code.replace(/\bEVENTS\.(\w+)/g, (_, name: keyof typeof EVENTS) => `'${EVENTS[name]}'`);
+    return undefined;
   },
 });

@@ -11,7 +11,7 @@ export interface Descriptor {
     path?: RegExp;
     /** In a request's body, a message or a response. */
     text?: RegExp;
-    /** The names of its events, since an EventSource delivers only those that are asked for. */
+    /** An EventSource delivers only the events that are asked for: these, each also with `tool_` before it. */
     eventNames?: string[];
   };
   modelButton?: string;

@@ -38,11 +38,3 @@ export interface Hint {
   /** The frame itself said so. Otherwise the kind is carried on from an earlier one. */
   isMarked?: boolean;
 }
-
-// Saved before the page can replace them.
-const { stringify } = JSON;
-const { dispatchEvent, CustomEvent } = globalThis;
-
-export function post(name: string, message: object): void {
-  dispatchEvent.call(globalThis, new CustomEvent(name, { detail: stringify(message) }));
-}

@@ -1,7 +1,8 @@
 // While a run is being inferred, the tap says when each request begins, and shows the page's streams to a hint reader.
-import { EVENTS, post } from '../../model/page-events';
+import { EVENTS } from '../../model/page-events';
 import type { HintReader } from '../hints/reader';
 import { isStreamType, type Router } from './connection';
+import { post } from './post';
 import { quietly } from './wrap';
 
 /** Passes all traffic on to `route`. Nothing more is read unless inference has asked. */

@@ -1,9 +1,10 @@
-import { EVENTS, post } from '../../model/page-events';
+import { EVENTS } from '../../model/page-events';
 import { Frame } from '../framing/frame';
 import { withHints } from './hints';
 import type { Connection, Router } from './connection';
 import { tapFetch } from './fetch';
 import { createDeferredRouter } from './deferred-router';
+import { post } from './post';
 import { tapSockets } from './sockets';
 import { quietly } from './wrap';
 import { tapXhr } from './xhr';

@@ -76,7 +76,7 @@ function listenToSource(source: EventSource, route: Router): void {
     const frame = connection?.isWanted ? frameOf(data, type === 'message' ? undefined : type) : undefined;
     if (frame) connection?.received(frame);
   };
-  for (const name of EVENT_NAMES) source.addEventListener(name, onMessage);
+  for (const name of EVENT_NAMES) for (const each of [name, `tool_${name}`]) source.addEventListener(each, onMessage);
   source.addEventListener('error', (event) => {
     // A server may name one of its own events "error".
     if (event instanceof MessageEvent) return;

@@ -36,7 +36,7 @@ const VERDICTS = {
 export const stepStream: Protocol = {
   id: 'step-stream',
   name: 'Step stream',
-  patterns: { text: /propos/, eventNames: ['step', ...STEPS.keys()].flatMap((name) => [name, `tool_${name}`]) },
+  patterns: { text: /propos/, eventNames: ['step', ...STEPS.keys()] },
   decoder(page) {
     let count = 0;
     let proposals: Proposal[] = [];
