@@ -5,6 +5,7 @@ import { LOCALES, type Catalogue } from './assets/locales/catalogue';
 import { iconFiles, LOOK_NAMES } from './lib/background/alerts/looks';
 import { LOCAL_HOSTS } from './lib/model/hosts';
 import { licences } from './scripts/licences';
+import { repack } from './scripts/packages';
 import { precompute } from './scripts/precompute';
 import { slimContent } from './scripts/slim-content';
 import { viewer } from './scripts/viewer';
@@ -67,6 +68,7 @@ export default defineConfig({
     'vite:build:extendConfig'([entrypoint], config) {
       if (entrypoint?.type === 'content-script') config.plugins?.push(slimContent());
     },
+    'zip:extension:done': ({ config }, file) => repack(file, config.browser),
     'build:publicAssets'(_, files) {
       files.push({ relativeDest: 'licences.txt', contents: licences() });
       for (const file of [undefined, ...LOOK_NAMES].flatMap((look) => Object.values(iconFiles(look)))) {

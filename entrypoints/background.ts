@@ -7,10 +7,12 @@ import { keepScriptsInStep } from '../lib/background/scripts';
 import { startRetention } from '../lib/background/retention';
 import { serve } from '../lib/background/serve';
 import { startSettling } from '../lib/background/settle';
+import { keepEarlierUsers } from '../lib/storage/consent';
 import { forgetTabs } from '../lib/storage/history/journals';
 import { undoAbandonedImport } from '../lib/storage/history/undo';
 
 export default defineBackground(() => {
+  void keepEarlierUsers();
   serve();
   browser.tabs.onRemoved.addListener(dropTab);
   browser.tabs.onReplaced.addListener(moveTab);

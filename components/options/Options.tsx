@@ -4,6 +4,7 @@ import { iconFiles } from '../../lib/background/alerts/looks';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
 import { useSettings } from '../ui/hooks';
+import { AfterConsent } from '../welcome/Consent';
 import { Alerts } from './Alerts';
 import { Appearance } from './Appearance';
 import { Data } from './Data';
@@ -43,6 +44,7 @@ export function Options(): JSX.Element | null {
         </p>
       </header>
       <main>
+        <AfterConsent />
         {NAMES.map((name) => {
           const Section = SECTIONS[name];
           return (

@@ -4,10 +4,15 @@ import { t } from '../../lib/text/i18n';
 import { PauseSwitch } from '../options/Data';
 import { HeatRamp, StateSample, ToolbarLegend } from '../options/Samples';
 import { useSettings } from '../ui/hooks';
+import { agentNames } from './agents';
+import { AlertSwitch } from './AlertSwitch';
+import { AfterConsent } from './Consent';
+import { Demo } from './Demo';
 import './welcome.css';
 
 const STATES = ['tool', 'approval', 'disconnected'] as const;
 const STEPS = ['pin', 'open', 'elsewhere'] as const;
+const AGENTS = ['harnesses', 'formats', 'unchecked'] as const;
 
 export function Welcome(): JSX.Element | null {
   const settings = useSettings();
@@ -20,6 +25,27 @@ export function Welcome(): JSX.Element | null {
         <h1>{t('welcome_title')}</h1>
         <p class="muted">{t('description')}</p>
       </header>
+      <AfterConsent />
+      <Demo settings={settings} />
+
+      <h2>{t('welcome_away')}</h2>
+      <p class="muted">
+        {t('options_about_alerts')} <a href="options.html#alerts">{t('welcome_chooseAlerts')}</a>
+      </p>
+      <div class="card">
+        <AlertSwitch settings={settings} />
+        <ToolbarLegend />
+      </div>
+
+      <h2>{t('welcome_next')}</h2>
+      <ol class="steps">
+        {STEPS.map((step) => (
+          <li key={step} class="card">
+            <h3>{t(`welcome_step_${step}`)}</h3>
+            <p class="muted">{t(`welcome_how_${step}`)}</p>
+          </li>
+        ))}
+      </ol>
 
       <h2>{t('welcome_colours')}</h2>
       <p class="muted">{t('welcome_coloursAbout')}</p>
@@ -37,22 +63,19 @@ export function Welcome(): JSX.Element | null {
         </dl>
       </div>
 
-      <h2>{t('welcome_next')}</h2>
-      <ol class="steps">
-        {STEPS.map((step) => (
-          <li key={step} class="card">
-            <h3>{t(`welcome_step_${step}`)}</h3>
-            <p class="muted">{t(`welcome_how_${step}`)}</p>
-          </li>
-        ))}
-      </ol>
-
-      <h2>{t('welcome_away')}</h2>
-      <p class="muted">
-        {t('options_about_alerts')} <a href="options.html#alerts">{t('welcome_notify')}</a>
-      </p>
+      <h2>{t('welcome_agents')}</h2>
+      <p class="muted">{t('welcome_otherAgents')}</p>
       <div class="card">
-        <ToolbarLegend />
+        {AGENTS.map((group) => (
+          <div key={group} class="agents">
+            <h3>{t(`welcome_${group}`)}</h3>
+            <ul>
+              {agentNames(group).map((name) => (
+                <li key={name}>{name}</li>
+              ))}
+            </ul>
+          </div>
+        ))}
       </div>
 
       <h2>{t('welcome_privacy')}</h2>
@@ -68,6 +91,7 @@ export function Welcome(): JSX.Element | null {
             <p class="muted">{t('welcome_neverKept')}</p>
           </div>
         </div>
+        <p class="row muted">{t('welcome_titles')}</p>
         <PauseSwitch settings={settings} />
       </div>
 

@@ -1,6 +1,7 @@
 import browser from 'webextension-polyfill';
 import { Popup } from '../../components/popup/Popup';
 import { showPage } from '../../components/ui/page';
+import { AfterConsent } from '../../components/welcome/Consent';
 import { command } from '../../lib/messaging/command';
 import { findTab } from '../../lib/background/live/inspect';
 
@@ -8,5 +9,9 @@ import { findTab } from '../../lib/background/live/inspect';
 void command('dropDeadFrames');
 void Promise.all([findTab(), browser.tabs.getCurrent()]).then(([tab, own]) => {
   document.documentElement.classList.toggle('in-tab', own !== undefined);
-  showPage(<Popup firstTab={tab} />);
+  showPage(
+    <AfterConsent>
+      <Popup firstTab={tab} />
+    </AfterConsent>,
+  );
 });

@@ -1,9 +1,11 @@
 // The manifest puts the tap and the relay into local pages as they load. This does the same for the sites that the
-// user turned on, and for pages that were open already.
+// user turned on, for pages that were open already, and for local pages in a store's package, which waits for consent.
 import browser from 'webextension-polyfill';
 import { storage } from 'wxt/utils/storage';
 import type { Scripts } from '../messaging/load';
+import { LOCAL_HOSTS } from '../model/hosts';
 import type { FrameAddress } from '../model/presence';
+import { consent, isStorePackage, mayRead } from '../storage/consent';
 import { isSiteOn, readSettings, type Settings } from '../storage/settings';
 import { addedOrigins, finishTurningOn, followAccess, isGranted, patternOf } from './site-access';
 
@@ -27,6 +29,7 @@ export function keepScriptsInStep(): void {
     const isSwitched = Object.keys({ ...before, ...after }).some((origin) => before[origin]?.on !== after[origin]?.on);
     if (isSwitched) inOrder(register, injectIntoOpenTabs);
   });
+  consent.watch(() => inOrder(register, injectIntoOpenTabs));
   inOrder(followAccess, register, injectOnce);
 }
 
@@ -40,7 +43,8 @@ function inOrder(...steps: (() => Promise<void>)[]): void {
 async function register(): Promise<void> {
   const origins = addedOrigins(await readSettings());
   const granted = await Promise.all(origins.map(isGranted));
-  const matches = [...new Set(origins.filter((_, index) => granted[index]).map(patternOf))].sort();
+  const added = origins.filter((_, index) => granted[index]).map(patternOf);
+  const matches = (await mayRead()) ? [...new Set([...(isStorePackage() ? LOCAL_HOSTS : []), ...added])].sort() : [];
   const [registered] = await browser.scripting.getRegisteredContentScripts();
   if (String(matches) === String(registered?.matches?.toSorted() ?? [])) return;
 
@@ -58,6 +62,7 @@ async function injectOnce(): Promise<void> {
 }
 
 async function injectIntoOpenTabs(): Promise<void> {
+  if (!(await mayRead())) return;
   const [settings, tabs] = await Promise.all([readSettings(), browser.tabs.query({ discarded: false })]);
   // Not awaited: a frozen tab answers only when it thaws. The browser refuses tabs that we may not read.
   for (const { id } of tabs) injectInto(id!, settings).catch(() => {});

@@ -71,8 +71,12 @@ inEachBrowser(
       const text = () => welcome.evaluate(() => document.body.innerText);
       await expect.poll(text).toContain('Time waited, not progress');
       expect(await text()).toContain('Kept in this browser for 90 days');
+      expect(await welcome.$('.consent')).toBeNull();
+      const skipped = `document.querySelector('.demo .quiet')?.click(),
+        document.querySelector('waitlight-overlay').shadowRoot.querySelector('.face[data-state=approval]')?.textContent`;
+      await expect.poll(() => welcome.evaluate(skipped)).toBe('run_tests');
       expect(isChromium ? await violations(welcome) : []).toEqual([]);
-      await welcome.click('[role=switch]');
+      await welcome.click('.kept ~ .row [role=switch]');
       await expect.poll(() => setting('paused')).toBe(true);
       await welcome.close();
     });

@@ -15,7 +15,7 @@ import { inside } from '../support/inside.ts';
 import { visit } from '../support/visit.ts';
 import { install } from './rig/install.ts';
 
-const PACKAGES = ['chrome', 'firefox', 'sources'];
+const PACKAGES = ['chrome', 'chrome-unpacked', 'firefox', 'sources'];
 const folder = await mkdtemp(path.join(os.tmpdir(), 'waitlight-release-'));
 
 const run = (cwd: string, command: string, args: string[], env = {}) =>
@@ -41,15 +41,11 @@ test('a checkout with the settings of Git for Windows has no CRLF', async () => 
   expect(stdout.match(/^.*w\/(crlf|mixed).*$/gm)).toBeNull();
 });
 
-test(
-  'the source archive’s own instructions make the same three files, byte for byte',
-  { timeout: 600_000 },
-  async () => {
-    const [, commands] = /```sh\n(.+?)```/s.exec(await readFile(path.join(folder, 'sources/BUILD.md'), 'utf8'))!;
-    await run('sources', 'bash', ['-ec', commands!], { TZ: 'Asia/Shanghai' });
-    for (const name of PACKAGES) expect(await hashOf(zipIn('sources', name))).toBe(await hashOf(zipIn('clone', name)));
-  },
-);
+test('the source archive’s own instructions make the same files, byte for byte', { timeout: 600_000 }, async () => {
+  const [, commands] = /```sh\n(.+?)```/s.exec(await readFile(path.join(folder, 'sources/BUILD.md'), 'utf8'))!;
+  await run('sources', 'bash', ['-ec', commands!], { TZ: 'Asia/Shanghai' });
+  for (const name of PACKAGES) expect(await hashOf(zipIn('sources', name))).toBe(await hashOf(zipIn('clone', name)));
+});
 
 test('web-ext lint finds only the `innerHTML` of an unchanged Preact', { timeout: 600_000 }, async () => {
   const webExt = path.join(

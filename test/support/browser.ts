@@ -27,6 +27,8 @@ export interface Launch {
   name?: BrowserName;
   /** The unpacked extension's folder, or `false` for a browser without it. */
   extension?: string | false;
+  /** Chromium's id for an extension that the profile already has. */
+  id?: string;
   /** A profile folder to keep between launches. */
   profile?: string;
   headless?: boolean;
@@ -105,7 +107,8 @@ export async function launch(options: Launch = {}): Promise<Running> {
           ...common,
           pipe: true,
           enableExtensions: true,
-          ignoreDefaultArgs: throttling?.droppedArgs,
+          // That switch also turns off the extensions that a profile lists.
+          ignoreDefaultArgs: [...(throttling?.droppedArgs ?? []), ...(options.id ? ['--disable-default-apps'] : [])],
           args: [
             '--disable-quic',
             '--no-first-run',
@@ -118,7 +121,7 @@ export async function launch(options: Launch = {}): Promise<Running> {
           ],
         },
   );
-  const id = extension ? (await browser.installExtension(extension)).id : '';
+  const id = extension ? (await browser.installExtension(extension)).id : options.id;
   if (extension && !options.keepWelcome) await (await welcomeTab(browser))?.close();
   const base = name === 'firefox' ? `moz-extension://${FIREFOX_UUID}/` : `chrome-extension://${id}/`;
   return {
