@@ -5,7 +5,7 @@ export const GROUPS = {
   formats: ['ai-sdk', 'ag-ui', 'langgraph', 'acp', 'openai-chat', 'openai-responses', 'anthropic', 'gemini', 'ollama'],
   unchecked: ['openhands', 'claude', 'chatgpt', 'deepseek-chat'],
   // Other versions of those that are listed, and shapes with no name that a user would know.
-  unlisted: ['opencode-2', 'ai-sdk-4', 'announce', 'status-board', 'voice', 'step-stream', 'polled-trace'],
+  unlisted: ['opencode-2', 'ai-sdk-4', 'announce', 'status-board', 'voice', 'step-stream', 'polled-trace', 'common'],
 };
 
 /** The names in each group, in alphabetical order. */
