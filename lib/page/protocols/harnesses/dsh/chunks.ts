@@ -21,6 +21,7 @@ export interface Packed extends Chunk {
 export function readChunk({ type, blockType, id, name }: Loose<Chunk>): Facts {
   const kind = blockType ?? type?.replace(/-(delta|chunks)$/, '');
   if (kind === 'text' || kind === 'reasoning') return kind === 'text' ? say.OUTPUT : say.REASONING;
+  if (blockType && kind !== 'tool-call') return say.unknown(blockType);
   return kind === 'tool-call' && id && name ? say.writing(id, name) : type === 'tool-call-delta' && say.ACTIVITY;
 }
 
