@@ -4,7 +4,7 @@ import type { Loose } from '../../../model/json';
 import * as say from '../../decoding/facts';
 import type { Facts } from '../../decoding/facts';
 import { read, type Table } from '../../decoding/table';
-import type { Listener, Protocol } from '../protocol';
+import type { Link, Listener, Protocol } from '../protocol';
 
 /** What each of a conversation's models has used since it began. */
 interface Stats {
@@ -38,6 +38,8 @@ interface Event {
 }
 
 const ROUTE = /\/sockets\/events\/([^/]+)$|\/conversations?\/([^/]+)\/events\/search$/;
+/** History has all come by the first live event after this long. */
+const HISTORY_MS = 5000;
 const RESULT = /^(ObservationEvent|UserRejectObservation|AgentErrorEvent)$/;
 
 export const openHands: Protocol = {
@@ -52,7 +54,7 @@ export const openHands: Protocol = {
     let loaded: { session: string; calls: Facts } | undefined;
     return (link) => {
       const [, socket, session] = ROUTE.exec(link.url.pathname) ?? [];
-      if (socket && link.via === 'websocket') return listen(socket, loaded?.session === socket && loaded.calls);
+      if (socket && link.via === 'websocket') return listen(link, socket, loaded?.session === socket && loaded.calls);
       if (!session) return undefined;
       return { received: (frame) => void (loaded = { session, calls: unanswered(frame.json<{ items: Event[] }>()) }) };
     };
@@ -97,7 +99,7 @@ function* readStatus(status: string | undefined, id: string | undefined, server:
   if (!status || status === before) return;
   server.status = status;
   const wasAsking = before === 'waiting_for_confirmation';
-  if (wasAsking) yield say.answer(undefined, status === 'running' ? 'granted' : 'denied');
+  if (wasAsking && status !== 'paused') yield say.answer(undefined, status === 'running' ? 'granted' : 'denied');
   // A refusal leaves the agent idle. An ending that came while we were away was not seen.
   const word = wasAsking || (before && status === 'paused') ? 'stopped' : before && status;
   if (!isActive(status)) return yield say.about({ snapshot: true }, say.end(word));
@@ -142,7 +144,7 @@ const EVENTS: Table<Event, [Server]> = {
   CondensationSummaryEvent: say.ACTIVITY,
 };
 
-function listen(session: string, calls: Facts): Listener {
+function listen(link: Link, session: string, calls: Facts): Listener {
   const server: Server = { calls };
   /** The time of the first event, which is the state at connection. Older events are history. */
   let connectedAt: string | undefined;
@@ -158,6 +160,8 @@ function listen(session: string, calls: Facts): Listener {
       const { kind = '', timestamp = '' } = event;
       if (connectedAt === undefined ? !Object.hasOwn(EVENTS, kind) : !kind) return undefined;
       const replayed = timestamp < (connectedAt ??= timestamp) || undefined;
+      // The server's clock may be set back later, as it is each autumn.
+      if (!replayed && link.age() > HISTORY_MS) connectedAt = '';
       if (replayed && !RESULT.test(kind)) return undefined;
       return [say.feed(session), say.about({ replayed, snapshot: replayed }, read(EVENTS, kind, event, server))];
     },
