@@ -62,7 +62,8 @@ function readMessage({ info = {} }: Loose<Properties>, session: Session): Facts 
   if (info.role === 'user') return void (info.summary || (session.prompt = info));
   const { step, prompt, isFollowed } = session;
   const isNew = info.id !== step?.id && !info.finish && !info.time?.completed;
-  if (isNew || info.id === step?.id) session.step = info;
+  // A page that loaded during a step hears only its end.
+  if (isNew || (step ? info.id === step.id : session.isBusy)) session.step = info;
   if (!isNew) return readStep(info, false);
 
   Object.assign(session, { error: undefined, isFollowed: true });
