@@ -45,14 +45,16 @@ function write(id: string | undefined, delta: string | undefined, { call }: Repl
 
 /** The results in a conversation, since the user last spoke. */
 export function resultsIn(
-  messages: Loose<{ role: string; toolCallId: string; error: string; content: unknown }>[],
+  messages: Loose<{ role: string; toolCalls: { id: string }[]; toolCallId: string; error: string; content: unknown }>[],
 ): Facts {
-  return messages
-    .slice(messages.findLastIndex(({ role }) => role === 'user') + 1)
-    .filter(({ toolCallId }) => toolCallId)
-    .map(({ toolCallId, error, content: output }) =>
-      say.result(toolCallId, { failed: error ? true : undefined, output, bound: 'batch' }),
-    );
+  const results = new Map<string | undefined, Facts>();
+  for (const message of messages.slice(messages.findLastIndex(({ role }) => role === 'user') + 1)) {
+    const { toolCalls, toolCallId: id, error, content: output } = message;
+    // An earlier result is not that of a call which uses its id again.
+    for (const call of toolCalls ?? []) results.delete(call.id);
+    if (id) results.set(id, say.result(id, { failed: error ? true : undefined, output, bound: 'batch' }));
+  }
+  return [...results.values()];
 }
 
 export function reasonOf({ type, code = '', outcome, finishReason, metadata }: Loose<Ending>): string {
