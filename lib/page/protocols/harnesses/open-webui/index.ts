@@ -36,6 +36,8 @@ interface Turn {
   session: string;
   run: string;
   unfinished: Set<string>;
+  /** How often "Continue" has asked for more. Each time has counts of its own. */
+  round?: number;
   /** The server has begun to work on it. */
   isHeard?: boolean;
 }
@@ -99,7 +101,10 @@ export const openWebUi: Protocol = {
 
 function readReply(reply: Loose<Completion>, message: string, turn: Turn): Facts {
   const word = reply.error ? 'error' : reply.done && 'done';
-  return [readCompletion(reply, message), word && endReply(message, turn, word)];
+  return [
+    readCompletion(reply, turn.round ? `${message}.${turn.round}` : message),
+    word && endReply(message, turn, word),
+  ];
 }
 
 function endReply(message: string, { unfinished }: Turn, word: string): Facts {
@@ -126,6 +131,7 @@ function listenToPrompt(page: Page): Listener {
         session: chat_id || page.session,
         run: earlier?.run ?? id,
         unfinished: new Set(messages),
+        round: earlier && (earlier.round ?? 0) + 1,
         isHeard: !!earlier,
       };
       for (const message of messages) page.turns.set(message, turn);
