@@ -1,4 +1,4 @@
-import type { Moment, OpenAsk, OpenCall, OpenPhase, RunState } from './state';
+import { isPassed, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from './state';
 import type { RunOutcome, RunSummary, Span } from './timeline';
 import { largest } from './usage';
 
@@ -52,9 +52,9 @@ export function restOf(run: RunState, outcome: RunOutcome): Span[] {
   const isStopped = outcome === 'stopped';
   const end: Moment = { at: run.activeAt, timing: isStopped ? (run.end ? run.end.timing : 'observed') : undefined };
   const ending: CallEnding = { outcome: outcome === 'running' ? undefined : isStopped ? outcome : 'unknown' };
-  const unanswered = run.calls.flatMap((call) =>
-    call.resultOptional && call.seemed ? toolSpan(run, call, { at: call.seemed.to }, { outcome: 'unknown' }) : [],
-  );
+  const unanswered = run.calls
+    .filter(isPassed)
+    .map((call) => toolSpan(run, call, { at: call.seemed!.to }, { outcome: 'unknown' }));
   const open = [
     ...(run.phase && (end.at > run.phase.since || outcome === 'running') ? [phaseSpan(run, run.phase, end.at)] : []),
     ...run.asks.map((ask) => approvalSpan(run, ask, end)),

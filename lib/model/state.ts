@@ -116,6 +116,10 @@ export function isWait(kind: string | undefined): boolean {
   return kind === 'waiting' || kind === 'reasoning' || kind === 'retry';
 }
 
+/** Whether the model has written on past a call whose result need not come. It is kept in case that does. */
+export const isPassed = ({ resultOptional, seemed, tentative }: OpenCall): boolean =>
+  Boolean(resultOptional && seemed && !tentative);
+
 /** A run is `joined` until its beginning is told. */
 export function newRun(at: number, ids: string[] = []): RunState {
   const times = { startedAt: at, activeAt: at, waitingSince: at };

@@ -1,7 +1,7 @@
 // Names each fact within its run, in the same way on every page that hears it, so that history keeps it once.
 import { LIMITS } from '../limits';
 import type { Signal, Stamped } from '../signal';
-import type { RunState } from '../state';
+import { isPassed, type RunState } from '../state';
 import type { Folded } from './fold';
 
 /** A call is written, runs and ends. */
@@ -124,11 +124,17 @@ export class Keys {
 
   #callOf(signal: Signal & { call?: string; tool?: string }, run: RunState): string {
     const { type, call, tool } = signal;
-    const open = run.calls.map(({ id }) => id);
-    if (call) return this.#calls.resolve(call, open, signal, type === 'call' || type === 'tool', type === 'result');
-    const named = type === 'call' ? [] : run.calls.filter((each) => tool === undefined || each.tool === tool);
+    const begins = type === 'call' || type === 'tool';
+    // A call that the model has passed gives way to any other, and its id may be used again.
+    const [current, passed] = [run.calls.filter((each) => !isPassed(each)), run.calls.filter(isPassed)];
+    const isNews = begins && !signal.snapshot && !signal.replayed;
+    for (const { id } of isNews ? passed : []) if (useOf(id)[0] === call) this.#calls.end(id);
+    const calls = isNews ? current : [...current, ...passed];
+    const open = calls.map(({ id }) => id);
+    if (call) return this.#calls.resolve(call, open, signal, begins, type === 'result');
+    const named = type === 'call' ? [] : calls.filter((each) => tool === undefined || each.tool === tool);
     const oldest = named.find(({ stage }) => (stage === 'writing') === (type === 'tool'));
-    return (oldest ?? (type === 'result' ? named[0] : undefined))?.id ?? `call-${run.endedCalls + open.length}`;
+    return (oldest ?? (type === 'result' ? named[0] : undefined))?.id ?? `call-${run.endedCalls + run.calls.length}`;
   }
 
   #keyByPlace(signal: Stamped): string | undefined {

@@ -2,7 +2,7 @@
 import { LIMITS } from '../limits';
 import type { AskFields, CallFields, Fact, Step } from '../signal';
 import { approvalSpan, phaseSpan, toolSpan, type CallEnding } from '../spans';
-import { isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from '../state';
+import { isPassed, isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from '../state';
 import type { Span } from '../timeline';
 import { isQuestionTool } from './questions';
 
@@ -198,7 +198,7 @@ export class Steps {
     const isStarted = call.start && !call.tentative;
     const start = isStarted ? call.start : { ...now, at: now.at - (call.ranMs ?? 0) };
     this.#put({ ...call, stage, start, tentative, seemed: undefined, ranMs: undefined });
-    const isUnderWay = (each: OpenCall): boolean => each.stage !== 'writing';
+    const isUnderWay = (each: OpenCall): boolean => each.stage !== 'writing' && !isPassed(each);
     if (run.calls.filter(isUnderWay).length > 1) this.#change(isUnderWay, () => ({ isParallel: true }));
     this.#enter();
   }

@@ -94,7 +94,7 @@ const DELTA: FieldsOf<Delta, [Reply, Set<string>]> = {
     !tool_calls?.length && readCalls([{ function: function_call }], ...more),
   executed_tools: ({ executed_tools }) =>
     executed_tools?.map(({ index, type, output }) => [
-      say.running(`hosted.${index}`, type, { runBy: 'provider' }),
+      say.about({ snapshot: output != null }, say.running(`hosted.${index}`, type, { runBy: 'provider' })),
       output != null && say.result(`hosted.${index}`, { output }),
     ]),
   role: IGNORED,
