@@ -218,7 +218,9 @@ export class Steps {
       (each) => later.includes(each),
       () => ({ behindAt: now.at }),
     );
-    this.#closeCall(call, { ...step, outcome, batched });
+    // A harness times a question with its wait for the answer.
+    const isQuestion = run.asks.some((ask) => ask.question && ask.call === call.id);
+    this.#closeCall(call, { ...step, outcome, batched, durationMs: isQuestion ? undefined : step.durationMs });
   }
 
   #closeCall(call: OpenCall, ending: CallEnding, end = this.now): void {
