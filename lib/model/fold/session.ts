@@ -89,6 +89,10 @@ export class Session {
     if (!latest || local || (id !== undefined && this.#ended.has(id) && !(isBeginning && latest.run.isPrompt)))
       return undefined;
     if (isBeginning && this.#pending > 0 && !latest.run.isPrompt) return undefined;
+    // Of runs that overlap, the page carries on the one that waits for it.
+    const isAwaiting = ({ run }: LiveRun): boolean => !run.lost && !isOver(run) && Boolean(run.asks[0] ?? run.isClosed);
+    const awaiting = (type === 'resume' || type === 'answer') && id === undefined && this.#runs.findLast(isAwaiting);
+    if (awaiting) return awaiting;
     if (type === 'resume' || belongsTo(latest.run, signal)) return latest;
     // What has no id, and begins nothing, is left over from the latest run.
     const isLeftOver = id === undefined && !reply && latest.run.end && type !== 'start' && type !== 'state';
