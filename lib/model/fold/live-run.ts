@@ -93,14 +93,14 @@ export class LiveRun {
   #timed(signal: Stamped): Stamped {
     const { run } = this;
     if (signal.reportedAt === undefined || signal.replayed || signal.snapshot) return signal;
-    if (signal.type === 'start')
-      return run.isPrompt && !signal.joined ? this.clock.startAfter(run.startedAt, signal) : signal;
-    if (run.joined || run.end || !(isStep(signal) || signal.type === 'end')) return signal;
+    if (signal.type === 'start' && run.isPrompt)
+      return signal.joined ? signal : this.clock.startAfter(run.startedAt, signal);
+    if (run.joined || run.end || !(isStep(signal) || signal.type === 'start' || signal.type === 'end')) return signal;
     const { stage, start } = run.calls.find(({ id }) => 'call' in signal && id === signal.call) ?? {};
     // A call's progress may repeat its start, and the results of calls that ran together may be told in any order.
     if (signal.type === 'tool' && (stage === 'running' || stage === 'held')) return signal;
     const causeAt = signal.type !== 'result' ? run.reportedAt : start?.timing === 'reported' ? start.at : undefined;
-    return timeOf(signal) < (causeAt ?? -Infinity) - STEP_MS ? this.clock.step(signal) : signal;
+    return timeOf(signal) < (causeAt ?? run.startedAt) - STEP_MS ? this.clock.step(signal) : signal;
   }
 }
 
