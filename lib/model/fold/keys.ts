@@ -141,11 +141,13 @@ export class Keys {
     const { type, reportedAt, source } = signal;
     if (!BY_PLACE.includes(type)) return undefined;
     const name = `${signal.type === 'phase' ? signal.phase : type}:${reportedAt ?? ''}`;
-    const count = this.#counts.get(name) ?? 0;
+    const after = type === 'usage' && reportedAt !== undefined ? '' : (this.#previous ?? source);
+    let count = this.#counts.get(name) ?? 0;
+    // History may have told only the run's latest reply, and a live fact is none that came before that.
+    while (!signal.replayed && reportedAt === undefined && this.#known.has(`${name} ${count} after ${after}`)) count++;
     if (this.#counts.size >= LIMITS.recentCalls) this.#counts.delete(this.#counts.keys().next().value!);
     this.#counts.set(name, count + 1);
-    const isTimedUsage = type === 'usage' && reportedAt !== undefined;
-    return `${name} ${count} after ${isTimedUsage ? '' : (this.#previous ?? source)}`;
+    return `${name} ${count} after ${after}`;
   }
 
   #follow(key: string): void {
