@@ -193,7 +193,7 @@ function into({ protocol, session, run }: Shared, signal: Stamped): Stamped {
 
 /** What a decoder's fact means in a run of which it has understood no step, and which inference may be showing. */
 function besideInference({ run, isWatched }: Shared, signal: Stamped): Stamped {
-  if (signal.type === 'unknown') return { ...signal, type: 'activity' };
+  if (signal.type === 'unknown' && run.inferred) return { ...signal, type: 'activity' };
   if (signal.type === 'ask' && run.inferred) return { ...signal, call: undefined, vague: true };
   // A stream that was not understood may end long before its run does.
   const isEnd = signal.type === 'end' || (signal.type === 'close' && ['ended', 'unfollowed'].includes(signal.how));
