@@ -27,7 +27,9 @@ export class HarnessClock {
     if (reportedAt === undefined) return { ...signal, offset: this.#offset };
     const steady = { ...signal, reportedAt: reportedAt + this.#shift };
     const delay = at - steady.reportedAt;
-    if (!replayed && this.#hasHeardOnTime && delay < this.#leastDelay) return this.step(steady);
+    const isTooEarly = !replayed && this.#hasHeardOnTime && delay < this.#leastDelay;
+    // A picture of the present may give a time from before the clock was set back.
+    if (isTooEarly) return signal.snapshot && this.#shift > 0 ? { ...signal, offset: this.#offset } : this.step(steady);
     if (!replayed || delay < 0) this.#upper = Math.min(this.#upper ?? Infinity, delay);
     this.#hasHeardOnTime ||= !replayed && !signal.late;
     return { ...steady, offset: this.#offset };

@@ -64,7 +64,7 @@ export class LiveRun {
 
     const activity = { ...derived(told, { type: 'activity' }), reportedAt: undefined, local: before.ids[0] };
     const isRepeat = told.type === 'phase' && !replayed && told.phase === before.phase?.kind && isUnderWay(before);
-    const named = isRepeat ? { signal: activity, isKnown: false } : this.keys.name(told, before);
+    const named = isRepeat ? { signal: activity, isKnown: false } : this.keys.name(this.#afterStart(told), before);
     const signal = { ...(named.isKnown ? named.signal : this.#timed(named.signal)), local: before.ids[0] };
     // A phase in history is of no use without its time, and live frames can overtake the history that fills a gap.
     const isOld = (type === 'phase' || type === 'retry') && replayed;
@@ -89,13 +89,20 @@ export class LiveRun {
     return { signal, before, run, spans, reported };
   }
 
+  /** A step from before its run began is no repeat of an earlier one, whatever its id. The clock was set back. */
+  #afterStart(signal: Stamped): Stamped {
+    const { joined, end, startedAt } = this.run;
+    const isTimed = signal.reportedAt !== undefined && !signal.replayed && !signal.snapshot && isStep(signal);
+    return isTimed && !joined && !end && timeOf(signal) < startedAt - STEP_MS ? this.clock.step(signal) : signal;
+  }
+
   /** Lets the harness's clock learn from a fact that is news. */
   #timed(signal: Stamped): Stamped {
     const { run } = this;
     if (signal.reportedAt === undefined || signal.replayed || signal.snapshot) return signal;
     if (signal.type === 'start' && run.isPrompt)
       return signal.joined ? signal : this.clock.startAfter(run.startedAt, signal);
-    if (run.joined || run.end || !(isStep(signal) || signal.type === 'start' || signal.type === 'end')) return signal;
+    if (run.joined || run.end || !(isStep(signal) || ['start', 'unknown', 'end'].includes(signal.type))) return signal;
     const { stage, start } = run.calls.find(({ id }) => 'call' in signal && id === signal.call) ?? {};
     // A call's progress may repeat its start, and the results of calls that ran together may be told in any order.
     if (signal.type === 'tool' && (stage === 'running' || stage === 'held')) return signal;

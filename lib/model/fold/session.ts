@@ -5,7 +5,7 @@ import { summaryOf } from '../spans';
 import { newRun, type RunState, type SessionState, type Unfinished } from '../state';
 import { less } from '../usage';
 import { hasEnded, isOver, outcomeOf } from './endings';
-import type { HarnessClock } from './harness-clock';
+import { STEP_MS, type HarnessClock } from './harness-clock';
 import { belongsTo, isAfterEnd, isWork } from './identity';
 import { Keys } from './keys';
 import { derived, LiveRun, type Heard } from './live-run';
@@ -56,6 +56,7 @@ export class Session {
     if (signal.ofPrompt && this.#pending > 0) return void this.#pending--;
 
     const found = this.#find(signal);
+    if (!found && this.#startsTooEarly(signal)) signal = this.clock.step(signal);
     if (signal.ofPrompt && !found?.run.isPrompt) return;
     // A picture of an idle session may be older than the prompt.
     if (signal.snapshot && signal.run === undefined && found?.run.isPrompt && /^(end|usage)$/.test(signal.type)) return;
@@ -63,6 +64,13 @@ export class Session {
     const live = found ? this.#goOn(found, signal) : this.#join(signal);
     if (live) this.#apply(live, signal);
     else this.#passOn(signal);
+  }
+
+  /** A run cannot start before the harness has ended the one before it, unless its clock was set back. */
+  #startsTooEarly(signal: Stamped): boolean {
+    const { end, activeAt = 0 } = this.#runs.at(-1)?.run ?? {};
+    const isLive = signal.type === 'start' && !signal.joined && !signal.replayed && signal.reportedAt !== undefined;
+    return isLive && end?.timing === 'reported' && timeOf(signal) < activeAt - STEP_MS;
   }
 
   #prompt(signal: Stamped): void {
