@@ -149,6 +149,7 @@ export class Session {
 
     const run = { ...newRun(timeOf(signal), [`~${signal.source}.${signal.seq}`]), model: this.state.model };
     const live = new LiveRun(run, new Keys(), this.clock, this.#usage);
+    if (signal.rewinds) live.keys.rewind();
     this.#runs = [...this.#runs.filter((each) => each !== forgotten), live];
     this.#pending = 0;
     return live;
