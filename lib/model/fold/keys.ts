@@ -101,6 +101,7 @@ export class Keys {
       (this.#known.has(signal.key ?? '') && (own !== undefined || signal.replayed === true));
     if (signal.key) this.#add(signal.key);
     if (signal.type === 'result') this.#calls.end(signal.call!, signal.reportedAt);
+    if (signal.type === 'answer' && signal.id) this.#asks.end(signal.id, signal.reportedAt);
 
     // To count again from a fact that is only repeated would give new facts the keys of earlier ones.
     const isOldNews = isKnown && !signal.replayed && this.#previous !== undefined;
