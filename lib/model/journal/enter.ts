@@ -72,8 +72,8 @@ function continued(journals: Journal[], signal: Stamped): Journal | undefined {
 }
 
 /** Whether a journal's run cannot be the answer to the other's prompt. */
-function isEarlierRun({ built: { run, state } }: Journal, { prompt }: Journal): boolean {
+function isEarlierRun({ built: { run, state }, prompt: own }: Journal, { prompt }: Journal): boolean {
   if (!prompt) return false;
-  if (prompt.reply) return run.startedAt < prompt.at;
+  if (prompt.reply) return own !== undefined || run.startedAt < prompt.at;
   return (isOver(state) || state.lost === true) && run.startedAt + run.durationMs <= prompt.at;
 }
