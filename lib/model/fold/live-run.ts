@@ -67,7 +67,7 @@ export class LiveRun {
     const named = isRepeat ? { signal: activity, isKnown: false } : this.keys.name(this.#afterStart(told), before);
     const signal = { ...(named.isKnown ? named.signal : this.#timed(named.signal)), local: before.ids[0] };
     // A phase in history is of no use without its time, and live frames can overtake the history that fills a gap.
-    const isOld = (type === 'phase' || type === 'retry') && replayed;
+    const isOld = (type === 'phase' || type === 'retry' || type === 'unknown') && replayed;
     const isUntimed = isOld && told.reportedAt === undefined;
     const isStale = named.isKnown || isUntimed || (isOld && timeOf(signal) < (before.phase?.since ?? before.activeAt));
 
