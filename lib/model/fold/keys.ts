@@ -37,9 +37,9 @@ class Uses {
   /** The use that a fact is about. Only a fact that `begins` something can be of a new use. */
   resolve(id: string, open: string[], signal: Signal, begins: boolean, ends: boolean): string {
     const { use = 0, reportedAt: endedAt, isDenied } = this.#ended.get(id) ?? {};
-    if (signal.replayed && !signal.snapshot && !(signal.reportedAt! > endedAt!)) {
-      const before = this.replayed.get(id);
-      const isNext = !before || (begins && before.hasEnded);
+    const before = this.replayed.get(id);
+    if (signal.replayed && (before || !signal.snapshot) && !(signal.reportedAt! > endedAt!)) {
+      const isNext = !before || (begins && !signal.snapshot && before.hasEnded);
       const told = { use: (before?.use ?? 0) + Number(isNext), hasEnded: ends || (!isNext && before.hasEnded) };
       this.replayed.set(id, told);
       return nameOf(id, told.use);
