@@ -116,7 +116,10 @@ export class Keys {
     for (const { kind, callId = '', outcome } of spans) {
       if (kind !== 'tool') continue;
       this.#add(`result ${callId}`);
-      this.#calls.end(callId, reportedAt, outcome === 'denied' && type === 'answer');
+      const isDenial = outcome === 'denied' && type === 'answer';
+      this.#calls.end(callId, reportedAt, isDenial);
+      // The result that follows is no news here, and is counted from in a replay.
+      if (isDenial) this.#follow(`result ${callId}`);
     }
     if (before.asks === run.asks) return;
     const open = run.asks.flatMap(({ ids }) => ids);
