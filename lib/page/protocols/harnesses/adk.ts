@@ -113,6 +113,8 @@ function listen(): Listener {
       if (!sessionId) return;
       const answers = newMessage?.parts?.flatMap(({ functionResponse }) => functionResponse ?? []) ?? [];
       isOurs = true;
+      // An answer is always followed by something.
+      if (answers.length > 0) last.reason = undefined;
       yield [say.reply(sessionId), answers.length > 0 ? say.RESUME : say.PROMPT];
       // The page is busy drawing when the response begins, so the request is nearer to a confirmed tool's start.
       for (const { id, name = '', response } of answers) {
