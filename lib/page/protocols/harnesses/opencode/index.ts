@@ -56,7 +56,7 @@ function* catchUp(sessions: Sessions, frame: Frame, id: string): Iterable<Facts>
   const body = frame.json<Record<string, { type: string }> | (Message & Ask)[]>() ?? [];
   if (!Array.isArray(body)) {
     for (const [key, status] of Object.entries(body))
-      if (status?.type !== 'idle') yield update(key, () => ({ isBusy: true }));
+      if (status?.type !== 'idle') yield update(key, () => ({ isBusy: true, isRetrying: status?.type === 'retry' }));
   } else if (!id) {
     for (const each of body) yield update(each.sessionID, ({ asks = [] }) => ({ asks: [...asks, each] }));
   } else {
