@@ -69,7 +69,8 @@ export class LiveRun {
     // A phase in history is of no use without its time, and live frames can overtake the history that fills a gap.
     const isOld = (type === 'phase' || type === 'retry' || type === 'unknown') && replayed;
     const isUntimed = isOld && told.reportedAt === undefined;
-    const isStale = named.isKnown || isUntimed || (isOld && timeOf(signal) < (before.phase?.since ?? before.activeAt));
+    // One that history has is applied again, since steps that were fenced may have been replayed before it.
+    const isStale = isOld ? isUntimed || timeOf(signal) < (before.phase?.since ?? before.activeAt) : named.isKnown;
 
     // A fact that is no news shows only that the page is in contact.
     const applied = isStale ? activity : signal;
