@@ -128,6 +128,8 @@ type Contact =
   | {
       type: 'state';
       ageMs: number;
+      /** The listener may have heard an end, and missed what took it back. */
+      reopened?: boolean;
       phase?: Phase;
       calls: { id: string; tool?: string; isRunning?: boolean }[];
       asks: ({ id: string; ids: string[] } & AskFields)[];

@@ -51,6 +51,8 @@ export interface RunState {
   /** The latest finish, until a step takes it back. If one was taken back, its wire `finishesEarly`. */
   finish?: Ending;
   finishesEarly?: boolean;
+  /** It went on after an end. */
+  isReopened?: boolean;
   /** Its latest reply has no more. */
   isClosed?: boolean;
   /** Unless it goes on within `forMs`, it has ended as `outcome`, or reads as `unknown`. `attempt` is a retry to come. */

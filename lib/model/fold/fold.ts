@@ -21,7 +21,8 @@ export function fold(before: RunState, signal: Stamped, moment: Moment): Folded 
   if (signal.type === 'info') run.model = signal.model ?? run.model;
   else if (signal.type === 'usage' && signal.scope === 'request') run.usage = added(run.usage, signal);
   else if (signal.type === 'usage') run.usageTotal = largest(run.usageTotal, signal);
-  else if (!hasEnded(run) || signal.type === 'resume') apply(run, signal, steps);
+  else if (!hasEnded(run) || signal.type === 'resume' || (signal.type === 'state' && signal.reopened))
+    apply(run, signal, steps);
   else if (isStep(signal) && signal.type !== 'phase' && signal.type !== 'retry') {
     // What is told after the end happened by then. Only a stop is known to cut a tool off at that very moment.
     const timing = run.end!.outcome === 'stopped' ? run.end!.timing : undefined;
@@ -78,6 +79,7 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
       run.finish = run.isStopping = undefined;
       break;
     case 'state':
+      if (hasEnded(run)) steps.reopen();
       steps.restate(signal);
       break;
     default:

@@ -50,6 +50,7 @@ export class Steps {
     const { run } = this;
     if (run.wait?.outcome === 'failed' && !run.end) return;
     this.#enter(undefined, run.activeAt);
+    run.isReopened ||= run.end && true;
     if (run.end) this.#change(Boolean, () => ({ isBound: true }));
     this.#waitIfIdle();
   }
