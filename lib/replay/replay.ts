@@ -36,8 +36,31 @@ export interface Played {
   faults: unknown[];
 }
 
+/** A tab that has yet to hear its trace. */
+export interface Tab extends Played {
+  /** Plays the lines, and runs the timers, that are due `t` ms into the trace. */
+  playUntil(t: number): void;
+}
+
 /** `page` names the page load, and `onStart` is given its tracker before the first line. */
 export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): void => tracker.resume([])): Played {
+  const { playUntil, ...played } = openTab(trace, page);
+  const { tracker } = played;
+  const lastMs = trace.lines.reduce((latest, { t }) => Math.max(latest, t), 0);
+  const now = Math.round(trace.startedAt + lastMs);
+  onStart(tracker);
+  playUntil(lastMs);
+
+  // The page made no more requests, so a run that may have ended has. So has one whose server's keepalives stopped.
+  for (const state of Array.from(tracker.sessions.values())) {
+    const { id: session, protocol, run } = state;
+    const isSilent = run && !run.lost && statusAt(statusOf(state), now).state === 'disconnected';
+    if (run?.wait?.outcome || isSilent) tracker.take({ type: 'lost', session, protocol, replayed: true }, now);
+  }
+  return played;
+}
+
+export function openTab(trace: Trace, page: string): Tab {
   const played: Played = {
     tracker: new Tracker(page, (signal) => played.signals.push(signal)),
     signals: [],
@@ -54,7 +77,8 @@ export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): 
     timers.add(timer);
     return () => timers.delete(timer);
   });
-  function waitUntil(time: number): void {
+  function waitUntil(t: number): void {
+    const time = Math.max(now, Math.round(trace.startedAt + t));
     for (const timer of [...timers].sort((a, b) => a.at - b.at))
       if (timer.at <= time && timers.delete(timer)) timer.action();
     now = time;
@@ -78,21 +102,17 @@ export function play(trace: Trace, page = 'page', onStart = (tracker: Tracker): 
   const storage = new Map<unknown, string | undefined>();
   const pageState = { address: () => address, stored: (key: string) => storage.get(key) };
 
-  onStart(tracker);
   const playLine = createPlayer(trace, originOf(trace), route);
-  for (const line of trace.lines) {
-    waitUntil(Math.max(now, Math.round(trace.startedAt + line.t)));
-    if (line.event === 'navigate') address = line.url;
-    if (line.event === 'storage') storage.set(line.key, line.value ?? undefined);
-    playLine(line);
-    if (hasMatch) attach((host) => createRouter(PROTOCOLS, host, pageState));
+  let next = 0;
+  function playUntil(t: number): void {
+    for (let line; (line = trace.lines[next]) && line.t <= t; next++) {
+      waitUntil(line.t);
+      if (line.event === 'navigate') address = line.url;
+      if (line.event === 'storage') storage.set(line.key, line.value ?? undefined);
+      playLine(line);
+      if (hasMatch) attach((host) => createRouter(PROTOCOLS, host, pageState));
+    }
+    if (Math.round(trace.startedAt + t) > now) waitUntil(t);
   }
-
-  // The page made no more requests, so a run that may have ended has. So has one whose server's keepalives stopped.
-  for (const state of Array.from(tracker.sessions.values())) {
-    const { id: session, protocol, run } = state;
-    const isSilent = run && !run.lost && statusAt(statusOf(state), now).state === 'disconnected';
-    if (run?.wait?.outcome || isSilent) tracker.take({ type: 'lost', session, protocol, replayed: true }, now);
-  }
-  return played;
+  return { ...played, playUntil };
 }

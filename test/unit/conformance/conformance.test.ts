@@ -1,31 +1,25 @@
-// Each kind of fault, against each decoder whose wire can meet it. The wires here are written by hand, so this shows
-// that a decoder keeps the rules of a run. The traces and the real harnesses show that it reads its wire.
+// The faults that no drawn run has, against each decoder whose wire can meet them. The wires are written by hand, so
+// this shows that a decoder keeps the rules of a run. The traces and the real harnesses show that it reads its wire.
 import { describe, expect, test } from 'vitest';
 import { statusOf } from '../../../lib/model/status.ts';
 import type { Run } from '../../../lib/model/timeline.ts';
 import { PROTOCOLS } from '../../../lib/page/protocols/index.ts';
 import { play, replay } from '../../../lib/replay/replay.ts';
 import { traceNames } from '../../support/traces.ts';
-import { CODING_AGENTS } from './coding-agents.ts';
-import { HARNESSES } from './harnesses.ts';
-import { HOME_MADE } from './home-made.ts';
-import { LOCAL_APPS } from './local-apps.ts';
-import { MODEL_APIS } from './model-apis.ts';
-import { OPEN_PROTOCOLS } from './open-protocols.ts';
-import { MARKER, Net, type Wire, type Wires } from './wire.ts';
+import { MARKER, Net, STARTED_AT, type Wire } from './wire.ts';
+import { protocolOf, WIRES } from './wires/index.ts';
 
-const WIRES: Wires = { ...HARNESSES, ...CODING_AGENTS, ...LOCAL_APPS, ...OPEN_PROTOCOLS, ...MODEL_APIS, ...HOME_MADE };
+const COUNTS = { input: 100, cached: 0, output: 20, reasoning: 0 };
 
 /** A run's steps, a second apart. */
 type Step = (wire: Wire, net: Net) => unknown;
 const text: Step = (wire) => wire.text?.(MARKER);
 const call =
   (tool: string, id = 'c'): Step =>
-  (wire) => (wire.call!(id, tool), wire.handOver?.());
+  (wire) => (wire.begin?.(id, tool), wire.call!(id, tool), wire.usage?.(COUNTS), wire.handOver?.());
 const result =
-  (failed = false, output: object = { found: MARKER }, id = 'c'): Step =>
-  (wire) =>
-    wire.result!(id, failed, output);
+  (id = 'c'): Step =>
+  (wire) => (wire.result!(id, false, { found: MARKER }), wire.step?.());
 const close: Step = (wire, net) => (wire.close?.(), wire.carrier === 'stream' && net.line('close'));
 const finish =
   (word?: string): Step =>
@@ -38,8 +32,6 @@ const wait =
   (ms: number): Step =>
   (_, net) =>
     (net.t += ms - 1000);
-/** A wire that tells only of calls has no run until there is one. */
-const work: Step = (wire) => (wire.text ? wire.text(MARKER) : wire.call!('c', 'search'));
 
 interface Seen {
   run: Run;
@@ -60,20 +52,9 @@ const endsAs =
   (outcome: string, state = 'idle') =>
   (seen: Seen) =>
     expect([seen.run.outcome, seen.state]).toEqual([outcome, state]);
-const isStream = (wire: Wire) => wire.carrier === 'stream';
-/** These tell of a call only when it is over, or end their run with it. */
-const showsCalls = (wire: Wire) => wire.call && (wire.text ?? wire.carrier === 'stream');
-
-function failsWith(output: object): Fault {
-  return {
-    needs: (wire) => wire.hasOutput,
-    steps: [call('search'), result(false, output), text, finish()],
-    check: ({ tools }) => expect(tools).toMatchObject([{ outcome: 'failed' }]),
-  };
-}
 
 const FAULTS: Record<string, Fault> = {
-  'an ordinary call and answer': {
+  'a success, which is unchecked unless its wire can mark a failure': {
     needs: (wire) => wire.call,
     steps: [call('search'), result(), text, finish()],
     check({ run, tools }, wire) {
@@ -97,12 +78,6 @@ const FAULTS: Record<string, Fault> = {
     steps: [text, finish('new_word')],
     check: endsAs('unknown'),
   },
-  'an error, with the usual end after it': {
-    needs: (wire) => wire.error,
-    steps: [text, (wire) => wire.error!(), (wire, net) => (isStream(wire) ? finish()(wire, net) : undefined)],
-    check: endsAs('failed'),
-  },
-
   'a prompt that the server refuses': {
     needs: (wire) => !wire.hasNoStatus,
     status: 400,
@@ -110,85 +85,22 @@ const FAULTS: Record<string, Fault> = {
     check: endsAs('failed'),
   },
   'a refusal that the page retries': {
-    needs: (wire) => wire.handOver,
+    needs: (wire) => wire.handOver && wire.isAlwaysBound,
     status: 429,
     steps: [(wire, net) => ((net.status = 200), wire.prompt()), text, finish()],
     check: ({ run, ms }) => expect([run.outcome, ms('retry')]).toEqual(['completed', 1000]),
   },
-  "the page's abort": { needs: isStream, steps: [work, cut('AbortError')], check: endsAs('stopped') },
-  "the page's time limit": { needs: isStream, steps: [work, cut('TimeoutError')], check: endsAs('failed') },
-  'a lost connection': {
-    needs: (wire) => wire.carrier !== 'none',
-    steps: [work, cut('TypeError')],
-    check: endsAs('unknown', 'disconnected'),
-  },
   'a connection that comes back': {
-    needs: (wire) => wire.carrier === 'feed',
-    steps: [work, cut('TypeError'), (wire) => wire.connect!()],
+    needs: (wire) => wire.carrier === 'feed' && wire.connect,
+    steps: [text, cut('TypeError'), (wire, net) => net.load(wire)],
     check: ({ state }) => expect(state).not.toBe('disconnected'),
   },
 
-  "a tool's failure": {
-    needs: (wire) => wire.marksFailure,
-    steps: [call('search'), result(true), text, finish()],
-    check: ({ run, tools }) => expect([run.outcome, tools]).toMatchObject(['completed', [{ outcome: 'failed' }]]),
-  },
-  'a result with isError': failsWith({ isError: true }),
-  'a result with a status of error': failsWith({ status: 'error' }),
-  'a result with an error': failsWith({ error: MARKER }),
-  'a call that the provider runs': {
-    needs: (wire) => wire.hosted,
-    steps: [(wire) => wire.hosted!('h'), (wire) => wire.hostedResult!('h'), text, finish()],
-    check: ({ run, tools }) =>
-      expect([run.outcome, tools]).toMatchObject(['completed', [{ outcome: 'ok', durationMs: 1000 }]]),
-  },
-  'a call of the provider that gets no result': {
-    needs: (wire) => wire.hosted,
-    steps: [(wire) => wire.hosted!('h'), text, wait(9000), finish()],
-    check: ({ run, tools }) =>
-      expect([run.outcome, tools]).toMatchObject(['completed', [{ outcome: 'unknown', durationMs: 1000 }]]),
-  },
   'a call that is cut off before it is whole': {
-    needs: (wire) => wire.begin && wire.words?.[1],
+    needs: (wire) => wire.begin && wire.words?.[1] && !wire.runsCutCalls,
     steps: [(wire) => wire.begin!('c', 'write'), (wire, net) => finish(wire.words!.at(-1))(wire, net)],
     check: ({ run, tools }) => expect([run.outcome, tools]).toEqual(['failed', []]),
   },
-  'calls that start only when all are written': {
-    needs: (wire) => wire.startsTogether,
-    steps: [
-      (wire) => (wire.call!('a', 'read'), wire.begin!('b', 'write')),
-      wait(5000),
-      call('write', 'b'),
-      (wire) => (wire.result!('a', false, {}), wire.result!('b', false, {}), wire.text!(MARKER)),
-      finish(),
-    ],
-    check: ({ tools }) => expect(tools).toMatchObject([{ durationMs: 1000 }, { durationMs: 1000 }]),
-  },
-
-  ...Object.fromEntries(
-    ['ask_user', 'AskUserQuestion'].map((tool): [string, Fault] => [
-      `${tool}, unanswered`,
-      {
-        needs: showsCalls,
-        steps: [call(tool), wait(600_000), (_, net) => net.request('/other', undefined)],
-        check: endsAs('running', 'approval'),
-      },
-    ]),
-  ),
-  'a question, answered': {
-    needs: showsCalls,
-    steps: [call('ask_user'), wait(40_000), (wire, net) => (result()(wire, net), text(wire, net)), finish()],
-    check({ run, ms }) {
-      expect([run.outcome, ms('approval')]).toEqual(['completed', 41_000]);
-      expect(ms('tool')).toBeLessThanOrEqual(1000);
-    },
-  },
-  'generateQuestions, which asks nobody': {
-    needs: showsCalls,
-    steps: [call('generateQuestions')],
-    check: endsAs('running', 'tool'),
-  },
-
   'reasoning between tags': {
     needs: (wire) => wire.readsTags,
     steps: [
@@ -201,32 +113,29 @@ const FAULTS: Record<string, Fault> = {
     ],
     check: ({ ms }) => expect([ms('reasoning'), ms('output')]).toEqual([2000, 1000]),
   },
-  compaction: {
-    needs: (wire) => wire.compact,
-    steps: [text, (wire) => wire.compact!(false), wait(60_000), (wire) => wire.compact!(true), finish()],
-    check: ({ run, ms }) => expect([run.outcome, ms('compaction')]).toEqual(['completed', 61_000]),
-  },
   'a tool that is named with a path': {
     needs: (wire) => wire.call,
-    steps: [call(`read:/home/${MARKER}/taxes.txt`, 'a'), result(false, {}, 'a'), text, finish()],
+    steps: [call(`read:/home/${MARKER}/taxes.txt`, 'a'), result('a'), text, finish()],
     check: ({ tools }) => expect(tools).toMatchObject([{ tool: 'tool' }]),
   },
 };
 
-function see(protocol: string, { steps, status = 200 }: Omit<Fault, 'check'>): Seen {
+function see(name: string, { steps, status = 200 }: Omit<Fault, 'check'>): Seen {
   const net = Object.assign(new Net(), { status });
-  const wire = WIRES[protocol]!(net);
-  wire.connect?.();
+  const wire = WIRES[name]!(net);
+  net.load(wire);
   net.t += 1000;
   wire.prompt();
+  if (status < 400) for (const move of [wire.start, wire.step]) move?.();
   for (const step of steps) {
     net.t += 1000;
     step(wire, net);
   }
 
   const { tracker, signals, faults } = play(net.trace);
-  const { sessions } = replay(net.trace);
-  expect(sessions).toMatchObject([{ protocol, runs: [{}] }]);
+  // What a wire does as it connects is no part of the case.
+  const sessions = replay(net.trace).sessions.filter(({ runs }) => runs[0]!.startedAt > STARTED_AT);
+  expect(sessions).toMatchObject([{ protocol: protocolOf(name), runs: [{}] }]);
   expect(faults).toEqual([]);
   expect(JSON.stringify(signals)).not.toContain(MARKER);
   const [
@@ -242,7 +151,7 @@ function see(protocol: string, { steps, status = 200 }: Omit<Fault, 'check'>): S
 
 test('every decoder has a wire here, and a trace', () => {
   const ids = PROTOCOLS.map(({ id }) => id).sort();
-  expect(Object.keys(WIRES).sort()).toEqual(ids);
+  expect([...new Set(Object.keys(WIRES).map(protocolOf))].sort()).toEqual(ids);
   expect([...new Set(traceNames().map((name) => name.split('/')[0]))].sort()).toEqual(ids);
 });
 
