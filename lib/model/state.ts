@@ -51,6 +51,8 @@ export interface RunState {
   /** The latest finish, until a step takes it back. If one was taken back, its wire `finishesEarly`. */
   finish?: Ending;
   finishesEarly?: boolean;
+  /** It went on after an end. */
+  isReopened?: boolean;
   /** Its latest reply has no more. */
   isClosed?: boolean;
   /** Unless it goes on within `forMs`, it has ended as `outcome`, or reads as `unknown`. `attempt` is a retry to come. */
@@ -115,6 +117,10 @@ export interface OpenAsk extends AskFields {
 export function isWait(kind: string | undefined): boolean {
   return kind === 'waiting' || kind === 'reasoning' || kind === 'retry';
 }
+
+/** Whether the model has written on past a call whose result need not come. It is kept in case that does. */
+export const isPassed = ({ resultOptional, seemed, tentative }: OpenCall): boolean =>
+  Boolean(resultOptional && seemed && !tentative);
 
 /** A run is `joined` until its beginning is told. */
 export function newRun(at: number, ids: string[] = []): RunState {

@@ -1,7 +1,7 @@
 // Names each fact within its run, in the same way on every page that hears it, so that history keeps it once.
 import { LIMITS } from '../limits';
 import type { Signal, Stamped } from '../signal';
-import type { RunState } from '../state';
+import { isPassed, type RunState } from '../state';
 import type { Folded } from './fold';
 
 /** A call is written, runs and ends. */
@@ -37,9 +37,9 @@ class Uses {
   /** The use that a fact is about. Only a fact that `begins` something can be of a new use. */
   resolve(id: string, open: string[], signal: Signal, begins: boolean, ends: boolean): string {
     const { use = 0, reportedAt: endedAt, isDenied } = this.#ended.get(id) ?? {};
-    if (signal.replayed && !signal.snapshot && !(signal.reportedAt! > endedAt!)) {
-      const before = this.replayed.get(id);
-      const isNext = !before || (begins && before.hasEnded);
+    const before = this.replayed.get(id);
+    if (signal.replayed && (before || !signal.snapshot) && !(signal.reportedAt! > endedAt!)) {
+      const isNext = !before || (begins && !signal.snapshot && before.hasEnded);
       const told = { use: (before?.use ?? 0) + Number(isNext), hasEnded: ends || (!isNext && before.hasEnded) };
       this.replayed.set(id, told);
       return nameOf(id, told.use);
@@ -101,6 +101,7 @@ export class Keys {
       (this.#known.has(signal.key ?? '') && (own !== undefined || signal.replayed === true));
     if (signal.key) this.#add(signal.key);
     if (signal.type === 'result') this.#calls.end(signal.call!, signal.reportedAt);
+    if (signal.type === 'answer' && signal.id) this.#asks.end(signal.id, signal.reportedAt);
 
     // To count again from a fact that is only repeated would give new facts the keys of earlier ones.
     const isOldNews = isKnown && !signal.replayed && this.#previous !== undefined;
@@ -115,7 +116,10 @@ export class Keys {
     for (const { kind, callId = '', outcome } of spans) {
       if (kind !== 'tool') continue;
       this.#add(`result ${callId}`);
-      this.#calls.end(callId, reportedAt, outcome === 'denied' && type === 'answer');
+      const isDenial = outcome === 'denied' && type === 'answer';
+      this.#calls.end(callId, reportedAt, isDenial);
+      // The result that follows is no news here, and is counted from in a replay.
+      if (isDenial) this.#follow(`result ${callId}`);
     }
     if (before.asks === run.asks) return;
     const open = run.asks.flatMap(({ ids }) => ids);
@@ -124,22 +128,30 @@ export class Keys {
 
   #callOf(signal: Signal & { call?: string; tool?: string }, run: RunState): string {
     const { type, call, tool } = signal;
-    const open = run.calls.map(({ id }) => id);
-    if (call) return this.#calls.resolve(call, open, signal, type === 'call' || type === 'tool', type === 'result');
-    const named = type === 'call' ? [] : run.calls.filter((each) => tool === undefined || each.tool === tool);
+    const begins = type === 'call' || type === 'tool';
+    // A call that the model has passed gives way to any other, and its id may be used again.
+    const [current, passed] = [run.calls.filter((each) => !isPassed(each)), run.calls.filter(isPassed)];
+    const isNews = begins && !signal.snapshot && !signal.replayed;
+    for (const { id } of isNews ? passed : []) if (useOf(id)[0] === call) this.#calls.end(id);
+    const calls = isNews ? current : [...current, ...passed];
+    const open = calls.map(({ id }) => id);
+    if (call) return this.#calls.resolve(call, open, signal, begins, type === 'result');
+    const named = type === 'call' ? [] : calls.filter((each) => tool === undefined || each.tool === tool);
     const oldest = named.find(({ stage }) => (stage === 'writing') === (type === 'tool'));
-    return (oldest ?? (type === 'result' ? named[0] : undefined))?.id ?? `call-${run.endedCalls + open.length}`;
+    return (oldest ?? (type === 'result' ? named[0] : undefined))?.id ?? `call-${run.endedCalls + run.calls.length}`;
   }
 
   #keyByPlace(signal: Stamped): string | undefined {
     const { type, reportedAt, source } = signal;
     if (!BY_PLACE.includes(type)) return undefined;
     const name = `${signal.type === 'phase' ? signal.phase : type}:${reportedAt ?? ''}`;
-    const count = this.#counts.get(name) ?? 0;
+    const after = type === 'usage' && reportedAt !== undefined ? '' : (this.#previous ?? source);
+    let count = this.#counts.get(name) ?? 0;
+    // History may have told only the run's latest reply, and a live fact is none that came before that.
+    while (!signal.replayed && reportedAt === undefined && this.#known.has(`${name} ${count} after ${after}`)) count++;
     if (this.#counts.size >= LIMITS.recentCalls) this.#counts.delete(this.#counts.keys().next().value!);
     this.#counts.set(name, count + 1);
-    const isTimedUsage = type === 'usage' && reportedAt !== undefined;
-    return `${name} ${count} after ${isTimedUsage ? '' : (this.#previous ?? source)}`;
+    return `${name} ${count} after ${after}`;
   }
 
   #follow(key: string): void {

@@ -64,12 +64,13 @@ export class LiveRun {
 
     const activity = { ...derived(told, { type: 'activity' }), reportedAt: undefined, local: before.ids[0] };
     const isRepeat = told.type === 'phase' && !replayed && told.phase === before.phase?.kind && isUnderWay(before);
-    const named = isRepeat ? { signal: activity, isKnown: false } : this.keys.name(told, before);
+    const named = isRepeat ? { signal: activity, isKnown: false } : this.keys.name(this.#afterStart(told), before);
     const signal = { ...(named.isKnown ? named.signal : this.#timed(named.signal)), local: before.ids[0] };
     // A phase in history is of no use without its time, and live frames can overtake the history that fills a gap.
-    const isOld = (type === 'phase' || type === 'retry') && replayed;
+    const isOld = (type === 'phase' || type === 'retry' || type === 'unknown') && replayed;
     const isUntimed = isOld && told.reportedAt === undefined;
-    const isStale = named.isKnown || isUntimed || (isOld && timeOf(signal) < (before.phase?.since ?? before.activeAt));
+    // One that history has is applied again, since steps that were fenced may have been replayed before it.
+    const isStale = isOld ? isUntimed || timeOf(signal) < (before.phase?.since ?? before.activeAt) : named.isKnown;
 
     // A fact that is no news shows only that the page is in contact.
     const applied = isStale ? activity : signal;
@@ -89,18 +90,25 @@ export class LiveRun {
     return { signal, before, run, spans, reported };
   }
 
+  /** A step from before its run began is no repeat of an earlier one, whatever its id. The clock was set back. */
+  #afterStart(signal: Stamped): Stamped {
+    const { joined, end, startedAt } = this.run;
+    const isTimed = signal.reportedAt !== undefined && !signal.replayed && !signal.snapshot && isStep(signal);
+    return isTimed && !joined && !end && timeOf(signal) < startedAt - STEP_MS ? this.clock.step(signal) : signal;
+  }
+
   /** Lets the harness's clock learn from a fact that is news. */
   #timed(signal: Stamped): Stamped {
     const { run } = this;
     if (signal.reportedAt === undefined || signal.replayed || signal.snapshot) return signal;
-    if (signal.type === 'start')
-      return run.isPrompt && !signal.joined ? this.clock.startAfter(run.startedAt, signal) : signal;
-    if (run.joined || run.end || !(isStep(signal) || signal.type === 'end')) return signal;
+    if (signal.type === 'start' && run.isPrompt)
+      return signal.joined ? signal : this.clock.startAfter(run.startedAt, signal);
+    if (run.joined || run.end || !(isStep(signal) || ['start', 'unknown', 'end'].includes(signal.type))) return signal;
     const { stage, start } = run.calls.find(({ id }) => 'call' in signal && id === signal.call) ?? {};
     // A call's progress may repeat its start, and the results of calls that ran together may be told in any order.
     if (signal.type === 'tool' && (stage === 'running' || stage === 'held')) return signal;
     const causeAt = signal.type !== 'result' ? run.reportedAt : start?.timing === 'reported' ? start.at : undefined;
-    return timeOf(signal) < (causeAt ?? -Infinity) - STEP_MS ? this.clock.step(signal) : signal;
+    return timeOf(signal) < (causeAt ?? run.startedAt) - STEP_MS ? this.clock.step(signal) : signal;
   }
 }
 
@@ -126,6 +134,7 @@ export function stateOf(run: RunState, now: number): Fact {
   return {
     type: 'state',
     ageMs: Math.max(0, now - run.startedAt),
+    reopened: run.isReopened,
     phase: kind === 'retry' || kind === 'call' ? undefined : kind,
     calls: run.calls.map(({ id, tool, start }) => ({ id, tool, isRunning: start !== undefined })),
     asks: run.asks.map(({ start: _start, ...ask }) => ask),

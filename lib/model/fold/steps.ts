@@ -2,7 +2,7 @@
 import { LIMITS } from '../limits';
 import type { AskFields, CallFields, Fact, Step } from '../signal';
 import { approvalSpan, phaseSpan, toolSpan, type CallEnding } from '../spans';
-import { isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from '../state';
+import { isPassed, isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from '../state';
 import type { Span } from '../timeline';
 import { isQuestionTool } from './questions';
 
@@ -50,6 +50,7 @@ export class Steps {
     const { run } = this;
     if (run.wait?.outcome === 'failed' && !run.end) return;
     this.#enter(undefined, run.activeAt);
+    run.isReopened ||= run.end && true;
     if (run.end) this.#change(Boolean, () => ({ isBound: true }));
     this.#waitIfIdle();
   }
@@ -198,7 +199,7 @@ export class Steps {
     const isStarted = call.start && !call.tentative;
     const start = isStarted ? call.start : { ...now, at: now.at - (call.ranMs ?? 0) };
     this.#put({ ...call, stage, start, tentative, seemed: undefined, ranMs: undefined });
-    const isUnderWay = (each: OpenCall): boolean => each.stage !== 'writing';
+    const isUnderWay = (each: OpenCall): boolean => each.stage !== 'writing' && !isPassed(each);
     if (run.calls.filter(isUnderWay).length > 1) this.#change(isUnderWay, () => ({ isParallel: true }));
     this.#enter();
   }
@@ -218,7 +219,9 @@ export class Steps {
       (each) => later.includes(each),
       () => ({ behindAt: now.at }),
     );
-    this.#closeCall(call, { ...step, outcome, batched });
+    // A harness times a question with its wait for the answer.
+    const isQuestion = run.asks.some((ask) => ask.question && ask.call === call.id);
+    this.#closeCall(call, { ...step, outcome, batched, durationMs: isQuestion ? undefined : step.durationMs });
   }
 
   #closeCall(call: OpenCall, ending: CallEnding, end = this.now): void {
