@@ -24,4 +24,6 @@ export const alerts = {
   source_statusBoard: { en: 'Status board', zh_CN: '状态看板' },
 
   shortcut_next: { en: 'Go to the agent that has waited longest for you', zh_CN: '前往等你最久的智能体' },
+  shortcut_none: { en: 'The shortcut has no key', zh_CN: '快捷键尚未设置' },
+  shortcut_choose: { en: 'Choose keys', zh_CN: '设置快捷键' },
 } satisfies Catalogue;

@@ -14,13 +14,13 @@ export function AfterConsent({ children }: { children?: ComponentChildren }): JS
   }, []);
   if (isGiven !== false) return <>{isGiven && children}</>;
   return (
-    <section class="consent" aria-labelledby="consent-title">
+    <div class="consent" role="region" aria-labelledby="consent-title">
       <h2 id="consent-title">{t('consent_title')}</h2>
       <p>{t('consent_reads')}</p>
       <p>{t('consent_keeps')}</p>
       <button class="primary" onClick={() => consent.setValue(true)}>
         {t('consent_agree')}
       </button>
-    </section>
+    </div>
   );
 }

@@ -3,6 +3,7 @@ import { iconFiles } from '../../lib/background/alerts/looks';
 import { t } from '../../lib/text/i18n';
 import { PauseSwitch } from '../options/Data';
 import { HeatRamp, StateSample, ToolbarLegend } from '../options/Samples';
+import { Shortcut } from '../options/Shortcut';
 import { useSettings } from '../ui/hooks';
 import { agentNames } from './agents';
 import { AlertSwitch } from './AlertSwitch';
@@ -34,6 +35,7 @@ export function Welcome(): JSX.Element | null {
       </p>
       <div class="card">
         <AlertSwitch settings={settings} />
+        <Shortcut />
         <ToolbarLegend />
       </div>
 

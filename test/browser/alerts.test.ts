@@ -129,6 +129,16 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect.poll(notified).toHaveLength(1);
   });
 
+  test('one switch on the welcome page turns notifications on, and sends a test', async () => {
+    const welcome = await running.open('welcome.html');
+    await welcome.locator('[role=switch]').click();
+    await expect.poll(notified).toEqual(['test']);
+    const on = { notifyNeedsYou: true, notifyFailed: true, notifyFinished: true, notifyQuiet: true };
+    expect(await home.evaluate(() => chrome.storage.local.get())).toMatchObject(on);
+    await home.evaluate(() => chrome.notifications.clear('test'));
+    await welcome.close();
+  });
+
   test('a notification goes when its site is turned off, even from a frozen tab', async () => {
     await changeSettings(running, { notifyNeedsYou: true });
     const run = await begin('asking');

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { agentNames, GROUPS } from '../../components/welcome/agents.ts';
-import { DESCRIPTORS } from '../../lib/page/protocols/descriptors.ts';
+import { agentNames } from '../../components/welcome/agents.ts';
 
-test('the list of agents groups only protocols that exist, and takes in the rest', () => {
-  const grouped = Object.values(GROUPS).flat();
-  expect(grouped.filter((id) => !DESCRIPTORS[id])).toEqual([]);
+test('the list of agents keeps the unchecked ones, and the formats, apart from those that were run', () => {
+  expect(agentNames('unchecked')).toEqual(expect.arrayContaining(['ChatGPT', 'claude.ai', 'DeepSeek Chat']));
+  expect(agentNames('formats')).toContain('AI SDK');
   expect(agentNames('harnesses')).toContain('opencode');
-  expect(agentNames('harnesses')).not.toContain('claude.ai');
+  expect(agentNames('harnesses').join()).not.toMatch(/claude\.ai|AI SDK|Common words|Step stream/);
 });
