@@ -11,7 +11,7 @@ export interface Descriptor {
     path?: RegExp;
     /** In a request's body, a message or a response. */
     text?: RegExp;
-    /** An EventSource delivers only the events that are asked for: these, each also with `tool_` before it. */
+    /** An EventSource delivers only the events that are asked for: these, and their `spellingsOf`. */
     eventNames?: string[];
   };
   modelButton?: string;

@@ -1,6 +1,7 @@
 // WebSockets, data channels and event sources. Our listeners are added first, and never touch the events.
 import { EVENT_NAMES } from '../protocols/patterns';
 import { frameOf, type Connection, type Router } from './connection';
+import { spellingsOf } from './event-names';
 import { afterCall, afterConstruct, quietly } from './wrap';
 
 const connections = new WeakMap<object, Connection>();
@@ -76,7 +77,7 @@ function listenToSource(source: EventSource, route: Router): void {
     const frame = connection?.isWanted ? frameOf(data, type === 'message' ? undefined : type) : undefined;
     if (frame) connection?.received(frame);
   };
-  for (const name of EVENT_NAMES) for (const each of [name, `tool_${name}`]) source.addEventListener(each, onMessage);
+  for (const name of EVENT_NAMES.flatMap(spellingsOf)) source.addEventListener(name, onMessage);
   source.addEventListener('error', (event) => {
     // A server may name one of its own events "error".
     if (event instanceof MessageEvent) return;
