@@ -5,11 +5,13 @@ import type { Run, Span } from '../../../lib/model/timeline.ts';
 import { Browser, LAG_MS, type Page } from './browser.ts';
 import { BEAT_MS, FIRST_AT, type TrueRun, type TrueSpan } from './draw.ts';
 import { drawStory, type Story } from './story.ts';
-import { MARKER, STARTED_AT, type Counts, type Wire } from './wire.ts';
+import { MARKER, Net, STARTED_AT, type Counts, type Wire } from './wire.ts';
 import { protocolOf, WIRES } from './wires/index.ts';
 
-/** How many sessions are drawn for each wire. */
-export const SEEDS = Number(process.env.SEEDS ?? 25);
+const SEEDS = Number(process.env.SEEDS ?? 20);
+
+/** How many sessions are drawn for a wire. Far more can befall one that tells its history. */
+export const seedsOf = (name: string) => SEEDS * (WIRES[name]!(new Net()).recalls ? 4 : 1);
 
 /** Throws an `AssertionError` that lists the story's moves. */
 export function check(name: string, seed: number): void {

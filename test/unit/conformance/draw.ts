@@ -66,7 +66,7 @@ export class Draw {
   #phase: TrueSpan | undefined;
   #isRefused = false;
   /** Some providers count each step's calls from zero, and some steps cost the same. */
-  readonly reusesIds: boolean;
+  readonly #reusesIds: boolean;
   readonly #sameCounts: boolean;
 
   constructor(
@@ -74,7 +74,7 @@ export class Draw {
     private readonly wire: Wire,
     private t = FIRST_AT,
   ) {
-    this.reusesIds = wire.ids !== 'unique' && dice.chance(0.4);
+    this.#reusesIds = wire.ids !== 'unique' && dice.chance(0.4);
     this.#sameCounts = dice.chance(0.4);
   }
 
@@ -242,7 +242,7 @@ export class Draw {
   #host() {
     const { dice, wire } = this;
     const [id, tool] = [
-      `hosted_${this.reusesIds ? 0 : this.t / BEAT_MS}`,
+      `hosted_${this.#reusesIds ? 0 : this.t / BEAT_MS}`,
       wire.hostedAs ?? dice.pick(['search', 'ask_user']),
     ];
     this.#say(`hosted ${tool}`, (w) => w.hosted!(id, tool));
@@ -268,7 +268,7 @@ export class Draw {
 
   #drawCalls(count = this.wire.oneCallAtATime ? 1 : this.dice.pick([1, 1, 2, 3])): Call[] {
     return Array.from({ length: count }, (_, index) => ({
-      id: `call_${this.reusesIds ? index : `${this.t / BEAT_MS}_${index}`}`,
+      id: `call_${this.#reusesIds ? index : `${this.t / BEAT_MS}_${index}`}`,
       tool: this.dice.pick(TOOLS),
     }));
   }

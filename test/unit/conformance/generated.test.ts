@@ -1,8 +1,9 @@
-// Drawn runs, through each wire's encoder. `SEEDS=2000` draws more of them.
+// Drawn runs, through each wire's encoder. `SEEDS=500` draws more of them.
 import { expect, test } from 'vitest';
-import { check, SEEDS } from './check.ts';
+import { check, seedsOf } from './check.ts';
 import { WIRES } from './wires/index.ts';
 
-test.each(Object.keys(WIRES))('%s shows and stores what was drawn', { timeout: 1000 * SEEDS }, (name) => {
-  for (let seed = 0; seed < SEEDS; seed++) expect(() => check(name, seed)).not.toThrow();
+test.each(Object.keys(WIRES))('%s shows and stores what was drawn', { timeout: 600_000 }, (name) => {
+  expect.hasAssertions();
+  for (let seed = 0; seed < seedsOf(name); seed++) expect(check(name, seed)).toBeUndefined();
 });

@@ -32,9 +32,9 @@ const LOOK_ALIKES: ((net: Net) => void)[] = [
 export function drawStory(wireOn: Wires[string], seed: string): Story {
   const [dice, net] = [new Dice(seed), new Net()];
   const wire = wireOn(net);
-  const { runs, moves, reusesIds } = new Draw(dice, wire).session();
+  const { runs, moves } = new Draw(dice, wire).session();
   const story: Story = { wire, net, runs, moves, untold: new Set() };
-  befall(story, dice, reusesIds);
+  befall(story, dice);
   story.moves.sort((a, b) => a.t - b.t);
 
   // A run beside another has its own connection, and its encoder its own memory.
@@ -49,7 +49,7 @@ export function drawStory(wireOn: Wires[string], seed: string): Story {
   return story;
 }
 
-function befall(story: Story, dice: Dice, reusesIds: boolean): void {
+function befall(story: Story, dice: Dice): void {
   const { wire, runs, moves, untold } = story;
   const drawn = [...moves];
   const moments = [...new Set(drawn.map(({ t }) => t))];
@@ -97,12 +97,13 @@ function befall(story: Story, dice: Dice, reusesIds: boolean): void {
     const mayStep = (t: number, index: number) =>
       moments[index + 1]! - t <= 5 * BEAT_MS &&
       runs.every(({ from, takenUpAt }) => takenUpAt <= t || takenUpAt === from);
-    const t = dice.pick(moments.filter(mayStep)) + 100;
-    // A result may be told late, and a call told again, so a small step back before those proves nothing.
-    const next = drawn.filter((move) => move.t === moments.find((each) => each > t));
-    const maySlip = !wire.timesOnlyCalls && !next.some(({ name }) => /^(begin|call|result)/.test(name));
-    const ms = dice.pick([-1, 1]) * dice.pick([3600_000, maySlip ? 10_000 : 3600_000]);
-    const isOurs = ms < 0 && dice.chance(0.5);
+    // A result may be told late, and a call told again, so only our own clock can show a small step back before those.
+    const isUnsure = (t: number) =>
+      wire.timesOnlyCalls ??
+      drawn.some((move) => move.t === moments.find((each) => each > t) && /^(begin|call|result)/.test(move.name));
+    const isOurs = dice.chance(0.4);
+    const t = dice.pick(moments.filter((each, index) => mayStep(each, index) && (!isOurs || isUnsure(each)))) + 100;
+    const ms = isOurs ? -10_000 : dice.pick([-1, 1]) * dice.pick([3600_000, isUnsure(t) ? 3600_000 : 10_000]);
     if (t) add(t, `clock ${ms}`, (_, net) => (net.skewMs += ms), isOurs ? { is: 'set back', ms: -ms } : undefined);
   } else if (trouble === 'pages' && wire.carrier === 'stream' && !isOverlapped && runs[1] && dice.chance(0.6)) {
     // The user goes on with the session in another tab.
@@ -124,7 +125,6 @@ function befall(story: Story, dice: Dice, reusesIds: boolean): void {
     if (isPause) happen(from + 50, { is: 'pause' });
     happen(to + 50, { is: isPause ? 'unpause' : 'delete' });
     const later = within.filter((t) => t >= to);
-    // With neither times nor the fenced calls to count by, nobody can say which use of an id history tells of.
-    if (mayReload && later.length > 0 && (wire.recalls || !reusesIds)) reload(first, dice.pick(later), false);
+    if (mayReload && later.length > 0) reload(first, dice.pick(later), false);
   }
 }
