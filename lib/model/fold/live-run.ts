@@ -64,7 +64,9 @@ export class LiveRun {
 
     const activity = { ...derived(told, { type: 'activity' }), reportedAt: undefined, local: before.ids[0] };
     const isRepeat = told.type === 'phase' && !replayed && told.phase === before.phase?.kind && isUnderWay(before);
-    const named = isRepeat ? { signal: activity, isKnown: false } : this.keys.name(this.#afterStart(told), before);
+    const named = isRepeat
+      ? { signal: activity, isKnown: false }
+      : this.keys.name(told.snapshot ? told : this.#afterStart(told), before);
     const signal = { ...(named.isKnown ? named.signal : this.#timed(named.signal)), local: before.ids[0] };
     // A phase in history is of no use without its time, and live frames can overtake the history that fills a gap.
     const isOld = (type === 'phase' || type === 'retry' || type === 'unknown') && replayed;
@@ -90,17 +92,19 @@ export class LiveRun {
     return { signal, before, run, spans, reported };
   }
 
-  /** A step from before its run began is no repeat of an earlier one, whatever its id. The clock was set back. */
+  /** Nothing in a run happens before its start, so the clock was set back. After its end, only an id shows whose a fact is. */
   #afterStart(signal: Stamped): Stamped {
     const { joined, end, startedAt } = this.run;
-    const isTimed = signal.reportedAt !== undefined && !signal.replayed && !signal.snapshot && isStep(signal);
-    return isTimed && !joined && !end && timeOf(signal) < startedAt - STEP_MS ? this.clock.step(signal) : signal;
+    const isTimed = signal.reportedAt !== undefined && !signal.replayed;
+    const isOwn = !joined && (!end || signal.run !== undefined) && (isStep(signal) || signal.type === 'end');
+    return isTimed && isOwn && timeOf(signal) < startedAt - STEP_MS ? this.clock.step(signal) : signal;
   }
 
   /** Lets the harness's clock learn from a fact that is news. */
   #timed(signal: Stamped): Stamped {
     const { run } = this;
-    if (signal.reportedAt === undefined || signal.replayed || signal.snapshot) return signal;
+    if (signal.reportedAt === undefined || signal.replayed) return signal;
+    if (signal.snapshot) return this.#afterStart(signal);
     if (signal.type === 'start' && run.isPrompt)
       return signal.joined ? signal : this.clock.startAfter(run.startedAt, signal);
     if (run.joined || run.end || !(isStep(signal) || ['start', 'unknown', 'end'].includes(signal.type))) return signal;
