@@ -128,6 +128,8 @@ type Contact =
   | {
       type: 'state';
       ageMs: number;
+      /** It may have begun earlier than that. */
+      joined?: boolean;
       /** The listener may have heard an end, and missed what took it back. */
       reopened?: boolean;
       phase?: Phase;

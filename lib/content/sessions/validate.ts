@@ -104,6 +104,7 @@ const schema = v.variant('type', [
   fact('back', { goesOn: flag }),
   fact('state', {
     ageMs: upTo(1e14),
+    joined: flag,
     reopened: flag,
     phase: maybe(phase),
     calls: listOf(v.object({ id, tool, isRunning: flag })),

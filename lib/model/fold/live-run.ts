@@ -138,6 +138,7 @@ export function stateOf(run: RunState, now: number): Fact {
   return {
     type: 'state',
     ageMs: Math.max(0, now - run.startedAt),
+    joined: run.joined,
     reopened: run.isReopened,
     phase: kind === 'retry' || kind === 'call' ? undefined : kind,
     calls: run.calls.map(({ id, tool, start }) => ({ id, tool, isRunning: start !== undefined })),

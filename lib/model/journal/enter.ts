@@ -22,7 +22,8 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
 
   // A page that hears only that a session is busy takes queued runs for one, until it learns the later one's id.
   if (named && journal?.id !== undefined && named !== journal && journal.built.state.end) journal = named;
-  if (!journal && type !== 'prompt') {
+  const isIdReused = named !== undefined && beganAfter(signal, named);
+  if (!journal && type !== 'prompt' && !isIdReused) {
     if (isSettled && !named) return false;
     journal = named ?? continued(journals, signal);
   }
@@ -37,7 +38,7 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
   if (isRest && (local === undefined || !isStep(signal))) return false;
   if (!journal) journals.push((journal = new Journal()));
   // A tab that did not send the prompt can be the first to report its run. But some servers use an id again.
-  if (named && named !== journal && !isEarlierRun(named, journal)) journal.absorb(named);
+  if (named && named !== journal && !isIdReused && !isEarlierRun(named, journal)) journal.absorb(named);
   if (!named && !isSettled) journal.id ??= id;
   journal.add(signal);
   return isRest;
@@ -70,6 +71,10 @@ function continued(journals: Journal[], signal: Stamped): Journal | undefined {
   const isOwn = signal.local !== undefined && !BEGINNINGS.includes(signal.type);
   return !isOwn && belongsTo(latest.built.state, signal) ? latest : undefined;
 }
+
+/** Whether a tab's run, whose prompt history lacks, began after the last that was heard of a journal's. */
+const beganAfter = (signal: Stamped, journal: Journal): boolean =>
+  signal.type === 'state' && !signal.joined && !belongsTo({ ...journal.built.state, end: undefined }, signal);
 
 /** Whether a journal's run cannot be the answer to the other's prompt. */
 function isEarlierRun({ built: { run, state }, prompt: own }: Journal, { prompt }: Journal): boolean {
