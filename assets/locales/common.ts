@@ -72,6 +72,7 @@ export const common = {
   status_approvalFor: { en: 'Needs you: $1', zh_CN: '需要你：$1' },
   status_output: { en: 'Writing the answer', zh_CN: '正在撰写回答' },
   status_compaction: { en: 'Compacting context', zh_CN: '正在压缩上下文' },
+  status_asleep: { en: 'Tab asleep', zh_CN: '标签页已休眠' },
   status_disconnected: { en: 'Connection lost', zh_CN: '连接已断开' },
   status_idle: { en: 'Idle', zh_CN: '空闲' },
   status_unseen: { en: 'New', zh_CN: '未读' },

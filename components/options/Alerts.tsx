@@ -4,7 +4,8 @@ import browser from 'webextension-polyfill';
 import { command } from '../../lib/messaging/command';
 import { t } from '../../lib/text/i18n';
 import { writeSettings } from '../../lib/storage/settings';
-import { NumberField, seconds, Switch } from './Fields';
+import { openShortcutSettings, useShortcut } from '../ui/shortcut';
+import { Fault, NumberField, seconds, Switch } from './Fields';
 import { usePermission } from './hooks';
 import type { SectionProps } from './section';
 import { ToolbarLegend } from './Samples';
@@ -16,6 +17,7 @@ const PERMISSION = { permissions: ['notifications' as const] };
 export function Alerts({ settings }: SectionProps): JSX.Element {
   const isAllowed = usePermission(() => browser.permissions.contains(PERMISSION));
   const [refused, setRefused] = useState<Kind>();
+  const keys = useShortcut();
   const isOn = (kind: Kind): boolean => settings[kind] && isAllowed !== false;
 
   async function change(kind: Kind, isWanted: boolean): Promise<void> {
@@ -56,6 +58,13 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
           isOn={settings.markTabs}
           onChange={(markTabs) => writeSettings({ markTabs })}
         />
+        <div class="row">
+          <div class="words">
+            <h3>{t('shortcut_next')}</h3>
+            {keys === '' ? <Fault text={t('shortcut_none')} /> : <p class="muted">{keys}</p>}
+          </div>
+          <button onClick={openShortcutSettings}>{t('shortcut_choose')}</button>
+        </div>
       </div>
       <h3>{t('options_notify')}</h3>
       <p class="muted">{t('options_notifyHint')}</p>

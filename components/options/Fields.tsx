@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX, TargetedKeyboardEvent } from 'preact';
-import { useId, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { t } from '../../lib/text/i18n';
 import { useDraft } from './draft';
 import { parseWhole, type Range } from './parse';
@@ -70,41 +70,42 @@ interface NumberProps extends Labelled {
   /** For the number that the field shows. */
   unit(count: number): string;
   onChange(value: number): Promise<void>;
-  /** For a change that deletes something. It waits until the number is finished and the user agrees. */
+  /** For a change that deletes something. It waits until the user agrees. */
   guard?: { applies(value: number, before: number): boolean; hint: string; confirm(value: number): Promise<boolean> };
 }
 
-/** A whole number, saved as it is typed. Escape puts the old one back. */
+/** A whole number, saved by Enter or by leaving the field or the page: on its way to 600 it is 6. Escape drops it. */
 export function NumberField({ value, range, unit, onChange, guard, label, hint }: NumberProps): JSX.Element {
   const id = useId();
-  const draft = useDraft(value, onChange);
+  const [draft, setDraft] = useState<string>();
   const [isBad, setBad] = useState(false);
   const isAsking = useRef(false);
-  const typed = parseWhole(draft.text ?? '', range);
-  const isGuarded = (number?: number): boolean => number !== undefined && !!guard?.applies(number, draft.before());
+  const typed = parseWhole(draft ?? '', range);
+  const isGuarded = (number?: number): boolean => number !== undefined && !!guard?.applies(number, value);
 
-  function type(text: string): void {
-    const number = parseWhole(text, range);
-    draft.type(text, isGuarded(number) ? undefined : number);
-    if (number !== undefined) setBad(false);
+  useLayoutEffect(() => {
+    // A tab that is closed does not leave its field first.
+    const save = (): void => void (typed !== undefined && !isGuarded(typed) && onChange(typed));
+    addEventListener('beforeunload', save);
+    return () => removeEventListener('beforeunload', save);
+  });
+  function type(text?: string): void {
+    setDraft(text);
+    if (text === undefined || parseWhole(text, range) !== undefined) setBad(false);
   }
   async function finish(text: string): Promise<void> {
     // The dialog takes the focus, which would finish the field again.
     if (isAsking.current) return;
     const number = parseWhole(text, range);
-    setBad(number === undefined);
-    if (isGuarded(number)) {
-      isAsking.current = true;
-      if (await guard!.confirm(number!).finally(() => (isAsking.current = false))) await onChange(number!);
-    }
-    draft.finish({ keepsText: number === undefined });
+    if (number === undefined) return setBad(true);
+    isAsking.current = isGuarded(number);
+    const isAgreed = !isAsking.current || (await guard!.confirm(number).finally(() => (isAsking.current = false)));
+    if (isAgreed && number !== value) await onChange(number);
+    setDraft((latest) => (latest === text ? undefined : latest));
   }
   function onKeyDown({ key, currentTarget }: TargetedKeyboardEvent<HTMLInputElement>): void {
     if (key === 'Enter') void finish(currentTarget.value);
-    if (key !== 'Escape') return;
-    draft.type('');
-    draft.finish();
-    setBad(false);
+    if (key === 'Escape') type(undefined);
   }
   return (
     <Row
@@ -118,7 +119,7 @@ export function NumberField({ value, range, unit, onChange, guard, label, hint }
           id={id}
           inputMode="numeric"
           autocomplete="off"
-          value={draft.text ?? value}
+          value={draft ?? value}
           aria-invalid={isBad}
           aria-describedby={`${id}-unit ${id}-about`}
           onInput={({ currentTarget }) => type(currentTarget.value)}

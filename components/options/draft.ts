@@ -3,8 +3,6 @@ import { useRef, useState } from 'preact/hooks';
 interface Draft<T> {
   /** What the field holds, while that may differ from what is stored. */
   text?: string;
-  /** The stored value when the typing began. */
-  before(): T;
   /** Stores `value`. With none, the text cannot be stored, and the value from before the typing is put back. */
   type(text: string, value?: T): void;
   /** The user has left the field. Text that was not stored can stay, to be corrected. */
@@ -17,7 +15,6 @@ export function useDraft<T>(stored: T, save: (value: T) => unknown): Draft<T> {
   const edit = useRef<{ before: T; saved: T }>(undefined);
   return {
     text,
-    before: () => edit.current?.before ?? stored,
     type(typed, value) {
       const { before, saved } = edit.current ?? { before: stored, saved: stored };
       edit.current = { before, saved: value ?? before };

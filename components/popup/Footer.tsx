@@ -3,7 +3,8 @@ import type { TabFacts } from '../../lib/background/live/inspect';
 import { turnOff } from '../../lib/background/site-access';
 import { t } from '../../lib/text/i18n';
 import { hostText } from '../../lib/text/session';
-import { startPicking } from './leave';
+import { useShortcut } from '../ui/shortcut';
+import { chooseShortcut, startPicking } from './leave';
 
 interface Props {
   tabId?: number;
@@ -12,6 +13,7 @@ interface Props {
 }
 
 export function Footer({ tabId, sites, retentionDays }: Props): VNode {
+  const keys = useShortcut();
   return (
     <footer>
       <ul>
@@ -27,6 +29,14 @@ export function Footer({ tabId, sites, retentionDays }: Props): VNode {
               </button>
             </li>
           ))}
+        {keys === '' && (
+          <li>
+            <span>{t('shortcut_none')}</span>
+            <button class="link" onClick={chooseShortcut}>
+              {t('shortcut_choose')}
+            </button>
+          </li>
+        )}
       </ul>
       {/* A guess can be wrong, and so can an earlier pick. */}
       {tabId !== undefined && sites.some(({ isOn }) => isOn) && (

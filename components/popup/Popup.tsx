@@ -6,8 +6,9 @@ import { webOrigin } from '../../lib/background/live/inspect';
 import { faultOf } from '../../lib/storage/saving-fault';
 import { t } from '../../lib/text/i18n';
 import { labelledKey } from '../../lib/text/labels';
+import { useKeptFocus } from '../ui/focus';
 import { useHistory, useSettings } from '../ui/hooks';
-import { useLive } from '../ui/live';
+import { useLive, useMarkSeen } from '../ui/live';
 import { chooseSession, keysInTab, keysOfBadge } from './choose';
 import { Empty } from './Empty';
 import { Footer } from './Footer';
@@ -42,6 +43,8 @@ export function Popup({ firstTab }: { firstTab?: Tabs.Tab }): VNode {
   const key = isUnread ? [...keys, ...liveKeys].find((each) => liveKeys.includes(each)) : chosen?.key;
   const shown = live.find((session) => session.key === key);
   const session = chosen?.stored ?? shown;
+  useMarkSeen(view.isHistory ? undefined : session?.key);
+  useKeptFocus();
   const findings = facts && diagnose(facts, here);
 
   function show(next: typeof view): void {

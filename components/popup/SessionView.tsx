@@ -10,7 +10,6 @@ import { stateText, statusText } from '../../lib/text/status';
 import { clockText } from '../../lib/text/time';
 import { useHistory } from '../ui/hooks';
 import { Icon } from '../ui/Icon';
-import { useMarkSeen } from '../ui/live';
 import { ShowMore } from '../ui/ShowMore';
 import { goToSession } from './leave';
 import { RunCard } from './RunCard';
@@ -34,7 +33,6 @@ const MORE_RUNS = 10;
 
 export function SessionView({ session, stored, live, caption, ownTabId, now, onPick }: Props): VNode {
   const { key, id, origin } = session;
-  useMarkSeen(key);
   const [count, setCount] = useState(FIRST_RUNS);
   const { value: runs = [] } = useHistory(
     () => listRuns(key, count),

@@ -4,6 +4,7 @@ import { goToTab } from '../../lib/background/live/tabs';
 import { command } from '../../lib/messaging/command';
 import { pickButton } from '../../lib/messaging/pick';
 import { sessionHref } from '../ui/route';
+import { openShortcutSettings } from '../ui/shortcut';
 
 /** Firefox leaves the toolbar's popup open over whatever it opened. The side panel is meant to stay. */
 async function leave(going: Promise<unknown>): Promise<void> {
@@ -28,6 +29,10 @@ export function openBoard(sessionKey?: string): Promise<void> {
 
 export function startPicking(tabId: number): Promise<void> {
   return leave(Promise.all([pickButton(tabId), goToTab(tabId)]));
+}
+
+export function chooseShortcut(): Promise<void> {
+  return leave(openShortcutSettings());
 }
 
 export function openOptions(): Promise<void> {

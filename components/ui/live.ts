@@ -1,8 +1,7 @@
 // The sessions of open tabs, as the popup and the board list them.
 import { useEffect, useState } from 'preact/hooks';
 import { watchMemory, type Memory } from '../../lib/background/alerts/memory';
-import { rank, type Ranked } from '../../lib/background/alerts/rank';
-import { liveSessions } from '../../lib/background/live/sessions';
+import { rankLive, type Ranked } from '../../lib/background/alerts/rank';
 import { command } from '../../lib/messaging/command';
 import type { Presence, Title } from '../../lib/model/presence';
 import { sessionKey, type SessionRecord } from '../../lib/storage/history/database';
@@ -26,7 +25,7 @@ export function useLive(tickMs: number): { presences?: Presence[]; live: Ranked[
   // The order is not known until both have been read.
   const presences = memory && reported;
   const now = useNow(presences?.some(({ sessions }) => sessions.some(({ startedAt }) => startedAt)) ?? false, tickMs);
-  const live = rank(liveSessions(presences ?? [], now), memory ?? {});
+  const live = rankLive(presences ?? [], memory ?? {}, now);
   return { presences, live, now };
 }
 
@@ -46,7 +45,7 @@ export function useLiveList(live: Ranked[]): ListedSession[] {
 }
 
 /** Marks a session as seen while its view has the focus, which a board on a second screen lacks. */
-export function useMarkSeen(key: string): void {
+export function useMarkSeen(key = ''): void {
   const isUnseen = useMemory()?.[key]?.unseen !== undefined;
   useEffect(() => {
     const mark = (): void => void (isUnseen && document.hasFocus() && command('markSeen', key));

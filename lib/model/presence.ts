@@ -86,8 +86,11 @@ export function isGoing({ startedAt, status }: SessionReport, now: number): bool
 /** What stays true of a frame that hears nothing: its endings, and its questions, which wait for the user. */
 export function asleep<T extends Report>(report: T): T {
   const sessions = report.sessions.map(({ status, ...session }): SessionReport => {
-    const isTrue = status.state === 'approval' || status.state === 'idle';
-    return { ...session, status: isTrue ? { ...status, lostAt: undefined } : { state: 'disconnected' } };
+    const isTrue = ['approval', 'idle', 'disconnected'].includes(status.state);
+    return {
+      ...session,
+      status: isTrue ? { ...status, lostAt: undefined } : { state: 'disconnected', isAsleep: true },
+    };
   });
   return { ...report, sessions, isAsleep: true };
 }

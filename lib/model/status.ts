@@ -19,6 +19,8 @@ export interface Status {
   activeAt?: number;
   /** When contact counts as lost, if the server's regular keepalives have not come by then. */
   lostAt?: number;
+  /** It is `disconnected` only because the browser has frozen or discarded its tab. */
+  isAsleep?: boolean;
 }
 
 /** The silence after which a label says "no activity". */

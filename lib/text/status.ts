@@ -5,7 +5,8 @@ import { labelOf } from './labels';
 import { clockText } from './time';
 
 /** A state without its clock: "Running tool: bash". */
-export function stateText({ state, tool, attempt }: Status): string {
+export function stateText({ state, tool, attempt, isAsleep }: Status): string {
+  if (isAsleep) return t('status_asleep');
   if (state === 'approval' && tool) return t('status_approvalFor', labelOf(tool));
   if (state === 'retry' && attempt) return `${t('status_retry')} (${attempt})`;
   return t(`status_${state}`, labelOf(tool ?? ''));

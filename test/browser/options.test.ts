@@ -156,13 +156,13 @@ inEachBrowser(
       const field = 'Keep history for';
       await storeSessions(running, [session('old', ONE, 60)]);
       await type(field, '3650');
-      await expect.poll(() => setting('retentionDays')).toBe(3650);
       await type(field, '1');
       await says('#data .row', 'Not saved yet');
       expect(await textOf('#data .number .muted')).toEqual(['day']);
-      await expect.poll(() => setting('retentionDays')).toBe(90);
+      expect(await setting('retentionDays')).toBeUndefined();
       await type(field, '365');
-      await page.close();
+      // As a user's closing does.
+      await page.close({ runBeforeUnload: true });
       page = await running.open('options.html');
       await expect.poll(() => read(field, 'value')).toBe('365');
       expect(await kept()).toEqual(['old']);

@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { decide, MOST_ABSENT, type Decision } from '../../lib/background/alerts/decide.ts';
-import { nextToVisit } from '../../lib/background/alerts/rank.ts';
+import { MOST_KEPT } from '../../lib/background/alerts/kept.ts';
+import { nextToVisit, rankLive, type Visit } from '../../lib/background/alerts/rank.ts';
 import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS, REMINDER_MS } from '../../lib/background/alerts/rules.ts';
 import type { Presence } from '../../lib/model/presence.ts';
 import { Tracker } from '../../lib/model/fold/tracker.ts';
@@ -21,6 +22,7 @@ const answer = (id = 'a'): Signal => ({ type: 'answer', id, decision: 'granted' 
 /** Tabs that keep their sessions with the real tracker, and a decision after each change. */
 function world(changes: Partial<Settings> = {}) {
   const tabs = new Map<number, Tracker>();
+  const sites = new Map<number, string>();
   const up = new Map<string, string>();
   const told: string[] = [];
   let decision = { memory: {} } as Decision;
@@ -40,7 +42,7 @@ function world(changes: Partial<Settings> = {}) {
     // Through JSON, as it is when the service worker sleeps.
     const memory = JSON.parse(JSON.stringify(decision.memory));
     const settings = { ...DEFAULTS, ...ALL_ON, remind: false, ...changes };
-    decision = decide({ presences, viewedTabId: viewed?.tab, settings, now }, memory);
+    decision = decide({ presences, sites, viewedTabId: viewed?.tab, settings, now }, memory);
     for (const key of decision.withdrawn) up.delete(key);
     for (const { reason, session } of decision.notices) {
       up.set(session.key, reason);
@@ -55,6 +57,7 @@ function world(changes: Partial<Settings> = {}) {
     now: () => now,
     /** Several signals are reported together. */
     hear(signals: Signal | Signal[], tab = 1, session = 's') {
+      sites.set(tab, 'http://localhost');
       if (!tabs.has(tab))
         tabs
           .set(tab, new Tracker(`${tab}`))
@@ -79,9 +82,18 @@ function world(changes: Partial<Settings> = {}) {
     /** Returns the way to bring the tab back as it was. */
     close(tab: number) {
       const states = tabs.get(tab)!;
-      tabs.delete(tab);
+      for (const each of [tabs, sites]) each.delete(tab);
       review();
-      return () => (tabs.set(tab, states), review());
+      return () => (tabs.set(tab, states), sites.set(tab, 'http://localhost'), review());
+    },
+    /** Gives the tab a new page, which knows of no session. */
+    load(tab: number, site = 'http://localhost') {
+      tabs
+        .set(tab, new Tracker(`${tab} again`))
+        .get(tab)!
+        .resume([]);
+      sites.set(tab, site);
+      review();
     },
   };
 }
@@ -123,13 +135,84 @@ test('the shortcut goes round the questions, the oldest first, and then the unse
   }
   // The user is at a later question by their own choice.
   w.view(3, 's3');
-  let at: { tabId: number; id: string; key?: string } = { tabId: 3, id: 's3' };
+  let at: { tabId: number; id: string; key: string } = { tabId: 3, id: 's3', key: '' };
   const visited = Array.from({ length: 8 }, () => {
-    at = nextToVisit(w.decision().alerts, at.tabId, at.key)!;
+    at = nextToVisit(w.decision().alerts, at.tabId, { key: at.key, at: w.now() })!;
     w.view(at.tabId, at.id);
     return at.tabId;
   });
   expect(visited).toEqual([1, 3, 4, 0, 1, 3, 4, 1]);
+});
+
+describe('the shortcut, in the tab where it last went', () => {
+  function visited() {
+    const w = world();
+    w.hear([PROMPT, ask()], 1, 'a');
+    w.hear([PROMPT, FAIL], 2, 'failed');
+    w.wait(100);
+    const visit: Visit = { key: 'http://localhost a', at: w.now() };
+    return { w, next: () => nextToVisit(w.decision().alerts, 1, visit)?.id };
+  }
+
+  test('goes back to a session that the user has left', () => {
+    const { w, next } = visited();
+    w.view(1, 'a');
+    expect(next()).toBe('failed');
+    w.view(1, 'b');
+    expect(next()).toBe('a');
+  });
+
+  test('goes past a session that it could not open, until that asks again', () => {
+    const { w, next } = visited();
+    w.view(1, 'b');
+    expect(next()).toBe('failed');
+    w.wait(100);
+    w.hear([answer(), ask('again')], 1, 'a');
+    expect(next()).toBe('a');
+  });
+});
+
+describe('an unseen ending', () => {
+  function reloaded(signal: Signal) {
+    const w = world({ longRunSeconds: 0 });
+    w.hear(PROMPT);
+    w.wait(100);
+    w.hear(signal);
+    w.wait(LOSS_DELAY_MS);
+    w.load(1);
+    return w;
+  }
+
+  test.each([
+    ['finished', DONE],
+    ['failed', FAIL],
+    ['lost', { type: 'lost' }],
+  ] as const)('outlasts a reload until it is seen: %s', (alert, signal) => {
+    const w = reloaded(signal);
+    w.wait(600_000);
+    w.view(1, 'another');
+    expect([w.toolbar(), w.told, w.up()]).toEqual([[alert], [alert], [alert]]);
+    expect(rankLive([], w.decision().memory)).toMatchObject([{ id: 's', tabId: 1, alert }]);
+    w.view(1);
+    expect([w.toolbar(), w.up(), rankLive([], w.decision().memory)]).toEqual([[], [], []]);
+  });
+
+  test('goes with its tab, or when that leaves the site', () => {
+    const [closed, left] = [reloaded(FAIL), reloaded(FAIL)];
+    closed.close(1);
+    left.load(1, 'https://elsewhere.test');
+    for (const w of [closed, left])
+      expect([w.toolbar(), w.up(), rankLive([], w.decision().memory)]).toEqual([[], [], []]);
+  });
+
+  test('is kept for only so many sessions', () => {
+    const w = world();
+    for (let count = 0; count < MOST_KEPT + 5; count++) {
+      w.hear([PROMPT, FAIL], 1, `s${count}`);
+      w.load(1);
+    }
+    expect(w.toolbar()).toHaveLength(MOST_KEPT);
+  });
 });
 
 describe('notifications', () => {
@@ -198,7 +281,8 @@ describe('notifications', () => {
     expect([w.up(), w.toolbar()]).toEqual([['failed'], ['failed']]);
     w.wait(100);
     w.hear(DONE);
-    expect([w.told, w.up(), w.toolbar()]).toEqual([['failed'], ['failed'], ['failed']]);
+    expect([w.told, w.up(), w.toolbar()]).toEqual([['failed', 'finished'], ['finished'], ['failed']]);
+    expect(w.decision().notices).toMatchObject([{ hasFailed: true }]);
     w.view(1);
     expect([w.up(), w.toolbar()]).toEqual([[], []]);
   });

@@ -1,8 +1,9 @@
 // Every decision about the toolbar and notifications, as one pure function.
 import type { Presence } from '../../model/presence';
-import type { Settings } from '../../storage/settings';
+import { isSiteOn, type Settings } from '../../storage/settings';
 import { liveSessions, type LiveSession } from '../live/sessions';
-import type { Memory, Reason, Remembered } from './memory';
+import { keep, withKept, type Sites } from './kept';
+import type { Kept, Memory, Reason, Remembered } from './memory';
 import { rank, type Ranked } from './rank';
 import { RULES } from './rules';
 
@@ -13,7 +14,7 @@ const TAB_SKEW_MS = 1000;
 /** A remembered time this far in the future means that the clock has been set back. */
 const SET_BACK_MS = 60_000;
 
-const TIMES = ['activeAt', 'quietAt', 'askedAt', 'remindFrom', 'endedAt', 'lostAt'] as const;
+const TIMES = ['activeAt', 'quietAt', 'askedAt', 'remindFrom', 'endedAt', 'lostAt', 'viewedAt'] as const;
 
 const SWITCHES = {
   needsYou: 'notifyNeedsYou',
@@ -26,6 +27,7 @@ const SWITCHES = {
 
 export interface Situation {
   presences: Presence[];
+  sites: Sites;
   /** The active tab of the focused window. There is none while the user is in another program. */
   viewedTabId?: number;
   settings: Settings;
@@ -35,6 +37,8 @@ export interface Situation {
 export interface Notice {
   reason: Reason;
   session: LiveSession;
+  /** It has a failure that the user has yet to see. */
+  hasFailed: boolean;
 }
 
 export interface Decision {
@@ -48,8 +52,11 @@ export interface Decision {
   wakeAt?: number;
 }
 
-export function decide({ presences, viewedTabId, settings, now }: Situation, before: Memory): Decision {
-  const sessions = liveSessions(presences, now);
+export function decide({ presences, sites, viewedTabId, settings, now }: Situation, before: Memory): Decision {
+  const isStillThere = (kept?: Kept): boolean =>
+    kept?.site !== undefined && kept.site === sites.get(kept.tabId) && isSiteOn(settings, kept.origin);
+  const standing = Object.fromEntries(Object.entries(before).filter(([, { kept }]) => isStillThere(kept)));
+  const sessions = liveSessions(withKept(presences, standing), now);
   const present: Memory = {};
   const notices: Notice[] = [];
   const withdrawn: string[] = [];
@@ -68,24 +75,26 @@ export function decide({ presences, viewedTabId, settings, now }: Situation, bef
     wakes.push(...times.filter((at): at is number => at !== undefined && at > now));
 
     if ((session.startedAt ?? 0) > (known.deletedAt ?? Infinity)) delete known.deletedAt;
-    if (isInView) delete known.unseen;
+    if (isInView) Object.assign(known, { unseen: undefined, viewedAt: now });
+    known.kept = known.unseen && keep(session, sites);
     if (known.told && (isInView || !isStillTrue(known, session))) {
       withdrawn.push(key);
       delete known.told;
     }
     const reason = found.find((each) => each?.reason && settings[SWITCHES[each.reason]])?.reason;
-    if (reason && !isInView) notices.push({ reason: (known.told = reason), session });
+    if (reason && !isInView)
+      notices.push({ reason: (known.told = reason), session, hasFailed: known.unseen === 'failed' });
   }
 
   const absent = Object.entries(before).filter(([key]) => !present[key]);
   withdrawn.push(...absent.filter(([, { told }]) => told).map(([key]) => key));
-  const kept = absent
+  const remembered = absent
     .filter(([, { deletedAt }]) => deletedAt === undefined)
     .sort(([, a], [, b]) => (b.activeAt ?? b.endedAt ?? 0) - (a.activeAt ?? a.endedAt ?? 0))
     .slice(0, MOST_ABSENT)
-    .map(([key, { told: _told, ...known }]) => [key, known]);
+    .map(([key, { told: _told, kept: _kept, ...known }]) => [key, known]);
   return {
-    memory: { ...Object.fromEntries(kept), ...present },
+    memory: { ...Object.fromEntries(remembered), ...present },
     alerts: rank(sessions, present).filter(({ alert }) => alert),
     notices,
     withdrawn,

@@ -1,5 +1,9 @@
 // What alerts remember of each session. It is in `storage.session`, so it outlasts the service worker's sleep.
 import { storage } from 'wxt/utils/storage';
+import type { FrameAddress, Report } from '../../model/presence';
+
+/** A session with an unseen ending, as its best frame last reported it. `site` is the origin of that tab's page. */
+export type Kept = FrameAddress & Pick<Report, 'sessions' | 'onScreen'> & { site?: string };
 
 /** What a notification is about. */
 export type Reason = 'needsYou' | 'reminder' | 'failed' | 'lost' | 'finished' | 'quiet';
@@ -22,6 +26,9 @@ export interface Remembered {
   isLossKnown?: boolean;
   /** How a run ended, while the user has yet to see that. */
   unseen?: 'failed' | 'lost' | 'finished';
+  kept?: Kept;
+  /** When it was last in view. */
+  viewedAt?: number;
   /** The notification that is showing. */
   told?: Reason;
   /** When its history was deleted. Unless it runs again, it is remembered only while a tab shows it. */

@@ -61,11 +61,13 @@ export async function withdraw(key: string): Promise<void> {
   await browser.notifications?.clear(key);
 }
 
-function headline({ reason, session: { status, last, failure } }: Notice, quietSeconds: number): string {
+function headline({ reason, session: { status, last, failure }, hasFailed }: Notice, quietSeconds: number): string {
   if (reason === 'needsYou') return stateText(status);
   if (reason === 'reminder') return `${stateText(status)} · ${t('notification_reminder')}`;
   if (reason === 'quiet') return `${t('notification_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
   if (reason === 'lost') return status.state === 'idle' ? t('outcome_unknown') : stateText(status);
   const run = reason === 'failed' && last?.outcome !== 'failed' ? failure : last;
-  return t(`notification_${reason}`, durationText(run!.durationMs));
+  const ending = t(`notification_${reason}`, durationText(run!.durationMs));
+  // This takes the place of the failure's notification.
+  return reason === 'finished' && hasFailed ? `${ending} · ${t('status_failedEarlier')}` : ending;
 }

@@ -54,8 +54,8 @@ function ending(known: Remembered, run: RunSummary & { replayed?: boolean }, con
     known.unseen = 'failed';
     return isNews ? { reason: 'failed' } : undefined;
   }
-  if (outcome !== 'completed' || session.startedAt !== undefined || known.unseen === 'failed') return undefined;
-  known.unseen = 'finished';
+  if (outcome !== 'completed' || session.startedAt !== undefined) return undefined;
+  if (known.unseen !== 'failed') known.unseen = 'finished';
   return isNews && durationMs >= settings.longRunSeconds * 1000 ? { reason: 'finished' } : undefined;
 }
 

@@ -35,9 +35,9 @@ export async function markTabs(alerts: Ranked[], presences: Presence[]): Promise
   return Object.keys(marks).length > 0;
 }
 
-/** A site that changes its icon gets the mark on the new one, once the browser has loaded that. */
-export function markNewIcon(tabId: number, { favIconUrl }: Tabs.OnUpdatedChangeInfoType): void {
-  if (!favIconUrl || favIconUrl.endsWith(MARKED_ICON)) return;
+/** A page that has been reloaded, or has changed its icon, gets the mark again once the browser has loaded that. */
+export function markNewIcon(tabId: number, { favIconUrl, status }: Tabs.OnUpdatedChangeInfoType): void {
+  if (status !== 'complete' && (!favIconUrl || favIconUrl.endsWith(MARKED_ICON))) return;
   void marked.getValue().then((marks) => marks[tabId] && update(tabId));
 }
 

@@ -7,12 +7,14 @@ import { removeTitles } from '../../storage/titles';
 import { keepAlarm, onAlarm } from '../alarms';
 import { dropDeadFrames, dropLeftFrames } from '../frames';
 import { goToSession } from '../live/go';
-import { readViewedTabId } from '../live/tabs';
+import { readSites, readViewedTabId } from '../live/tabs';
 import { fetchTitles, forgetTitles, rememberTitlesSoon } from '../live/titles';
 import { createQueue, inTurn } from '../queue';
+import { followReplacedTab, keepAwake } from './awake';
 import { decide } from './decide';
 import { readMemory, writeMemory } from './memory';
 import { notify, withdraw } from './notify';
+import { rankLive } from './rank';
 import { markSilentRuns } from '../settle';
 import { markNewIcon, markTabs } from './tab-icons';
 import { showOnToolbar } from './toolbar';
@@ -30,13 +32,17 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 export function startAlerts(): void {
   browser.storage.session.onChanged.addListener((changes) => {
     if (Object.keys(changes).some((key) => isFrameKey(key) || key === 'titles')) reviewSoon();
+    if (changes.titles) rememberTitlesSoon('all');
   });
-  browser.storage.local.onChanged.addListener(({ rememberTitles, sites }) => {
+  browser.storage.local.onChanged.addListener(({ rememberTitles, paused, sites }) => {
     if (rememberTitles?.oldValue && !rememberTitles.newValue) void forgetTitles();
+    if (rememberTitles ?? paused) rememberTitlesSoon('all');
     // A frozen tab cannot say goodbye when its site is turned off.
     if (sites) void dropDeadFrames();
     reviewSoon();
   });
+  browser.tabs.onReplaced.addListener((tabId, formerId) => inTurn(() => followReplacedTab(tabId, formerId)));
+  browser.tabs.onRemoved.addListener(reviewSoon);
   browser.permissions.onRemoved.addListener(dropDeadFrames);
   onAlarm(PULSE, () =>
     dropDeadFrames()
@@ -85,8 +91,13 @@ function reviewSoon(): void {
 async function review(): Promise<void> {
   const reading = [readPresences(), readViewedTabId(), readSettings(), readMemory()] as const;
   const [presences, viewedTabId, settings, before] = await Promise.all(reading);
+  const kept = Object.values(before).flatMap((known) => known.kept ?? []);
+  const sites = await readSites([...presences, ...kept].map(({ tabId }) => tabId));
   const now = Date.now();
-  const { memory, alerts, notices, withdrawn, wakeAt } = decide({ presences, viewedTabId, settings, now }, before);
+  const { memory, alerts, notices, withdrawn, wakeAt } = decide(
+    { presences, sites, viewedTabId, settings, now },
+    before,
+  );
   await writeMemory(memory);
 
   // The timer is exact but goes when the service worker sleeps. The alarm wakes it, and finds tabs that crashed.
@@ -99,16 +110,27 @@ async function review(): Promise<void> {
   const needsPulse = wakeAt !== undefined || hasSilentTab || presences.some(isRunning);
   listen(browser.tabs.onActivated, dropDeadFrames, hasSilentTab);
   listen(browser.tabs.onUpdated, dropLeftFrames, needsPulse);
+  listen(
+    browser.tabs.onUpdated,
+    reviewOnLoad,
+    alerts.some(({ isUnseen }) => isUnseen),
+  );
   // Firefox wakes the background only for listeners that it has kept since it started.
   followFocus(import.meta.env.FIREFOX || needsPulse || alerts.length > 0);
   await (needsPulse ? keepAlarm(PULSE, PULSE_MINUTES) : browser.alarms.clear(PULSE));
   fetchTitles(presences);
-  if (settings.rememberTitles && presences.length > 0) rememberTitlesSoon();
+  if (settings.rememberTitles && presences.length > 0) rememberTitlesSoon('live');
 
   for (const key of withdrawn) void inOrder(() => withdraw(key));
   for (const notice of notices) void inOrder(() => notify(notice, settings));
   await showOnToolbar(alerts.map(({ alert }) => alert!));
   listen(browser.tabs.onUpdated, markNewIcon, await markTabs(settings.markTabs ? alerts : [], presences));
+  await keepAwake(presences, now);
+}
+
+/** A tab with an unseen ending may have left its site. */
+function reviewOnLoad(_: number, { status }: { status?: string }): void {
+  if (status === 'complete') reviewSoon();
 }
 
 /** Events of tabs and windows come all day, and each would wake the background, so we listen only while they matter. */
@@ -136,6 +158,7 @@ async function onClicked(key: string): Promise<void> {
 
 /** Takes the user to a session. Its ending then counts as seen, even if only its tab could be shown. */
 export async function visit(key: string): Promise<void> {
-  await goToSession(key);
+  const session = rankLive(await readPresences(), await readMemory()).find((each) => each.key === key);
+  if (session) await goToSession(session);
   await markSeen(key);
 }

@@ -2,14 +2,11 @@
 import browser from 'webextension-polyfill';
 import type { OpenBy } from '../../model/descriptor';
 import { DESCRIPTORS } from '../../page/protocols/descriptors';
-import { readPresences } from '../../storage/presences';
-import { liveSessions, type SessionFrame } from './sessions';
+import type { LiveSession, SessionFrame } from './sessions';
 import { goToTab } from './tabs';
 
-export async function goToSession(key: string): Promise<void> {
-  const session = liveSessions(await readPresences()).find((each) => each.key === key);
-  const frame = session?.frames[0];
-  if (!frame) return;
+export async function goToSession(session: LiveSession): Promise<void> {
+  const frame = session.frames[0]!;
   await goToTab(frame.tabId);
   // Not awaited: a busy page answers late, and a crashed or discarded one not at all.
   if (!frame.isOnScreen) openSession(frame, session).catch(() => {});

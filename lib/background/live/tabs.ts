@@ -6,6 +6,12 @@ export async function goToTab(tabId: number): Promise<void> {
   if (windowId !== undefined) await browser.windows.update(windowId, { focused: true });
 }
 
+/** The origin of each of these tabs' pages, which is empty where we may not know it. A closed tab is left out. */
+export async function readSites(tabIds: number[]): Promise<Map<number, string>> {
+  const tabs = await Promise.all([...new Set(tabIds)].map((id) => browser.tabs.get(id).catch(() => {})));
+  return new Map(tabs.flatMap((tab) => (tab ? [[tab.id!, URL.parse(tab.url ?? '')?.origin ?? '']] : [])));
+}
+
 /**
  * The active tab of the focused window. A page cannot tell this: it loses the focus to the address bar, the find bar and
  * our own popup, and a frame in it may never have had the focus.

@@ -14,6 +14,7 @@ import { liveSessions } from './sessions';
 const REMEMBER_DELAY_MS = 1000;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
+let isAllDue = false;
 
 /** Asks each frame that has reported new titles for them. A busy page answers late, so nothing waits for this. */
 export function fetchTitles(presences: Presence[]): void {
@@ -34,18 +35,22 @@ async function fetchFrom({ tabId, frameId, origin, source }: Presence): Promise<
   if (titles.length > 0) await inTurn(() => addTitles(titles.map(([id, text]) => [sessionKey({ origin, id }), text])));
 }
 
-export function rememberTitlesSoon(): void {
+/** `all` takes in the sessions that no tab has any more. */
+export function rememberTitlesSoon(which: 'live' | 'all'): void {
+  isAllDue ||= which === 'all';
   timer ??= setTimeout(() => {
     timer = undefined;
-    remember().catch(() => {});
+    remember(isAllDue).catch(() => {});
+    isAllDue = false;
   }, REMEMBER_DELAY_MS);
 }
 
-async function remember(): Promise<void> {
+async function remember(isAll: boolean): Promise<void> {
   const [presences, titles, settings] = await Promise.all([readPresences(), readTitles(), readSettings()]);
   if (!settings.rememberTitles || settings.paused) return;
-  const titled = liveSessions(presences).filter(({ key }) => titles.has(key));
-  await Promise.all(titled.map(({ key }) => labelSession(key, 'title', titles.get(key)!.text)));
+  const live = new Set(liveSessions(presences).map(({ key }) => key));
+  const due = [...titles].filter(([key]) => isAll || live.has(key));
+  await Promise.all(due.map(([key, { text }]) => labelSession(key, 'title', text)));
 }
 
 /** Forgets the titles that were read from tabs. One that came in a file is the user's own data, like a name. */

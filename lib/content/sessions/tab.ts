@@ -4,10 +4,11 @@ import { isNameTooLong, validSignal } from './validate';
 import { LIMITS } from '../../model/limits';
 import { Tracker } from '../../model/fold/tracker';
 import { EVENTS } from '../../model/page-events';
-import { asleep, type Report, type SessionReport } from '../../model/presence';
+import { asleep, isGoing, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
 import { noteInferred } from './inferred';
+import { stayAwake } from './awake';
 import { createNotes, type Notes } from './notes';
 import { noteOtherTabsWrite, sessionOnScreen } from './on-screen';
 import { expireWaits, timersOn } from './waits';
@@ -58,6 +59,7 @@ export function startTab(relay: Relay): Tab {
         const startedAt = run?.startedAt;
         return onWallClock({ id, protocol, parentId, model, last, failure, startedAt, status }, aheadMs);
       });
+    stayAwake(sessions.some((session) => isGoing(session, Date.now())));
     const isTouched = navigator.userActivation.hasBeenActive;
     const onScreen = sessionOnScreen(tracker);
     // Looking for a title at every signal would cost the page too much.
@@ -82,6 +84,7 @@ export function startTab(relay: Relay): Tab {
   };
   const setAway = (away: boolean) => (): void => {
     isAway = away;
+    if (away) stayAwake(false);
     if (away) uplink.leave();
     else uplink.refresh();
   };

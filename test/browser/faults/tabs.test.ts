@@ -177,7 +177,7 @@ inEachBrowser((running) => {
     await lookAway();
     const thaw = await freezeTab(page);
     await expectRuns(running, origin).toEqual([LOST]);
-    await expectTexts(await openPopup(running), '.state strong').toEqual(['Connection lost']);
+    await expectTexts(await openPopup(running), '.state strong').toEqual(['Tab asleep']);
     await thaw();
     await expectRuns(running, origin).toEqual([RUNNING]);
     await expectBadge(running).toBe('…');
@@ -207,7 +207,7 @@ inEachBrowser((running) => {
 
   const fallenAsleep = () => expectSession(running).toContain('"isAsleep":true');
 
-  test('a discarded tab keeps its unseen ending on the badge until the user goes back, and loses its open run', async () => {
+  test('a discarded tab keeps its unseen ending on the badge until that is seen, and loses its open run', async () => {
     const { origin, page, begin } = await openChat(running);
     const first = await begin('first');
     await lookAway();
@@ -222,7 +222,12 @@ inEachBrowser((running) => {
     await fallenAsleep();
     await expectBadge(running).toBe('✓');
     await inExtension(running, `await chrome.tabs.update(${tabId}, { active: true })`);
+    await expectSession(running).not.toContain('"isAsleep":true');
+    // The second session was on screen, so going back does not show the first.
+    await expectBadge(running).toBe('✓');
+    await inExtension(running, `await store.command('visit', '${origin} first')`);
     await expectBadge(running).toBe('');
+    expect(await inExtension(running, `return (await chrome.tabs.get(${tabId})).autoDiscardable`)).toBe(true);
     await inExtension(running, `await chrome.tabs.remove(${tabId})`);
   });
 

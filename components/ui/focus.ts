@@ -7,7 +7,7 @@ const isUsable = (control: HTMLElement): boolean => control.checkVisibility() &&
 /** When the focused control is removed or disabled, the focus goes to the nearest one left, and not to the page's top. */
 export function useKeptFocus(): void {
   useEffect(() => {
-    /** The focused control, then those of its site, then those after it, then those before it. */
+    /** The focused control, then those of its site, then those after it, then those before it, then the view. */
     let nearby: HTMLElement[] = [];
 
     function remember(event: FocusEvent): void {
@@ -19,7 +19,8 @@ export function useKeptFocus(): void {
       ];
       const all = within('section');
       const index = all.indexOf(focused);
-      nearby = [focused, ...within('.site'), ...all.slice(index + 1), ...all.slice(0, index).reverse()];
+      const view = document.querySelectorAll<HTMLElement>('main[tabindex]');
+      nearby = [focused, ...within('.site'), ...all.slice(index + 1), ...all.slice(0, index).reverse(), ...view];
     }
     const observer = new MutationObserver(() => {
       const [last] = nearby;
