@@ -19,6 +19,8 @@ export interface Descriptor {
   stopButton?: string;
   /** The element with the title of the session on screen, on a page whose own title is not that. */
   sessionTitle?: string;
+  /** The harness's own list, for the titles of sessions that are off screen. */
+  sessionList?: SessionList;
   /** How to bring a session on screen. Without this, a link to it is clicked, if `sessionIn` finds its id in one. */
   openBy?: OpenBy;
   /** Where the page keeps the id of the session on screen. Without this, it is that of the latest `view` or `prompt`. */
@@ -30,6 +32,13 @@ export interface Descriptor {
     /** A new chat's address gets its id late, or never. Until then, the chat that was prompted is on screen. */
     namedLate?: boolean;
   };
+}
+
+export interface SessionList {
+  /** An entry's React key, or one of its attributes, ends in its session's id. */
+  entry: string;
+  /** Within an entry. */
+  title: string;
 }
 
 export interface OpenBy {

@@ -25,6 +25,10 @@ export interface Report {
   hasButton?: boolean;
   /** The user has clicked or typed in it. */
   isTouched?: boolean;
+  /** Reported so that alerts look again: Chrome does not always announce that the user is back from another program. */
+  isFocused?: boolean;
+  /** When it lost the focus, if that seems to have gone to a menu of the browser's toolbar. */
+  toolbarAt?: number;
   /** The browser has frozen or discarded it, so it hears nothing. */
   isAsleep?: boolean;
   /** Its tab has crashed, and is still open. */

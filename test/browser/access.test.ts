@@ -7,7 +7,7 @@ import { built, launch, type Running } from '../support/browser.ts';
 import { BROWSERS } from '../support/each-browser.ts';
 import { inside, storedSessions } from '../support/inside.ts';
 import { overlayNow } from '../support/overlay.ts';
-import { expectNotices, expectTexts, openPopup, openToolbarPopup, press } from '../support/popup.ts';
+import { expectFocusInView, expectNotices, expectTexts, openPopup, openToolbarPopup, press } from '../support/popup.ts';
 import { startPuppet, type Puppet } from '../support/puppet.ts';
 import { serve, type Served } from '../support/server.ts';
 
@@ -239,12 +239,14 @@ describe.each(BROWSERS)('in %s', (name) => {
     const popup = await openPopup(running, page);
     await press(popup, 'Turn off for 127.0.0.1');
     await expectNotices(popup).toEqual(['off']);
+    await expectFocusInView(popup);
     (await puppet.prompt(page, 'unseen')).finish();
     await expectNotices(await openPopup(running, neighbour)).toContain('quiet');
 
     const again = await openPopup(running, page);
     await press(again, 'Turn on for this site');
     await expectNotices(again).toEqual(['reload']);
+    await expectFocusInView(again);
     await press(again, 'Reload tab');
     await expectNotices(again).toEqual(['quiet']);
     await expectRecorded(page, 'seen');

@@ -81,6 +81,59 @@ describe.each(BROWSERS)('in %s', (name) => {
     expect([await tooltip(), await alarms()]).toEqual(['Waitlight', ['retention']]);
   });
 
+  test('an unseen ending outlasts a reload, until it is seen or its tab leaves the site', async () => {
+    await changeSettings(running, { notifyFailed: true });
+    const [failed, finished] = [await begin('failed'), await begin('finished')];
+    failed.finish('error');
+    finished.finish();
+    await expect.poll(tooltip).toBe('Waitlight\nFailed: 1\nFinished, not yet seen: 1');
+    for (const { page } of [failed, finished]) await page.reload();
+    await expect.poll(async () => Object.keys(await stored()).filter((key) => key.startsWith('frame '))).toEqual([]);
+    expect(await reason('failed')).toBe('failed');
+    await failed.page.goto('about:blank');
+    await shows('✓');
+    await expect.poll(notified).toEqual([]);
+    await home.evaluate(`store.command('visit', '${puppet.origin} finished')`);
+    await shows('');
+    await expect.poll(() => finished.page.evaluate(() => document.hidden)).toBe(false);
+  });
+
+  test('a tab cannot be discarded while it has a run, and is then as it was', async () => {
+    const tabs = `chrome.tabs.query({}).then((all) => all.filter(({ url }) => url?.startsWith('${puppet.origin}')))`;
+    const discardable = () =>
+      expect.poll(() => home.evaluate(`${tabs}.then((all) => all.map((tab) => tab.autoDiscardable))`));
+    const run = await begin('awake');
+    await discardable().toEqual([false]);
+    run.finish();
+    await discardable().toEqual([true]);
+
+    await home.evaluate(`${tabs}.then(([{ id }]) => chrome.tabs.update(id, { autoDiscardable: false }))`);
+    const [next, other] = [await puppet.prompt(run.page, 'awake'), await begin('other')];
+    next.reason();
+    await shows('2…');
+    next.finish('error');
+    await shows('!');
+    other.finish();
+    await discardable().toEqual([false, true]);
+  });
+
+  test.runIf(name === 'chromium')('Chrome has a reason not to freeze a tab, only while that has a run', async () => {
+    const discards = await running.browser.newPage();
+    pages.push(discards);
+    await discards.goto('chrome://chrome-urls');
+    // This allows the browser's debugging pages.
+    await discards.locator('>>> cr-button').click();
+    await expect
+      .poll(async () => (await discards.goto('chrome://discards'), discards.url()))
+      .toBe('chrome://discards/');
+    const list = await discards.waitForSelector('>>> discards-tab');
+    const reasons = () => expect.poll(() => list!.evaluate(({ tabInfos_ }: any) => JSON.stringify(tabInfos_)));
+    const run = await begin('thawed');
+    await reasons().toContain('WebRTC');
+    run.finish();
+    await reasons().not.toContain('WebRTC');
+  });
+
   test('a title is stored only while the user wants that', async () => {
     const run = await begin('titled');
     run.finish();
@@ -93,6 +146,10 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect.poll(title).toBe('Named later');
     await changeSettings(running, { rememberTitles: false });
     await expect.poll(title).toBeUndefined();
+    await pages.pop()!.close();
+    await shows('');
+    await changeSettings(running, { rememberTitles: true });
+    await expect.poll(title).toBe('Named later');
   });
 
   test('silence and a long run are told, and seeing the session withdraws that', async () => {

@@ -84,6 +84,27 @@ describe.runIf(HAS_DESKTOP).each(BROWSERS)('on a desktop, in %s', (name) => {
     await desktop.xdotool('key', 'Escape');
   });
 
+  test.runIf(name === 'chromium')('a session is in view while the Extensions menu is open', async () => {
+    const page = await visit();
+    const run = await begin(page, 'menu');
+    await desktop.xdotool(
+      'mousemove',
+      '--window',
+      mainWindow,
+      (await page.evaluate(() => outerWidth)) - 117,
+      62,
+      'click',
+      1,
+    );
+    await expect
+      .poll(() => home.evaluate('chrome.windows.getLastFocused().then(({ focused }) => focused)'))
+      .toBe(false);
+    run.finish('error');
+    await expectBadge().toBe('');
+    expect(await notified()).toEqual([]);
+    await desktop.xdotool('key', 'Escape');
+  });
+
   const AWAY_FROM_THE_WINDOW = {
     'another window': async () => {
       const id = await home.evaluate(`chrome.windows.create({ width: 500, height: 300 }).then(({ id }) => id)`);
@@ -153,7 +174,16 @@ describe.runIf(HAS_DESKTOP).each(BROWSERS)('on a desktop, in %s', (name) => {
     await expect.poll(() => asking.evaluate(() => document.visibilityState)).toBe('visible');
     run.answer('bash', true);
     await expectRows().toContainEqual(expect.stringMatching(/^Running tool: bash/));
+
+    // The panel keeps the focus that the click gave it, and still shows that session.
+    await home.evaluate(`${panel}.document.hasFocus = () => true, 0`);
+    await working.bringToFront();
+    run.finish('error');
+    await expectRows().toContainEqual(expect.stringMatching(/^Failed/));
+    await expect.poll(notified).toHaveLength(1);
+    await expect.poll(() => home.evaluate(`${panel}.document.querySelectorAll('.unseen-mark').length`)).toBe(1);
     await home.evaluate(`${panel}.close()`);
+    await expectBadge().toBe('!');
   });
 
   const [ORANGE, LIME] = ['#ff8800', '#88ee00'];
@@ -218,13 +248,16 @@ describe.runIf(HAS_DESKTOP).each(BROWSERS)('on a desktop, in %s', (name) => {
     expect(await head()).toBe(before.replace('orange', 'lime'));
   });
 
-  test('a tab with no icon is marked until it is seen', async () => {
+  test('a tab with no icon is marked until it is seen, through a reload', async () => {
     const { page, run, head } = await visitSite('');
     const before = await head();
     run.write();
     await home.bringToFront();
     await expectTabs('working');
     run.finish();
+    await expectTabs('finished');
+    await page.reload();
+    await expect.poll(head).not.toBe(before);
     await expectTabs('finished');
     await page.bringToFront();
     await expectTabs();

@@ -6,6 +6,7 @@ import { inEachBrowser } from '../support/each-browser.ts';
 import { changeSettings, everythingStored, inside, storedSessions, storeSessions } from '../support/inside.ts';
 import {
   expectNote,
+  expectFocusInView,
   expectNotices,
   expectTexts,
   openPopup,
@@ -306,6 +307,7 @@ inEachBrowser((running) => {
     expect(await faultsOf(popup)).toEqual([]);
     await press(popup, 'Resume');
     await expectNotices(popup).not.toContain('paused');
+    await expectFocusInView(popup);
   });
 
   test('says when a format is not recognised, and when a page floods it', async () => {

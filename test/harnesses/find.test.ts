@@ -5,6 +5,8 @@ import { launch } from '../support/browser.ts';
 import { inside } from '../support/inside.ts';
 import { expectNote, expectTexts, openPopup, press, textsOf } from '../support/popup.ts';
 import { dsh } from './drivers/dsh.ts';
+import { kimi } from './drivers/kimi.ts';
+import { opencode2 } from './drivers/opencode2.ts';
 import { opencode } from './drivers/opencode.ts';
 import { qwen } from './drivers/qwen.ts';
 import type { Driver } from './rig/driver.ts';
@@ -80,6 +82,23 @@ test.each([dsh, opencode])('$name opens the session that the user goes to', INST
   await plays[1]!.approve();
   await expectBadge().toBe('2…');
 });
+
+test.each([dsh, opencode, opencode2, kimi, qwen])(
+  '$name names a session after it is left',
+  INSTALLING,
+  async (driver) => {
+    const { harness, running, home, page, expectBadge } = await start(driver);
+    await (await harness.play(page, 'held')).reached('tool-start');
+    await expectBadge().toBe('…');
+    await driver.newSession!(page);
+    // The scripted model names a session at once. This is what is known of one that was left before that.
+    await home.evaluate(`chrome.storage.session.get().then(({ alerts }) =>
+    chrome.storage.session.set({ titles: Object.keys(alerts).map((key) => [key, 'New session']) }))`);
+    await expectTexts(await openPopup(running, page), '.session h2').toEqual([
+      expect.stringMatching(/Title|play held/),
+    ]);
+  },
+);
 
 test('a subagent of opencode that needs the user outranks its working parent', INSTALLING, async () => {
   const { harness, running, home, page } = await start(opencode);

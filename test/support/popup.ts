@@ -34,6 +34,10 @@ export const expectTexts = (page: Page, selector: string) => expect.poll(() => t
 export const expectNotices = (popup: Page) =>
   expect.poll(() => popup.$$eval('[data-notice]', (all) => all.map((each) => each.getAttribute('data-notice'))));
 
+/** The focus has not dropped to the body. */
+export const expectFocusInView = (popup: Page) =>
+  expect.poll(() => popup.evaluate(() => document.activeElement!.closest('main') !== null)).toBe(true);
+
 /** Clicks the button whose label or text begins with `name`, once it is there. */
 export async function press(page: Page, name: string): Promise<void> {
   const button = await page.waitForFunction(

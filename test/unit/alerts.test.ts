@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { decide, MOST_ABSENT, type Decision } from '../../lib/background/alerts/decide.ts';
+import { decide, MENU_MS, MOST_ABSENT, type Decision } from '../../lib/background/alerts/decide.ts';
 import { MOST_KEPT } from '../../lib/background/alerts/kept.ts';
 import { nextToVisit, rankLive, type Visit } from '../../lib/background/alerts/rank.ts';
 import { ASK_DELAY_MS, LOSS_DELAY_MS, NEWS_MS, REMINDER_MS } from '../../lib/background/alerts/rules.ts';
@@ -27,6 +27,7 @@ function world(changes: Partial<Settings> = {}) {
   const told: string[] = [];
   let decision = { memory: {} } as Decision;
   let now = 1e12;
+  let toolbarAt: number | undefined;
   let viewed: { tab: number; id: string } | undefined;
 
   function review() {
@@ -37,7 +38,15 @@ function world(changes: Partial<Settings> = {}) {
         startedAt: state.run?.startedAt,
         status: statusOf(state, all),
       }));
-      return { tabId, frameId: 0, origin: 'http://localhost', source: `${tabId}`, sessions, onScreen: viewed?.id };
+      return {
+        tabId,
+        frameId: 0,
+        origin: 'http://localhost',
+        source: `${tabId}`,
+        sessions,
+        onScreen: toolbarAt ? 's' : viewed?.id,
+        toolbarAt,
+      };
     });
     // Through JSON, as it is when the service worker sleeps.
     const memory = JSON.parse(JSON.stringify(decision.memory));
@@ -77,6 +86,11 @@ function world(changes: Partial<Settings> = {}) {
     },
     view(tab?: number, id = 's') {
       viewed = tab === undefined ? undefined : { tab, id };
+      toolbarAt = undefined;
+      review();
+    },
+    openMenu() {
+      [viewed, toolbarAt] = [undefined, now];
       review();
     },
     /** Returns the way to bring the tab back as it was. */
@@ -335,6 +349,19 @@ describe('notifications', () => {
     w.view();
     w.wait(5000);
     expect([w.told, w.toolbar()]).toEqual([[], ['needsYou']]);
+  });
+
+  test('what happens while a menu of the toolbar seems to be open is told only if the user does not come back', () => {
+    const [back, gone] = [world(), world()];
+    for (const w of [back, gone]) {
+      w.hear(PROMPT);
+      w.openMenu();
+      w.hear(FAIL);
+      w.wait(MENU_MS - 1);
+    }
+    back.view(1);
+    for (const w of [back, gone]) w.wait(1);
+    expect([back.told, gone.told]).toEqual([[], ['failed']]);
   });
 
   test('each silence is told once, even if the connection is lost in it', () => {

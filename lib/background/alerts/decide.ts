@@ -14,6 +14,9 @@ const TAB_SKEW_MS = 1000;
 /** A remembered time this far in the future means that the clock has been set back. */
 const SET_BACK_MS = 60_000;
 
+/** How long the user may seem to be in a menu of the toolbar, before they count as away. */
+export const MENU_MS = 15_000;
+
 const TIMES = ['activeAt', 'quietAt', 'askedAt', 'remindFrom', 'endedAt', 'lostAt', 'viewedAt'] as const;
 
 const SWITCHES = {
@@ -66,6 +69,12 @@ export function decide({ presences, sites, viewedTabId, settings, now }: Situati
     const { key, frames, status } = session;
     const known: Remembered = (present[key] = { ...before[key] });
     followClockBack(known, session, now);
+    // A menu is only a guess, so what happens meanwhile is put off, and not taken as seen.
+    const menuAt = frames.find(({ isOnScreen, toolbarAt }) => isOnScreen && toolbarAt)?.toolbarAt ?? -Infinity;
+    if (viewedTabId === undefined && now >= menuAt && now < menuAt + MENU_MS) {
+      wakes.push(menuAt + MENU_MS);
+      continue;
+    }
     const viewed = frames.filter(({ tabId }) => tabId === viewedTabId);
     const isInView = viewed.some(({ isOnScreen }) => isOnScreen);
     const skewMs = frames.length > 1 ? TAB_SKEW_MS : 0;

@@ -7,6 +7,7 @@ import { removeTitles } from '../../storage/titles';
 import { keepAlarm, onAlarm } from '../alarms';
 import { dropDeadFrames, dropLeftFrames } from '../frames';
 import { goToSession } from '../live/go';
+import { readListsSoon } from '../live/listed-titles';
 import { readSites, readViewedTabId } from '../live/tabs';
 import { fetchTitles, forgetTitles, rememberTitlesSoon } from '../live/titles';
 import { createQueue, inTurn } from '../queue';
@@ -119,6 +120,7 @@ async function review(): Promise<void> {
   followFocus(import.meta.env.FIREFOX || needsPulse || alerts.length > 0);
   await (needsPulse ? keepAlarm(PULSE, PULSE_MINUTES) : browser.alarms.clear(PULSE));
   fetchTitles(presences);
+  readListsSoon(presences);
   if (settings.rememberTitles && presences.length > 0) rememberTitlesSoon('live');
 
   for (const key of withdrawn) void inOrder(() => withdraw(key));

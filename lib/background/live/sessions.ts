@@ -15,6 +15,7 @@ export interface SessionFrame {
   /** It has the session, or one of its subagents, on screen. */
   isOnScreen: boolean;
   isAsleep?: boolean;
+  toolbarAt?: number;
 }
 
 export interface LiveSession extends SessionReport {
@@ -63,11 +64,11 @@ export function liveSessions(presences: Presence[], now = Date.now()): LiveSessi
 function framesOf(family: Sighting[]): SessionFrame[] {
   const ids = new Set(family.map(({ report }) => report.id));
   return [...Map.groupBy(family, ({ presence }) => presence)]
-    .map(([{ tabId, frameId, onScreen, isAsleep, isCrashed }, own]) => {
+    .map(([{ tabId, frameId, onScreen, isAsleep, isCrashed, toolbarAt }, own]) => {
       const isOnScreen = onScreen !== undefined && ids.has(onScreen);
       const isAsking = own.some(({ report }) => report.status.state === 'approval');
       const merit = 4 * Number(isAsking) + 2 * Number(isOnScreen) + Number(!isAsleep && !isCrashed);
-      return { frame: { tabId, frameId, isOnScreen, isAsleep }, merit };
+      return { frame: { tabId, frameId, isOnScreen, isAsleep, toolbarAt }, merit };
     })
     .sort((a, b) => b.merit - a.merit)
     .map(({ frame }) => frame);

@@ -15,6 +15,7 @@ import { expireWaits, timersOn } from './waits';
 import { watchStalls } from './stalls';
 import { noteStopClick } from './stop-click';
 import { createTitles } from './titles';
+import { watchToolbar } from './toolbar';
 import { createUplink } from './uplink';
 
 /** One frame's side of Waitlight: its sessions, kept from validated signals and reported to the background. */
@@ -69,12 +70,20 @@ export function startTab(relay: Relay): Tab {
     // Many harnesses put an approval where the model button was.
     const isCovered = sessions.some(({ id, status }) => id === onScreen && status.state === 'approval');
     const page = { titleRevision: titles.revision(), hasButton: isCovered ? undefined : hasButton, isTouched };
-    return { source: relay.source, sessions, onScreen, ...page };
+    return {
+      source: relay.source,
+      sessions,
+      onScreen,
+      ...page,
+      isFocused: document.hasFocus(),
+      toolbarAt: toolbarAt(),
+    };
   }
   const restate = (): void => tracker.states(relay.now()).forEach((state) => tracker.take(state, relay.now()));
   const uplink = createUplink(relay, report, restate);
   const refresh = (): void => void (isAway || uplink.refresh());
   const titles = createTitles(tracker, refresh, relay.lifetime);
+  const toolbarAt = watchToolbar(refresh, relay.lifetime);
   const notes = createNotes(tracker, titles);
   notes.listen(refresh);
   globalThis.waitlightSessions = {

@@ -58,6 +58,8 @@ export const qwen: Protocol = {
   patterns: { path: /\/session\/[^/]+\/(prompt|events|load|context)$/ },
   // Selectors from 0.24.4
   modelButton: '[data-web-shell-model-button]',
+  sessionTitle: '[aria-current="page"] [data-web-shell-session-title]',
+  sessionList: { entry: '[class*="_sessionRow_"]', title: '[data-web-shell-session-title]' },
   openBy: { address: 'load', path: '/session/{id}' },
   sessionIn: { pattern: /\/session\/([^/?#]+)/ },
   decoder() {

@@ -39,6 +39,7 @@ export const dsh: Protocol = {
   patterns: { path: /\/api\/(events\.|remote\.mux|(session|subagent)[./](prompt|history|list))/ },
   // Selectors from 0.1.0-rc.8. The model button's is the same in the source of 0.1.7.
   modelButton: '[data-slot="conversation.input.model"] button[aria-haspopup="menu"]',
+  sessionList: { entry: '[role="treeitem"][aria-selected]', title: '[class$="_title"]' },
   openBy: {
     entry: '[role="treeitem"][aria-selected]',
     reveal: [

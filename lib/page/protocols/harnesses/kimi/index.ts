@@ -70,6 +70,7 @@ export const kimi: Protocol = {
   // Selectors from 2.1.0
   modelButton: 'button.model-pill',
   sessionTitle: '.ch-ses',
+  sessionList: { entry: '[data-session-id]', title: '.t' },
   openBy: { address: 'push', path: '/sessions/{id}' },
   sessionIn: { pattern: /\/sessions\/(session_[\w-]+)/ },
   decoder() {

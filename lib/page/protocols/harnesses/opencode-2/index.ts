@@ -18,6 +18,7 @@ export const opencode2: Protocol = {
   // Selectors from 2.2.5
   modelButton: '[data-action="composer-model"]',
   sessionTitle: 'h1[data-slot="session-title-child"]',
+  sessionList: { entry: 'a[data-slot="tab-link"]', title: '[data-slot="tab-title"]' },
   openBy: { address: 'push' },
   sessionIn: { pattern: /\/session\/(ses_\w+)/ },
   decoder() {

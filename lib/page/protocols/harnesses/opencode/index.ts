@@ -23,6 +23,7 @@ export const opencode: Protocol = {
   // Selectors from 1.19.5
   modelButton: '[data-action="prompt-model"]',
   sessionTitle: 'h1[data-slot="session-title-child"]',
+  sessionList: { entry: 'a[data-slot="tab-link"]', title: '[data-slot="tab-title"]' },
   openBy: { address: 'push' },
   sessionIn: { pattern: /\/session\/(ses_\w+)/ },
   decoder() {
