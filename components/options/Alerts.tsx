@@ -4,11 +4,11 @@ import browser from 'webextension-polyfill';
 import { command } from '../../lib/messaging/command';
 import { t } from '../../lib/text/i18n';
 import { writeSettings } from '../../lib/storage/settings';
-import { openShortcutSettings, useShortcut } from '../ui/shortcut';
-import { Fault, NumberField, seconds, Switch } from './Fields';
+import { NumberField, seconds, Switch } from './Fields';
 import { usePermission } from './hooks';
 import type { SectionProps } from './section';
 import { ToolbarLegend } from './Samples';
+import { Shortcut } from './Shortcut';
 
 type Kind = 'notifyNeedsYou' | 'notifyFinished' | 'notifyFailed' | 'notifyQuiet';
 
@@ -17,7 +17,6 @@ const PERMISSION = { permissions: ['notifications' as const] };
 export function Alerts({ settings }: SectionProps): JSX.Element {
   const isAllowed = usePermission(() => browser.permissions.contains(PERMISSION));
   const [refused, setRefused] = useState<Kind>();
-  const keys = useShortcut();
   const isOn = (kind: Kind): boolean => settings[kind] && isAllowed !== false;
 
   async function change(kind: Kind, isWanted: boolean): Promise<void> {
@@ -58,13 +57,7 @@ export function Alerts({ settings }: SectionProps): JSX.Element {
           isOn={settings.markTabs}
           onChange={(markTabs) => writeSettings({ markTabs })}
         />
-        <div class="row">
-          <div class="words">
-            <h3>{t('shortcut_next')}</h3>
-            {keys === '' ? <Fault text={t('shortcut_none')} /> : <p class="muted">{keys}</p>}
-          </div>
-          <button onClick={openShortcutSettings}>{t('shortcut_choose')}</button>
-        </div>
+        <Shortcut />
       </div>
       <h3>{t('options_notify')}</h3>
       <p class="muted">{t('options_notifyHint')}</p>
