@@ -1,4 +1,6 @@
 import { common } from './common';
+import { claudeCode } from './agents/claude-code';
+import { codex } from './agents/codex';
 import { adk } from './harnesses/adk';
 import { chainlit } from './harnesses/chainlit';
 import { chatGpt } from './harnesses/chatgpt';
@@ -65,6 +67,10 @@ export const PROTOCOLS: Protocol[] = [
   agUi,
   langGraph,
   acp,
+
+  // Coding agents, inside any UI's envelope
+  claudeCode,
+  codex,
 
   // Model APIs called from the page
   openAiChat,

@@ -51,6 +51,8 @@ export const SCRIPTS = {
   /** A call that ends, and then one that is held. */
   twoSteps: [{ calls: [work(200)] }, { calls: [work(Infinity)] }, ANSWER],
   delegation: [{ silence: 400, calls: [{ kind: 'subagent', script: 'approval' }] }, ANSWER],
+  /** The subagent outlasts its parent's answer, where it works in the background. */
+  background: [{ silence: 400, calls: [{ kind: 'subagent', script: 'held' }] }, ANSWER],
   errand: [{ silence: 400, calls: [work(800)] }, ANSWER],
   /** A tool that runs until the test lets it go, to stop, reload or switch in the middle of. */
   held: [{ silence: 400, calls: [work(Infinity)] }, ANSWER],

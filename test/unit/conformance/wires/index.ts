@@ -12,6 +12,7 @@ import { OPENCODE } from './opencode.ts';
 export const WIRES: Wires = {
   ...OPENCODE,
   ...CODING_AGENTS,
+  ...ENVELOPED_AGENTS,
   ...FRAMEWORKS,
   ...CHATS,
   ...HOSTED_SITES,
