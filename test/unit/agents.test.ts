@@ -149,6 +149,7 @@ describe('Claude Code', () => {
   test.each([
     { type: 'permission_request', request: { request_id: 'request-1', tool_name: 'Bash', tool_use_id: 'c1' } },
     { type: 'permissionRequested', requestId: 'request-1', toolName: 'Bash', toolUseId: 'c1' },
+    { type: 'tool-approval-required', id: 'request-1', toolName: 'Bash' },
     `42${line(['permission_requested', { id: 'request-1', toolName: 'Bash' }])}`,
   ])("a UI's own approval is that of its call's session, until an answer names it: %j", (event) => {
     const asked = heard(socket(), init('a'), init('b'), call('a', 'c1'), call('b', 'c2'), event);

@@ -9,8 +9,8 @@ import type { Block } from './messages';
 type Field = 'type' | 'subtype' | 'request_id' | 'requestId' | 'id' | 'tool_use_id' | 'toolUseId' | 'toolUseID';
 export type Request = Record<Field | 'tool_name' | 'toolName', string> & { request: Request };
 
-const ASKS = /^(permission.?request(ed)?|can_use_tool)$/i;
-const SETTLES = /^(permission.?(resolved|response|cancell?ed)|control_cancel_request)$/i;
+const ASKS = /((permission|approval).?(request(ed)?|required|needed)|^can_use_tool)$/i;
+const SETTLES = /((permission|approval).?(resolved|response|cancell?ed)|^control_cancel_request)$/i;
 const QUESTIONS = /^(elicitation|request_user_dialog)$/;
 /** A shorter id may be in any message by chance. */
 const SHORTEST_ID = 8;

@@ -23,7 +23,7 @@ const isSurelyOurs = (value: Value): boolean =>
 export const claudeCode: Protocol = {
   id: 'claude-code',
   name: 'Claude Code',
-  patterns: { text: /claude_code_v|parent_tool_use|isSidechain/ },
+  patterns: { text: /claude_code_v|isSidechain/ },
   decoder(page) {
     const sessions = new Map<string, Turns>();
     const turnsOf = (id: string): Turns => sessions.get(id) ?? sessions.set(id, new Turns()).get(id)!;
