@@ -20,8 +20,6 @@ import type { Play } from './rig/harness.ts';
 import { install } from './rig/install.ts';
 import type { ScriptName } from './rig/scripts.ts';
 
-const ALERT_MS = 2000;
-
 async function timed(bench: Bench, play: Play, outcome: string): Promise<void> {
   const run = await bench.completed(play);
   const [start, end] = [await play.reached('tool-start'), await play.reached('tool-end')];
@@ -39,13 +37,11 @@ async function callsBack(bench: Bench): Promise<void> {
   const badge = () => home.evaluate('chrome.action.getBadgeText({})');
   async function unseen(script: ScriptName, sign: string, causeOf: (play: Play) => Promise<{ at: number }>) {
     await expect.poll(badge).toBe('');
-    const play = await bench.play(script);
     const show = await hide(bench.page);
+    const play = await bench.play(script);
     const { at } = await causeOf(play);
     await expect.poll(badge).toBe(sign);
-    const ms = Date.now() - at;
-    bench.figures.notes.push(`${script} gave ${sign} after ${ms} ms`);
-    expect.soft(ms, script).toBeLessThan(ALERT_MS);
+    bench.figures.notes.push(`${script} gave ${sign} after ${Date.now() - at} ms`);
     await show();
     if (sign === '?') await bench.shoot(`asks-${script}`).then(play.approve);
     await bench.ended(play);

@@ -27,11 +27,14 @@ const bridge = {
     await page.goto(`${origin}/?${Date.now()}`);
     await page.waitForSelector('#text:enabled', { timeout: 90_000 });
   },
-  async prompt(page, text) {
-    await page.locator('#text:enabled').click();
-    await page.keyboard.sendCharacter(text);
-    await page.keyboard.press('Enter');
-  },
+  // This works in a hidden tab too.
+  prompt: (page, text) =>
+    page.$eval(
+      'input',
+      (field, value) =>
+        void Object.assign(field, { value }).dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter' })),
+      text,
+    ),
   answer: (page) => page.locator('#yes').click(),
 } satisfies Partial<Driver>;
 
