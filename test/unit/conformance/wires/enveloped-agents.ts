@@ -32,10 +32,18 @@ export const ENVELOPED_AGENTS: Wires = {
       retry: (attempt) => system('api_retry', { attempt }),
       reason: () => stream({ type: 'content_block_delta', delta: { type: 'thinking_delta', thinking: MARKER } }),
       ask: (tool_use_id, tool_name) =>
-        net.data({ type: 'control_request', request_id: `request-${tool_use_id}`, request: { subtype: 'can_use_tool', tool_name, tool_use_id } }),
+        net.data({
+          type: 'control_request',
+          request_id: `request-${tool_use_id}`,
+          request: { subtype: 'can_use_tool', tool_name, tool_use_id },
+        }),
       answer: (id, isGranted) =>
-        net.send({ type: 'control_response', response: { request_id: `request-${id}`, response: { behavior: isGranted ? 'allow' : 'deny' } } }),
-      stop: () => tell('result', { subtype: 'error_during_execution', terminal_reason: 'aborted_tools', total_cost_usd: 0 }),
+        net.send({
+          type: 'control_response',
+          response: { request_id: `request-${id}`, response: { behavior: isGranted ? 'allow' : 'deny' } },
+        }),
+      stop: () =>
+        tell('result', { subtype: 'error_during_execution', terminal_reason: 'aborted_tools', total_cost_usd: 0 }),
       ids: 'unique',
       holds: 'batch',
       text: (text) => stream({ type: 'content_block_delta', delta: { type: 'text_delta', text } }),

@@ -2,6 +2,7 @@ import type { Wires } from '../wire.ts';
 import { AI_SDK } from './ai-sdk.ts';
 import { CHATS } from './chats.ts';
 import { CODING_AGENTS } from './coding-agents.ts';
+import { ENVELOPED_AGENTS } from './enveloped-agents.ts';
 import { FRAMEWORKS } from './frameworks.ts';
 import { HOME_MADE } from './home-made.ts';
 import { HOSTED_SITES } from './hosted-sites.ts';
