@@ -14,7 +14,7 @@ const GROUPS = {
     'gemini',
     'ollama',
   ],
-  unchecked: ['openhands', 'claude', 'chatgpt', 'deepseek-chat'],
+  unchecked: ['t3-code', 'paseo', 'anythingllm', 'openhands', 'claude', 'chatgpt', 'deepseek-chat'],
   // Other versions of those that are listed, and shapes with no name that a user would know.
   unlisted: ['opencode-2', 'ai-sdk-4', 'announce', 'status-board', 'voice', 'step-stream', 'polled-trace', 'common'],
 };

@@ -2,6 +2,7 @@ import { common } from './common';
 import { claudeCode } from './agents/claude-code';
 import { codex } from './agents/codex';
 import { adk } from './harnesses/adk';
+import { anythingLlm } from './harnesses/anythingllm';
 import { chainlit } from './harnesses/chainlit';
 import { chatGpt } from './harnesses/chatgpt';
 import { claude } from './harnesses/claude';
@@ -18,7 +19,9 @@ import { openclaw } from './harnesses/openclaw';
 import { opencode } from './harnesses/opencode';
 import { opencode2 } from './harnesses/opencode-2';
 import { openHands } from './harnesses/openhands';
+import { paseo } from './harnesses/paseo';
 import { qwen } from './harnesses/qwen';
+import { t3Code } from './harnesses/t3-code';
 import { announce } from './home-made/announce';
 import { polledTrace } from './home-made/polled-trace';
 import { statusBoard } from './home-made/status-board';
@@ -57,6 +60,9 @@ export const PROTOCOLS: Protocol[] = [
   llamaCpp,
   n8n,
   flowise,
+  t3Code,
+  paseo,
+  anythingLlm,
   claude,
   chatGpt,
   deepSeekChat,

@@ -1,5 +1,5 @@
 // OpenHands: one WebSocket of events for each conversation.
-// Written from the source of Agent Canvas 1.6.1 and its server 1.43.1, and not checked against the real thing.
+// Written from the source of Agent Canvas 1.20.0 and of its server, and not checked against the real thing.
 import type { Loose } from '../../../model/json';
 import * as say from '../../decoding/facts';
 import type { Facts } from '../../decoding/facts';
@@ -37,7 +37,17 @@ interface Event {
   status: string;
 }
 
-const ROUTE = /\/sockets\/events\/([^/]+)$|\/conversations?\/([^/]+)\/events\/search$/;
+/** From server 1.45, a socket at another address wraps each event, and sends tokens apart from them. */
+interface Envelope {
+  type: string;
+  event: Event;
+  /** The event's place in the log, and the last that is sent as history. */
+  seq: number;
+  through_seq: number;
+  from_seq: number;
+}
+
+const ROUTE = /\/sockets\/(?:events|session)\/([^/]+)$|\/conversations?\/([^/]+)\/events\/search$/;
 /** History has all come by the first live event after this long. */
 const HISTORY_MS = 5000;
 const RESULT = /^(ObservationEvent|UserRejectObservation|AgentErrorEvent)$/;
@@ -45,8 +55,7 @@ const RESULT = /^(ObservationEvent|UserRejectObservation|AgentErrorEvent)$/;
 export const openHands: Protocol = {
   id: 'openhands',
   name: 'OpenHands',
-  patterns: { path: /\/sockets\/events\/|\/events\/search$/ },
-  // From the source of Agent Canvas 1.6.1.
+  patterns: { path: /\/sockets\/(events|session)\/|\/events\/search$/ },
   modelButton: '[data-testid="chat-input-llm-model"], [data-testid="chat-input-llm-profile"]',
   sessionIn: { pattern: /\/conversations\/([^/?#]+)/ },
   decoder() {
@@ -148,6 +157,7 @@ function listen(link: Link, session: string, calls: Facts): Listener {
   const server: Server = { calls };
   /** The time of the first event, which is the state at connection. Older events are history. */
   let connectedAt: string | undefined;
+  let historyEnd: number | undefined;
   return {
     sent(frame) {
       const { role, content } = frame.json<{ role: string; content: unknown }>() ?? {};
@@ -156,10 +166,14 @@ function listen(link: Link, session: string, calls: Facts): Listener {
       );
     },
     received(frame) {
-      const event = frame.json<Event>() ?? {};
+      const message = frame.json<Event & Envelope>() ?? {};
+      const { type, seq = Infinity, through_seq = -1, from_seq, event = message } = message;
+      if (type === 'sync') historyEnd = from_seq === undefined ? -1 : through_seq;
       const { kind = '', timestamp = '' } = event;
+      if (type === 'delta') return connectedAt !== undefined && (kind === 'reasoning' ? say.REASONING : say.OUTPUT);
       if (connectedAt === undefined ? !Object.hasOwn(EVENTS, kind) : !kind) return undefined;
-      const replayed = timestamp < (connectedAt ??= timestamp) || undefined;
+      connectedAt ??= timestamp;
+      const replayed = (historyEnd === undefined ? timestamp < connectedAt : seq <= historyEnd) || undefined;
       // The server's clock may be set back later, as it is each autumn.
       if (!replayed && link.age() > HISTORY_MS) connectedAt = '';
       if (replayed && !RESULT.test(kind)) return undefined;

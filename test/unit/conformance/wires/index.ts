@@ -4,6 +4,7 @@ import { CHATS } from './chats.ts';
 import { CODING_AGENTS } from './coding-agents.ts';
 import { ENVELOPED_AGENTS } from './enveloped-agents.ts';
 import { FRAMEWORKS } from './frameworks.ts';
+import { FRONT_ENDS } from './front-ends.ts';
 import { HOME_MADE } from './home-made.ts';
 import { HOSTED_SITES } from './hosted-sites.ts';
 import { MODEL_APIS } from './model-apis.ts';
@@ -20,6 +21,7 @@ export const WIRES: Wires = {
   ...AI_SDK,
   ...OPEN_PROTOCOLS,
   ...MODEL_APIS,
+  ...FRONT_ENDS,
   ...HOME_MADE,
 };
 
