@@ -6,6 +6,7 @@ import { anythingLlm } from './harnesses/anythingllm';
 import { chainlit } from './harnesses/chainlit';
 import { chatGpt } from './harnesses/chatgpt';
 import { claude } from './harnesses/claude';
+import { cloudCli } from './harnesses/cloudcli';
 import { deepSeekChat } from './harnesses/deepseek-chat';
 import { dsh } from './harnesses/dsh';
 import { kimi } from './harnesses/kimi';
@@ -32,6 +33,7 @@ import { gemini } from './model-apis/gemini';
 import { ollama } from './model-apis/ollama';
 import { openAiChat } from './model-apis/openai-chat';
 import { openAiResponses } from './model-apis/openai-responses';
+import { a2a } from './open/a2a';
 import { acp } from './open/acp';
 import { agUi } from './open/ag-ui';
 import { aiSdk } from './open/ai-sdk';
@@ -45,6 +47,7 @@ import type { Protocol } from './protocol';
  */
 export const PROTOCOLS: Protocol[] = [
   // Named harnesses
+  cloudCli,
   openclaw,
   qwen,
   dsh,
@@ -73,6 +76,7 @@ export const PROTOCOLS: Protocol[] = [
   agUi,
   langGraph,
   acp,
+  a2a,
 
   // Coding agents, inside any UI's envelope
   claudeCode,

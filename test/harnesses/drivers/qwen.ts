@@ -3,6 +3,7 @@ import path from 'node:path';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Driver, Place } from '../rig/driver.ts';
 import { writeFiles } from '../rig/files.ts';
+import { questionTool } from '../rig/question.ts';
 import { MARKER } from '../rig/scripts.ts';
 
 const version = '0.24.4';
@@ -60,19 +61,7 @@ export const qwen: Driver = {
         is_background: false,
       },
     }),
-    question: (question, options) => ({
-      name: 'ask_user_question',
-      input: {
-        questions: [
-          {
-            question,
-            header: 'Way',
-            multiSelect: false,
-            options: options.map((label) => ({ label, description: label })),
-          },
-        ],
-      },
-    }),
+    question: questionTool('ask_user_question'),
     subagent: (prompt) => ({
       name: 'agent',
       input: { description: `Errand ${MARKER}`, prompt, subagent_type: 'general-purpose', run_in_background: false },

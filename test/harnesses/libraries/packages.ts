@@ -2,6 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { install } from '../rig/install.ts';
 
+export const installA2a = () => install('a2a', '1.3.0', { npm: ['@a2a-js/sdk@1.3.0', 'express@5.1.0'] });
+
 export const installCopilotKit = () =>
   install('copilotkit', '1.85.0', { npm: ['@copilotkit/runtime@1.85.0', '@copilotkit/core@1.85.0'] });
 

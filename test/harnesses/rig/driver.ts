@@ -22,6 +22,8 @@ export interface Driver {
   name: string;
   version: string;
   packages: Packages;
+  /** Where its folders are made, if not in the system's place for them. */
+  temporaryFolder?: string;
 
   /** Writes the harness's settings (loopback only; no telemetry or update checks) and says how to start it. */
   configure(place: Place): Promise<{ command: string[]; env?: Record<string, string> }>;

@@ -24,7 +24,9 @@ export async function startHarness(driver: Driver) {
   const { version, packages } = process.env.RELEASE === 'newest' ? await newestRelease(driver) : driver;
   if (version !== driver.version) console.log(`${driver.name}: testing ${version} in place of ${driver.version}`);
   const installed = await install(driver.name, version, packages);
-  const folder = await realpath(await mkdtemp(path.join(os.tmpdir(), `waitlight-${driver.name}-`)));
+  const folder = await realpath(
+    await mkdtemp(path.join(driver.temporaryFolder ?? os.tmpdir(), `waitlight-${driver.name}-`)),
+  );
   const [home, project] = [path.join(folder, 'home'), path.join(folder, 'project')];
   await Promise.all([mkdir(home), mkdir(project)]);
   await addWorkTool(project);

@@ -8,6 +8,8 @@ import { promisify } from 'node:util';
 /** What a harness is made of, with every version pinned. */
 export interface Packages {
   npm?: string[];
+  /** Versions to take in place of those that the packages ask for. */
+  npmOverrides?: Record<string, string>;
   /** Install scripts are skipped unless a package cannot do without them. */
   npmScripts?: boolean;
   /** Native add-ons to compile here, in place of the download that their install scripts would make. */
@@ -40,7 +42,10 @@ export async function install(name: string, version: string, packages: Packages)
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   if (packages.npm) {
-    await writeFile(path.join(folder, 'package.json'), '{ "private": true }\n');
+    await writeFile(
+      path.join(folder, 'package.json'),
+      JSON.stringify({ private: true, overrides: packages.npmOverrides }),
+    );
     const flags = ['--legacy-peer-deps', '--save-exact', '--no-audit', '--no-fund'];
     await run(folder, 'npm', ['install', ...flags, `--ignore-scripts=${!packages.npmScripts}`, ...packages.npm]);
   }

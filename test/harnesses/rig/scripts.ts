@@ -43,6 +43,7 @@ export const SCRIPTS = {
   question: [{ silence: 400, calls: [{ kind: 'question' }] }, ANSWER],
   retry: [{ refusals: [503], silence: 600, reasoning: 600, text: 600 }],
   error: [REFUSAL],
+  slowError: [{ silence: 4000, calls: [work(200)] }, REFUSAL],
   /** ADK counts the text and the call as two steps. */
   lateError: [{ silence: 1000, text: 1000, calls: [work(1000)] }, REFUSAL, REFUSAL],
   subagent: [{ silence: 400, calls: [{ kind: 'subagent', script: 'errand' }] }, ANSWER],
