@@ -15,6 +15,7 @@ export const alerts = {
   note_needsYou: { en: 'Another session needs you', zh_CN: '另一个会话需要你' },
   note_open: { en: 'Open', zh_CN: '打开' },
   note_lookFor: { en: 'Open “$1” in this page’s list', zh_CN: '请在此页面的列表中打开“$1”' },
+  note_unheard: { en: 'The run you left is no longer followed', zh_CN: '已不再跟踪你离开的那次运行' },
   note_dismiss: { en: 'Dismiss', zh_CN: '知道了' },
 
   source_pageEvents: { en: 'Page events', zh_CN: '页面事件' },

@@ -74,6 +74,11 @@ export const common = {
   status_compaction: { en: 'Compacting context', zh_CN: '正在压缩上下文' },
   status_asleep: { en: 'Tab asleep', zh_CN: '标签页已休眠' },
   status_disconnected: { en: 'Connection lost', zh_CN: '连接已断开' },
+  status_unheard: { en: 'No longer followed', zh_CN: '已不再跟踪' },
+  status_unheardWhy: {
+    en: 'The page stopped listening to this run. No alert will come until you go back to it.',
+    zh_CN: '页面已停止接收此次运行的消息。在你回到该会话之前，不会有提醒。',
+  },
   status_idle: { en: 'Idle', zh_CN: '空闲' },
   status_unseen: { en: 'New', zh_CN: '未读' },
   status_waited: { en: 'waited $1', zh_CN: '已等待 $1' },

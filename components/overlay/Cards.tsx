@@ -46,6 +46,7 @@ function NoteCard({ note: { kind, text, action, act } }: { note: Note }): JSX.El
     <li>
       <div class="note" role="status" data-kind={kind}>
         {kind === 'needsYou' && <Icon name="approval" />}
+        {kind === 'unheard' && <Icon name="trouble" />}
         <span class="name">{text}</span>{' '}
         <button type="button" onClick={({ isTrusted }) => isTrusted && act()}>
           {action}

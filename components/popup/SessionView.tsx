@@ -80,9 +80,10 @@ function LiveState({ session, ownTabId, now }: { session: LiveSession; ownTabId?
   ].filter(Boolean);
   return (
     <div class="state" data-kind={status.state}>
-      <Light session={{ status, urgency: status.state === 'idle' ? 'idle' : urgency }} />
+      <Light session={{ status, urgency: status.state === 'idle' && !status.isUnheard ? 'idle' : urgency }} />
       <p>
         <strong>{statusText(status, now)}</strong> {aside.length > 0 && <span>{aside.join(' · ')}</span>}
+        {status.isUnheard && <small>{t('status_unheardWhy')}</small>}
       </p>
       {/* A screen reader hears changes of state, not the seconds. */}
       <span class="visually-hidden" role="status">

@@ -26,6 +26,6 @@ export function Light({ session: { status, urgency } }: { session: Pick<LiveSess
 /** What a session is doing, or else how its last run ended. */
 export function liveText({ status, last, alert, urgency }: Ranked, now: number): string {
   if (alert === 'failed' && urgency !== 'failed') return t('status_failedEarlier');
-  if (status.state !== 'idle' || !last) return statusText(status, now);
+  if (status.state !== 'idle' || status.isUnheard || !last) return statusText(status, now);
   return `${t(`outcome_${last.outcome}`)} · ${durationText(last.durationMs)}`;
 }

@@ -118,8 +118,11 @@ type Contact =
   | { type: 'keepalive' }
   /** The wire said something that its decoder does not know. */
   | { type: 'unknown' }
-  /** This page lost contact, or `left` of its own accord. The run reads as `unknown` until it is heard of again. */
-  | { type: 'lost'; left?: boolean }
+  /**
+   * This page lost contact, or `left` of its own accord. The run reads as `unknown` until it is heard of again. If it
+   * goes on `unheard`, the user is told that no alert will come.
+   */
+  | { type: 'lost'; left?: boolean; unheard?: boolean }
   /** Contact is back. Unless the wire says that the run `goesOn`, only an open ask is known to stand. */
   | { type: 'back'; goesOn?: boolean }
   /** Recording was paused from here to the next step, and this `call` ended meanwhile. Only history says this. */

@@ -63,6 +63,8 @@ export interface RunState {
   /** The pages that are in contact with it. It is `lost` once there is none. */
   sources: string[];
   lost?: boolean;
+  /** It was at work when the page stopped listening to it. */
+  isUnheard?: boolean;
   /** When contact was lost, if no step has been heard since. */
   lostAt?: number;
   keepalive?: { at: number; everyMs?: number };

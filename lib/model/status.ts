@@ -21,6 +21,8 @@ export interface Status {
   lostAt?: number;
   /** It is `disconnected` only because the browser has frozen or discarded its tab. */
   isAsleep?: boolean;
+  /** It shows as idle only because the page has stopped listening to its run. */
+  isUnheard?: boolean;
 }
 
 /** The silence after which a label says "no activity". */
@@ -36,6 +38,7 @@ export function statusOf(session: SessionState | undefined, others: Iterable<Ses
   const asking = [session.run, ...runs].find((run) => run && !run.lost && run.asks.length > 0);
   const run = asking ?? session.run;
   if (!run) return { state: 'idle' };
+  if (run.lost && run.isUnheard) return { state: 'idle', isUnheard: true };
   if (run.lost) return { state: run.wait ? 'idle' : 'disconnected' };
   const activeAt = Math.max(run.activeAt, ...runs.map((other) => other.activeAt));
   const { at = 0, everyMs } = run.keepalive ?? {};

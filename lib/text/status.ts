@@ -5,8 +5,9 @@ import { labelOf } from './labels';
 import { clockText } from './time';
 
 /** A state without its clock: "Running tool: bash". */
-export function stateText({ state, tool, attempt, isAsleep }: Status): string {
+export function stateText({ state, tool, attempt, isAsleep, isUnheard }: Status): string {
   if (isAsleep) return t('status_asleep');
+  if (isUnheard) return t('status_unheard');
   if (state === 'approval' && tool) return t('status_approvalFor', labelOf(tool));
   if (state === 'retry' && attempt) return `${t('status_retry')} (${attempt})`;
   return t(`status_${state}`, labelOf(tool ?? ''));

@@ -65,7 +65,7 @@ function headline({ reason, session: { status, last, failure }, hasFailed }: Not
   if (reason === 'needsYou') return stateText(status);
   if (reason === 'reminder') return `${stateText(status)} · ${t('notification_reminder')}`;
   if (reason === 'quiet') return `${t('notification_quiet', clockText(quietSeconds * 1000))} · ${stateText(status)}`;
-  if (reason === 'lost') return status.state === 'idle' ? t('outcome_unknown') : stateText(status);
+  if (reason === 'lost') return status.state === 'idle' && !status.isUnheard ? t('outcome_unknown') : stateText(status);
   const run = reason === 'failed' && last?.outcome !== 'failed' ? failure : last;
   const ending = t(`notification_${reason}`, durationText(run!.durationMs));
   // This takes the place of the failure's notification.

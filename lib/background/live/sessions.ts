@@ -99,7 +99,7 @@ function familyStatus(root: SessionReport, subagents: SessionReport[], now: numb
 
 function urgencyOf({ status, startedAt, last }: SessionReport): Urgency {
   if (status.state === 'approval') return 'needsYou';
-  if (status.state === 'disconnected') return 'lost';
+  if (status.state === 'disconnected' || status.isUnheard) return 'lost';
   if (status.state !== 'idle') return 'working';
   // Reading the DOM often misses an ending, so there that is no sign of trouble.
   if (last?.outcome === 'unknown' && !last.inferred && startedAt === undefined) return 'lost';

@@ -13,8 +13,8 @@ const CHECK_EVERY_MS = 250;
 const OPENING_MS = 3000;
 
 export interface Note {
-  /** `lookFor` names a session that the user wanted, and that we could not open. */
-  kind: 'needsYou' | 'lookFor';
+  /** `lookFor` names a session that the user wanted, and that we could not open. `unheard` is of one that was left. */
+  kind: 'needsYou' | 'lookFor' | 'unheard';
   text: string;
   /** The label of its one button. */
   action: string;
@@ -39,6 +39,8 @@ export function createNotes(tracker: Tracker, titles: Titles): Notes {
   const dismissed = new Set<string | undefined>([undefined]);
   const isAsking = (session: SessionState): boolean => !dismissed.has(openAsk(session));
   let sought: SessionState | undefined;
+  /** The session whose run the page last stopped listening to, until the user has taken that in. */
+  let unheard: string | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
 
   function lookFor(session: SessionState): Note {
@@ -51,7 +53,14 @@ export function createNotes(tracker: Tracker, titles: Titles): Notes {
     return { kind: 'lookFor', text: t('note_lookFor', name), action: t('note_dismiss'), act: dismiss };
   }
 
-  function current(): Note | undefined {
+  function leftBehind(): Note | undefined {
+    if (!unheard || !tracker.sessions.get(unheard)?.run?.isUnheard || unheard === sessionOnScreen(tracker))
+      return undefined;
+    const act = (): void => ((unheard = undefined), announce());
+    return { kind: 'unheard', text: t('note_unheard'), action: t('note_dismiss'), act };
+  }
+
+  function wanted(): Note | undefined {
     if (!sought && ![...tracker.sessions.values()].some(isAsking)) return undefined;
     const onScreen = sessionOnScreen(tracker);
     if (sought?.id === onScreen) sought = undefined;
@@ -71,11 +80,14 @@ export function createNotes(tracker: Tracker, titles: Titles): Notes {
     announce();
   }
 
-  // A new prompt means that the user has moved on.
-  tracker.listen(({ signal }) => void (signal.type === 'prompt' && (sought = undefined)));
+  tracker.listen(({ signal, before, run }) => {
+    // A new prompt means that the user has moved on.
+    if (signal.type === 'prompt') sought = unheard = undefined;
+    if (run?.isUnheard && !before?.isUnheard) unheard = signal.session;
+  });
 
   return {
-    current,
+    current: () => wanted() ?? leftBehind(),
     listen: (onChange) => void listeners.add(onChange),
     seek: (session, isOpening) => check(session, isOpening ? OPENING_MS : 0),
   };

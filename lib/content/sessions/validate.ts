@@ -100,7 +100,7 @@ const schema = v.variant('type', [
     rejoined: flag,
   }),
   fact('end', { ending }),
-  fact('lost', { left: flag }),
+  fact('lost', { left: flag, unheard: flag }),
   fact('back', { goesOn: flag }),
   fact('state', {
     ageMs: upTo(1e14),

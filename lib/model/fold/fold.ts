@@ -36,7 +36,7 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
   const { now } = steps;
   const hear = (): void => {
     if (!run.sources.includes(signal.source)) run.sources = [...run.sources, signal.source];
-    run.lost = undefined;
+    run.lost = run.isUnheard = undefined;
     touch(run, now);
   };
 
@@ -55,6 +55,7 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
       if (signal.type === 'unknown') steps.endOutput();
       return hear();
     case 'back':
+      run.isUnheard = undefined;
       if (!run.lost || run.end || run.wait?.outcome) return;
       if (!signal.goesOn && (run.wait || run.asks.length === 0)) return void (run.wait ??= { forMs: 0 });
       run.wait = undefined;
@@ -62,6 +63,7 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
     case 'gap':
       return steps.skip(signal.call);
     case 'lost':
+      if (signal.unheard && !run.end && !run.wait?.outcome && !run.isStopping) run.isUnheard = true;
       return lose(run, signal.source, now, signal.left);
     case 'stop':
     case 'finish':

@@ -131,7 +131,10 @@ export const REFUSED: Told = { type: 'end', ending: 'failed', ofPrompt: true };
 export const ACTIVITY: Told = { type: 'activity' };
 export const KEEPALIVE: Told = { type: 'keepalive' };
 export const LOST: Told = { type: 'lost' };
-export const LEFT: Told = { type: 'lost', left: true };
+/** The page has stopped listening to a run that goes on, and the user is told so. */
+export const LEFT: Told = { type: 'lost', left: true, unheard: true };
+/** As `LEFT`, where the user misses no alert by it. */
+export const SET_ASIDE: Told = { type: 'lost', left: true };
 export const BACK: Told = { type: 'back' };
 export const GOES_ON: Told = { type: 'back', goesOn: true };
 /** An event, or a part of one, that the decoder does not know. That is how a new release of a harness shows. */

@@ -9,6 +9,7 @@ import { bundle } from '../../support/bundle.ts';
 import * as claude from '../../support/claude-timeline.ts';
 import { inEachBrowser } from '../../support/each-browser.ts';
 import { everythingStored } from '../../support/inside.ts';
+import { expectNote, expectTexts, openPopup } from '../../support/popup.ts';
 import { serve } from '../../support/server.ts';
 import { callsOf } from '../../support/spans.ts';
 import { visit } from '../../support/visit.ts';
@@ -89,7 +90,7 @@ inEachBrowser((running) => {
       '/api/agents/chat/stream/conv1': route,
       '/page.js': await bundle(`
         import { SSE } from 'sse.js';
-        window.listen = (query = '') => void new SSE('/api/agents/chat/stream/conv1' + query, { method: 'GET' });
+        window.listen = (query = '') => void (window.source = new SSE('/api/agents/chat/stream/conv1' + query, { method: 'GET' }));
         const body = JSON.stringify({ text: '${MARKER}', endpoint: 'openAI', model: 'gpt-5', conversationId: 'new' });
         window.ask = () => fetch('/api/agents/chat/openAI', { method: 'POST', body }).then((r) => r.json());`),
     });
@@ -107,6 +108,18 @@ inEachBrowser((running) => {
     [stream] = await Promise.all([next(), page.evaluate(`listen('?resume=true')`)]);
     say({ sync: true, resumeState: { aggregatedContent: [{ tool_call: call }] } });
     await shows('tool web_search');
+
+    // The page stops listening to a chat that the user leaves.
+    await page.evaluate(`history.pushState(0, '', '/c/conv1'); history.pushState(0, '', '/c/other'); source.close()`);
+    await expectNote(page).toContain('The run you left is no longer followed');
+    const popup = await openPopup(running, page);
+    await expectTexts(popup, '.state strong').toEqual(['No longer followed']);
+    await page.bringToFront();
+    [stream] = await Promise.all([next(), page.evaluate(`history.back(); listen('?resume=true')`)]);
+    say({ sync: true, resumeState: { aggregatedContent: [{ tool_call: call }] } });
+    await shows('tool web_search');
+    await expectNote(page).toBe('');
+
     say({ event: 'on_run_step_completed', data: { result: { tool_call: { ...call, output: MARKER } } } });
     say({ event: 'on_message_delta', data: MARKER });
     await shows('output');

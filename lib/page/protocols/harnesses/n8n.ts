@@ -162,7 +162,7 @@ function listenToHistory(session: string, page: Page): Listener {
       if (waiting?.length === 0 && before && before === page.suspended.get(session)) {
         // Another tab has answered, and only that one hears the rest of the run.
         page.suspended.delete(session);
-        yield say.about({ run: before.runId }, say.answer(undefined, 'answered'), say.LEFT);
+        yield say.about({ run: before.runId }, say.answer(undefined, 'answered'), say.SET_ASIDE);
       }
       for (const each of waiting?.filter(({ runId }) => !page.sessions.has(runId)) ?? [])
         yield say.about({ run: each.runId, replayed: true }, say.JOIN, ask(each, session, page));

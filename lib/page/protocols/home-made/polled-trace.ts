@@ -42,7 +42,7 @@ export const polledTrace: Protocol = {
       function* show(): Iterable<Facts> {
         if (post.isShown) return;
         // The page may never ask about its earlier prompts again.
-        yield posts.map((other) => other.session === post.session && about(other, say.LEFT));
+        yield posts.map((other) => other.session === post.session && about(other, say.SET_ASIDE));
         post.isShown = true;
         yield about(post, say.about({ agoMs: post.link.age() }, say.PROMPT));
       }

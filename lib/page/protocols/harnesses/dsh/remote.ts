@@ -57,7 +57,7 @@ export function listenRemote(memory: Memory): Listener {
   function unfollow(streamId: string | undefined): Facts {
     const session = followed.get(streamId);
     followed.delete(streamId);
-    return !!session && !isFollowed(session) && say.about({ session }, say.LEFT);
+    return !!session && !isFollowed(session) && say.about({ session }, say.SET_ASIDE);
   }
 
   function readRequest(session: string, id: string, need: 'approval' | 'question'): Facts {

@@ -84,7 +84,7 @@ function subscription(link: Link, page: Page): Listener {
     closed(how) {
       if (page.subscriptions.get(session) !== own) return say.RELEASE;
       // The page moved away from the thread. Its run may go on, unheard.
-      return how === 'aborted' && page.thread === session && say.about({ session: page.id }, say.VIEW);
+      return how === 'aborted' && [say.LEFT, page.thread === session && say.about({ session: page.id }, say.VIEW)];
     },
   };
 }
