@@ -1,3 +1,4 @@
+import { callBack } from './checks/call-back.ts';
 import { offScreen, visit } from './checks/off-screen.ts';
 import { checkHarness } from './checks/suite.ts';
 import { kimi } from './drivers/kimi.ts';
@@ -7,5 +8,5 @@ checkHarness(kimi, {
   model: 'scripted',
   tokens: ['input', 'output'],
   scenarios: 'all',
-  more: { offScreen, visit },
+  more: { callBack, offScreen, visit },
 });

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
+import { callBack, unfollowed } from './checks/call-back.ts';
 import { spansOf } from './checks/durations.ts';
 import { batch, newChat } from './checks/limits.ts';
 import { withGlobal } from './checks/page-setting.ts';
@@ -50,5 +51,5 @@ checkHarness(mastra, {
     'reload',
     'death',
   ],
-  more: { batch, newChat, silentRetry, unsubscribed },
+  more: { callBack, unfollowed, batch, newChat, silentRetry, unsubscribed },
 });

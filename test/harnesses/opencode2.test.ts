@@ -1,3 +1,4 @@
+import { callBack } from './checks/call-back.ts';
 import { offScreen, visit } from './checks/off-screen.ts';
 import { checkHarness } from './checks/suite.ts';
 import { opencode2 } from './drivers/opencode2.ts';
@@ -7,5 +8,5 @@ checkHarness(opencode2, {
   model: 'scripted',
   tokens: ['input', 'output'],
   scenarios: 'all',
-  more: { offScreen, visit },
+  more: { callBack, offScreen, visit },
 });

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import type { Bench } from './checks/bench.ts';
+import { callBack, unfollowed } from './checks/call-back.ts';
 import { holdTool } from './checks/disruptions.ts';
 import { checkBounds, spansOf } from './checks/durations.ts';
 import { checkHarness } from './checks/suite.ts';
@@ -63,6 +64,8 @@ checkHarness(qwen, {
     'death',
   ],
   more: {
+    callBack,
+    unfollowed,
     'a subagent is one tool': subagentAsTool,
     'a run that ends off screen is completed on return': leaveSession,
     'a subagent asks for an approval': subagentApproval,
