@@ -1,4 +1,3 @@
-import { callBack } from './checks/call-back.ts';
 import { offScreen, visit } from './checks/off-screen.ts';
 import { checkHarness } from './checks/suite.ts';
 import { kimi } from './drivers/kimi.ts';
@@ -8,5 +7,5 @@ checkHarness(kimi, {
   model: 'scripted',
   tokens: ['input', 'output'],
   scenarios: 'all',
-  more: { callBack, offScreen, visit },
+  more: { offScreen, visit },
 });

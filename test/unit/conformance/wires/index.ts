@@ -1,6 +1,7 @@
 import type { Wires } from '../wire.ts';
 import { AI_SDK } from './ai-sdk.ts';
 import { CHATS } from './chats.ts';
+import { CLOUDCLI_AND_A2A } from './cloudcli-and-a2a.ts';
 import { CODING_AGENTS } from './coding-agents.ts';
 import { ENVELOPED_AGENTS } from './enveloped-agents.ts';
 import { FRAMEWORKS } from './frameworks.ts';
@@ -15,6 +16,7 @@ export const WIRES: Wires = {
   ...OPENCODE,
   ...CODING_AGENTS,
   ...ENVELOPED_AGENTS,
+  ...CLOUDCLI_AND_A2A,
   ...FRAMEWORKS,
   ...CHATS,
   ...HOSTED_SITES,

@@ -74,7 +74,9 @@ export function* readMessage(message: Loose<Message>, chat: Chat): Iterable<Fact
   const start = seq === 1 && (replayed ? say.JOIN : say.START);
   const facts = read(MESSAGES, kind, message, turn, chat);
   const goesOn = turn.isComplete && turn.agents.size > 0 && kind !== 'error' && kind !== 'status';
-  yield say.about({ replayed }, say.at(Date.parse(timestamp), start, facts, goesOn && inBackground(turn)));
+  // The rest is all one wait, so it gives the harness's clock nothing to be checked against.
+  const at = /^(tool|permission)_/.test(kind ?? '') ? Date.parse(timestamp) : undefined;
+  yield say.about({ replayed }, say.at(at, start, facts, goesOn && inBackground(turn)));
 }
 
 /** The turn is complete, but it left agents at work, and will go on when they report. */

@@ -1,8 +1,8 @@
-import { MARKER, type Wires } from './wire.ts';
+import { MARKER, type Wires } from '../wire.ts';
 
 export const CLOUDCLI_AND_A2A: Wires = {
   cloudcli(net) {
-    let seq = 0;
+    let [seq, requestId] = [0, ''];
     const say = (kind: string, fields: object = {}) =>
       net.data({ kind, sessionId: 's', provider: 'claude', seq: ++seq, timestamp: new Date(net.now), ...fields });
     return {
@@ -17,11 +17,22 @@ export const CLOUDCLI_AND_A2A: Wires = {
         seq = 0;
         net.send({ type: 'chat.send', sessionId: 's', content: MARKER, options: { toolsSettings: {} } });
       },
-      text: (content) => say('stream_delta', { content }),
-      readsTags: true,
-      call: (toolId, toolName) => say('tool_use', { toolId, toolName, toolInput: MARKER }),
+      reason: () => say('thinking', { content: MARKER }),
+      text: (content) => say('text', { content }),
+      standIns: { reasoning: 'waiting', output: 'waiting' },
+      timesOnlyCalls: true,
+      call: (toolId, toolName) => say('tool_use', { toolId, toolName, toolInput: toolId }),
       result: (toolId, isError) => say('tool_result', { toolId, isError, content: MARKER }),
       marksFailure: true,
+      holds: 'batch',
+      ask: (input, toolName) =>
+        say('permission_request', { requestId: (requestId = `r${net.next()}`), toolName, input }),
+      answer(toolId, allow) {
+        net.send({ type: 'chat.permission-response', requestId, allow });
+        say('permission_resolved', { requestId });
+        if (!allow) say('tool_result', { toolId, isError: true, content: 'User denied tool use' });
+      },
+      stop: () => (net.send({ type: 'chat.abort', sessionId: 's' }), say('complete', { exitCode: 0, aborted: true })),
       error: () => (say('error', { content: MARKER }), say('complete', { exitCode: 1 })),
       finish: () => say('complete', { exitCode: 0 }),
     };
@@ -36,7 +47,8 @@ export const CLOUDCLI_AND_A2A: Wires = {
       prompt() {
         const message = { messageId: 'm', contextId: 's', role: 'ROLE_USER', parts: [{ text: MARKER }] };
         net.stream('/a2a', { jsonrpc: '2.0', id: 1, method: 'SendStreamingMessage', params: { message } });
-        if (net.status < 400) say('task', { id: (taskId = `t${net.t}`), status: { state: 'TASK_STATE_SUBMITTED' } });
+        taskId = `t${net.next()}`;
+        if (net.status < 400) say('task', { id: taskId, status: { state: 'TASK_STATE_SUBMITTED' } });
       },
       text: (text) => say('artifactUpdate', { artifact: { parts: [{ text }] } }),
       readsTags: true,
