@@ -63,7 +63,7 @@ export const NOTIFICATIONS: Table<Params, More> = {
   'thread/status/changed'({ status }, { turns, isFollowed }) {
     const [flag] = status?.activeFlags ?? [];
     const asked = turns.needsUser(flag !== undefined, flag === 'waitingOnUserInput');
-    return [asked, asked && !flag && !isFollowed && say.LEFT];
+    return [asked, asked && !flag && !isFollowed && say.SET_ASIDE];
   },
   // Otherwise the turn's end follows.
   error: ({ willRetry }) => willRetry && say.retry(),
