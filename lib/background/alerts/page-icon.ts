@@ -3,8 +3,8 @@
 export interface MarkedIcon {
   look: string;
   href: string;
-  /** The icon that the tab has now, unless that is known to be a marked one. */
-  unmarked?: string;
+  /** The icon that the tab has without a mark. */
+  unmarked: string;
 }
 
 interface IconState {

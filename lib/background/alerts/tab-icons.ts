@@ -11,6 +11,8 @@ interface Mark {
   look: Look;
   /** The tab's page loads. A new page has to be marked afresh. */
   sources: string;
+  /** Before the mark, the tab had its site's `/favicon.ico`. */
+  hadDefaultIcon: boolean;
 }
 
 /** By tab id. */
@@ -18,13 +20,15 @@ const marked = storage.defineItem<Record<string, Mark>>('session:marks', { fallb
 
 /** `alerts` come most urgent first. Call it in a turn. Returns whether any tab is marked. */
 export async function markTabs(alerts: Ranked[], presences: Presence[]): Promise<boolean> {
-  const [before, active] = await Promise.all([marked.getValue(), browser.tabs.query({ active: true })]);
+  const [before, tabs] = await Promise.all([marked.getValue(), alerts.length > 0 ? browser.tabs.query({}) : []]);
   const marks: Record<string, Mark> = {};
   for (const { alert, frames } of alerts) {
     // Every tab of a harness may hear of a session. Those that show it are marked, or else the one that we would go to.
     for (const { tabId } of frames.filter(({ isOnScreen }, index) => isOnScreen || index === 0)) {
       const sources = presences.flatMap((each) => (each.tabId === tabId ? each.source : [])).join();
-      if (!active.some(({ id }) => id === tabId)) marks[tabId] ??= { look: lookOf(alert!), sources };
+      const { active, favIconUrl = '' } = tabs.find(({ id }) => id === tabId) ?? {};
+      const hadDefaultIcon = before[tabId]?.hadDefaultIcon ?? favIconUrl.endsWith('/favicon.ico');
+      if (!active) marks[tabId] ??= { look: lookOf(alert!), sources, hadDefaultIcon };
     }
   }
   const changed = Object.keys({ ...before, ...marks }).filter(
@@ -44,19 +48,21 @@ export function markNewIcon(tabId: number, { favIconUrl, status }: Tabs.OnUpdate
 /** Nothing waits for this: a frozen tab answers only when it thaws, and one that is gone refuses. */
 function update(tabId: number): void {
   const updating = navigator.locks.request(`icon ${tabId}`, async () => {
-    const look = (await marked.getValue())[tabId]?.look;
+    const mark = (await marked.getValue())[tabId];
     await browser.scripting.executeScript({
       target: { tabId },
       injectImmediately: true,
       func: showIcon,
-      args: look ? [await markedIcon(tabId, look)] : [],
+      args: mark ? [await markedIcon(tabId, mark)] : [],
     });
   });
   updating.catch(() => {});
 }
 
-async function markedIcon(tabId: number, look: Look): Promise<MarkedIcon> {
+async function markedIcon(tabId: number, { look, hadDefaultIcon }: Mark): Promise<MarkedIcon> {
   const tab = await browser.tabs.get(tabId);
   const shown = tab.favIconUrl || GLOBE;
-  return { look, href: await drawIcon(tab, look), ...(!shown.endsWith(MARKED_ICON) && { unmarked: shown }) };
+  // A reloaded tab can still show the former page's mark.
+  const former = hadDefaultIcon ? '/favicon.ico' : GLOBE;
+  return { look, href: await drawIcon(tab, look), unmarked: shown.endsWith(MARKED_ICON) ? former : shown };
 }
