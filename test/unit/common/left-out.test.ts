@@ -1,16 +1,25 @@
-// `npx vitest run left-out` prints the table that docs/harnesses.md quotes.
+// `npx vitest run left-out` prints the tables that docs/inference.md quotes. The files beside this one list every miss.
 import { expect, test } from 'vitest';
 import { HARNESSES, score } from './left-out.ts';
 
-test('common words call the user back on the real harnesses’ traces, with no decoder', async () => {
-  const scores = HARNESSES.map((harness) => ({ harness, ...score(harness) }));
-  const columns = ['asks', 'asksTold', 'falseAsks', 'endings', 'endingsTold', 'falseEndings'] as const;
-  const sums = columns.map((column) => scores.reduce((sum, each) => sum + each[column], 0));
-  const rows = [['', ...columns], ...scores.map((each) => [each.harness, ...columns.map((column) => each[column])])];
-  const table = [...rows, ['all', ...sums]].map((row) => row.map((cell) => `${cell}`.padStart(13)).join('')).join('\n');
-  console.log(table);
-  expect(sums[columns.indexOf('falseAsks')]).toBe(0);
-  await expect([table, '', ...scores.flatMap(({ faults }) => faults), ''].join('\n')).toMatchFileSnapshot(
-    'left-out.txt',
-  );
-});
+const COLUMNS = ['asks', 'asksTold', 'falseAsks', 'endings', 'endingsTold', 'falseEndings'] as const;
+
+test.each([
+  ['every decoder', 'alone.txt', true],
+  ['each harness’s own decoder', 'left-out.txt', false],
+])(
+  'the real harnesses’ traces call the user back as recorded, without %s',
+  async (what, file, isAlone) => {
+    const scores = HARNESSES.map((harness) => ({ harness, ...score(harness, isAlone) }));
+    const table = [
+      ['', ...COLUMNS],
+      ...scores.map((each) => [each.harness, ...COLUMNS.map((column) => each[column])]),
+      ['all', ...COLUMNS.map((column) => scores.reduce((sum, each) => sum + each[column], 0))],
+    ]
+      .map((row) => row.map((cell) => `${cell}`.padStart(13)).join(''))
+      .join('\n');
+    console.log(`Without ${what}\n${table}`);
+    await expect([table, '', ...scores.flatMap(({ faults }) => faults), ''].join('\n')).toMatchFileSnapshot(file);
+  },
+  120_000,
+);

@@ -21,7 +21,7 @@ interface Told {
   endings: { at: number; outcome: string }[];
 }
 
-export function toldBy(name: string, protocols: typeof PROTOCOLS): Told {
+function toldBy(name: string, protocols: typeof PROTOCOLS): Told {
   const waits: Told['waits'] = [];
   const endings: Told['endings'] = [];
   const open = new Map<string, Told['waits'][0]>();
@@ -40,13 +40,16 @@ export function toldBy(name: string, protocols: typeof PROTOCOLS): Told {
   return { waits: waits.filter(({ from, to }) => to > from), endings };
 }
 
+const truths = new Map<string, Told>();
+
 /** With `isAlone`, no other decoder may stand in either. */
-export function score(harness: string, isAlone = true) {
+export function score(harness: string, isAlone: boolean) {
   const kept = PROTOCOLS.filter(({ id }) => (isAlone ? id === COMMON : id !== harness));
   const total = { asks: 0, asksTold: 0, falseAsks: 0, endings: 0, endingsTold: 0, falseEndings: 0 };
   const faults: string[] = [];
   for (const name of traceNames().filter((each) => each.startsWith(`${harness}/`))) {
-    const [truth, told] = [toldBy(name, PROTOCOLS), toldBy(name, kept)];
+    const truth = truths.get(name) ?? truths.set(name, toldBy(name, PROTOCOLS)).get(name)!;
+    const told = toldBy(name, kept);
     const count = <T>(what: string, all: T[], isRight: (each: T) => boolean): number => {
       const wrong = all.filter((each) => !isRight(each));
       faults.push(...wrong.map(() => `${name}: ${what}`));

@@ -25,7 +25,7 @@ const OPAQUE =
   /^((raw|tool)?(input|args|arguments)|(raw|tool)output|parameters|\w*schema|options|config|settings|usage|tools)$/;
 /** These keys say what is under them. */
 const NAMING =
-  /^(tool(call|use|result|invocation)s?|function(call|response)|turn|run|interrupts?|(permission|approval)requests?|(pending|open)(tool|user)?(permission|approval|question|confirmation|interaction|suspension)\w*)$/;
+  /^(tool(call|use|result|invocation)s?|function(call|response)|turn|run|interrupts?|(permission|approval)requests?|(pending)?requests|(pending|open)(tool|user)?(permission|approval|question|confirmation|interaction|suspension)\w*)$/;
 const PAST = /^(messages|history|records|turns|entries|transcript|\w*(journal|replay))$/;
 const WRAPPER = /^(data|payload|properties|message|event|line|chunk|body)$/;
 /** A frame may hold a whole conversation, or a file. */
@@ -33,7 +33,10 @@ const MOST = { objects: 300, depth: 9, items: 20, label: 80 };
 
 export function wordsOf(text: string): string {
   const words = text.replace(/([a-z\d])([A-Z])/g, '$1 $2').replace(/[^a-z\d]+/gi, ' ');
-  return ` ${words.trim().toLowerCase()} `;
+  return ` ${words
+    .trim()
+    .toLowerCase()
+    .replace(/\btool(?=call|use|result)/g, 'tool ')} `;
 }
 
 /** `name` is what the transport calls the frame. */
@@ -65,12 +68,16 @@ export function eventOf(value: unknown, name = ''): WireEvent {
 
   function place(event: WireEvent, each: unknown, named: string, depth: number, key = ''): void {
     if (typeof each !== 'object' || !each) return;
-    if (!Array.isArray(each)) {
+    // A list may also be kept by its items' ids.
+    const isKeyed =
+      named.endsWith('s ') && !Array.isArray(each) && Object.values(each).every((item) => item?.constructor === Object);
+    const items: unknown = isKeyed ? Object.entries(each).map(([id, item]) => ({ id, ...item })) : each;
+    if (!Array.isArray(items)) {
       const label = named + labelOf(each);
       return fill(label ? open(label.replaceAll('  ', ' '), event) : event, each, depth);
     }
     const isPast = PAST.test(key);
-    for (const item of each.slice(isPast ? -1 : -MOST.items) as unknown[]) {
+    for (const item of items.slice(isPast ? -1 : -MOST.items) as unknown[]) {
       if (typeof item !== 'object' || !item) continue;
       const label = (named + labelOf(item)).replaceAll('  ', ' ');
       fill(open(label || ' ', event, isPast || event.isPast), item, depth);
@@ -86,6 +93,11 @@ export function eventOf(value: unknown, name = ''): WireEvent {
 
 /** An event and all that are within it. */
 export const allIn = (event: WireEvent): WireEvent[] => [event, ...event.inner.flatMap(allIn)];
+
+/** The first that `find` gives for an event or for one within it. */
+export function firstIn<T>(event: WireEvent, find: (each: WireEvent) => T | undefined): T | undefined {
+  return allIn(event).map(find).find(Boolean);
+}
 
 /** The first of these fields that is an id or a name. */
 export function textIn({ fields }: WireEvent, ...keys: string[]): string | undefined {

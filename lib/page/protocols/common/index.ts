@@ -13,31 +13,38 @@ import { requestOf, STOP } from './requests';
 import { Sessions, type Source } from './sessions';
 
 const SESSION_IN_ADDRESS =
-  /(?:\/(?:session|thread|conversation|chat)s?\/|[?&](?:session|thread|conversation|chat)(?:_?id)?=)(?=[\w:.-]*\d)([\w:.-]{6,})/i;
+  /(?:\/(?:session|thread|conversation|chat)s?\/|\/(?:agent|task)s?\/(?=[\da-f]{8}-)|[?&](?:session|thread|conversation|chat)(?:_?id)?=)(?=[\w:.-]*\d)([\w:.-]{6,})/i;
 /** A list of what waits for the user, which a page fetches after a reload. */
 const PENDING = / (pending )?(permission|approval|question)s?( pending)? $/;
 
-const names = (subjects: string, verbs: string): string[] =>
-  subjects
-    .split(' ')
-    .flatMap((subject) => verbs.split(' ').flatMap((verb) => ['_', '.', '-'].map((mark) => subject + mark + verb)));
+/** An event source delivers only the events that are asked for by name. */
+const EVENT_NAMES =
+  `token delta text chunk reasoning thinking tool approval permission question status update event done
+  end complete result error tool_call tool_use tool_start tool_result tool_end tool_complete permission_request
+  permission_resolved approval_request approval_required approval_resolved text_delta thinking_delta reasoning_delta
+  turn_start turn_end turn_complete run_started run_completed run_failed`.split(/\s+/);
+
+const AGENT_WORDS = [
+  /"tool_?([cC]all|[uU]se)_?[iI][dD]"/,
+  /"tool[_.-]?([cC]all|[uU]se|[rR]esult|[eE]xecution|[aA]pproval|start)/,
+  /"(text|thinking|reasoning|message|assistant)[_.-]?[dD]elta"/,
+  /"role": ?"assistant"|"agent[_./-](start|end)"/,
+];
 
 export const common: Protocol = {
   id: COMMON,
   name: 'Common words',
   patterns: {
-    text: /"(?:tool_?(?:[cC]all|[uU]se)_?I[dD]|tool_(?:call|use)_id)"|"tool[_.-]?(?:[cC]all|[uU]se|[rR]esult|[eE]xecution|[aA]pproval|start)|"(?:text|thinking|reasoning|message|assistant)[_.-]?[dD]elta"|"role": ?"assistant"|"(?:turn|agent)[_./-](?:start|end|complete)|[pP]ermission[_.-]?[rR]equest[^{]{0,9}"/,
-    eventNames: [
-      ...'token delta text chunk reasoning thinking tool approval permission question clarify status update event done end complete result error'.split(
-        ' ',
-      ),
-      ...names('tool', 'call use start result end complete'),
-      ...names('permission approval', 'request required resolved'),
-    ],
+    text: new RegExp(AGENT_WORDS.map(({ source }) => source).join('|')),
+    eventNames: EVENT_NAMES.flatMap((name) => [name, name.replace('_', '.'), name.replace('_', '-')]),
   },
   decoder(page) {
-    const sessions = new Sessions(page);
-    return (link) => (link.via === 'event' || link.via === 'datachannel' ? undefined : listen(link, sessions));
+    let sessions: Sessions | undefined;
+    return (link) => {
+      // A decoder has no clock but a connection's age.
+      sessions ??= new Sessions(page, () => link.age());
+      return link.via === 'event' || link.via === 'datachannel' ? undefined : listen(link, sessions);
+    };
   },
 };
 
@@ -51,9 +58,10 @@ function listen(link: Link, sessions: Sessions): Listener {
   let isStream = !isRequest;
 
   function sent(event: WireEvent): Facts {
-    const sentAt = isRequest ? 0 : link.age();
-    const [facts, found] = sessions.sent(event, requestOf(event, path), source, () => link.age() - sentAt);
+    const [facts, found] = sessions.sent(event, requestOf(event, path), source);
     if (path && found) [source.prompt, source.session] = [found, found.session];
+    // A reply that fails before its first word is that run's.
+    if (path && facts && found?.session) source.told.add(found.session);
     return [facts, sessions.viewed()];
   }
 

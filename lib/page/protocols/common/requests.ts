@@ -14,6 +14,8 @@ export const STOP = any('stop|abort|cancel|interrupt');
 const ANSWER = any('resume|respond|response|reply|answers?|approve|reject|deny|decision');
 
 export interface Request {
+  /** Its words, which are the same for every request of its kind. */
+  kind: string;
   isStop: boolean;
   /** It reads as an answer, whatever was asked. */
   isAnswer: boolean;
@@ -33,8 +35,9 @@ export function requestOf(root: WireEvent, path: string): Request {
   const isText = (value: unknown): boolean =>
     typeof value === 'string' ? value.trim() !== '' : Array.isArray(value) && value.length > 0;
   const isAnswer = isAboutAsk(words) || ANSWER.test(words) || decisionIn(root) !== 'answered';
-  const isLookUp = / (list|get|subscribe) /.test(root.label);
+  const isLookUp = / (list|get|subscribe|session resume) /.test(root.label);
   return {
+    kind: (path + root.label).replace(/\b(\S*\d\S*|[a-f]{1,8}) /g, '') + [...root.fields.keys()].slice(0, 2).join(),
     isStop:
       STOP.test(path + root.label + (root.inner[0]?.label ?? '')) && !isAboutAsk(words.replace(' interrupt ', ' ')),
     isAnswer: !isLookUp && (isAnswer || has(/^(resume(data)?|answers?|decisions?|humaninput)$/)),

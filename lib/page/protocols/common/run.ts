@@ -11,16 +11,21 @@ import {
   result,
   retry,
   running,
-  START,
+  JOIN,
   STOP,
+  WITHDRAW,
   writing,
   written,
   type Facts,
 } from '../../decoding/facts';
-import type { Meaning } from './words';
+import { isWork, type Meaning } from './words';
 
 /** No word is sure to be a run's last, so an ending stands only if nothing follows it for this long. */
-const SETTLE_MS = { run: 700, message: 3000 };
+const SETTLE_MS = { run: 700, message: 2500 };
+/** What the model writes this soon after an ask belongs to it. */
+const ASKING_MS = 1500;
+/** A call that is over this soon, with its run and with no prompt, was only told again from history. */
+const REPLAY_MS = 200;
 
 type Of<Is> = Extract<Meaning, { is: Is }>;
 
@@ -41,6 +46,16 @@ export class Run {
   #pending: string | undefined;
   #isStopping = false;
   #count = 0;
+  /** The model's latest words were an error message. */
+  #isError = false;
+  readonly #at = { started: -Infinity, joined: -Infinity, asked: 0, ended: -Infinity };
+
+  constructor(private readonly now: () => number) {}
+
+  /** It has seemed to end, so lately that the user has not been told. */
+  get isSettling(): boolean {
+    return this.ending === 'completed' && this.now() - this.#at.ended < SETTLE_MS.message;
+  }
 
   get isAsking(): boolean {
     return this.#asks.length > 0;
@@ -58,10 +73,11 @@ export class Run {
   }
 
   /** A new prompt may use the same ids again. */
-  begin(isPrompted: boolean): void {
+  begin(isPrompted: boolean, mayBeHistory = false): void {
+    this.#at.joined = mayBeHistory ? this.now() : -Infinity;
     this.isOpen = true;
     this.ending = this.#phase = undefined;
-    this.#isStopping = this.#hasWritten = false;
+    this.#isStopping = this.#hasWritten = this.#isError = false;
     if (isPrompted || this.#over.size > LIMITS.runIds) this.#over.clear();
     if (isPrompted) this.#calls.clear();
   }
@@ -89,7 +105,7 @@ export class Run {
       case 'ask':
         return this.#ask(meaning);
       case 'answer':
-        return meaning.vague ? this.#clearFlag() : this.answer(meaning.ids, meaning.decision);
+        return meaning.vague ? this.#clearFlag() : this.#hearAnswer(meaning);
       case 'end':
         return this.#end(meaning, isReply);
     }
@@ -104,6 +120,18 @@ export class Run {
     return this.#settle(named.length > 0 ? named : this.#asks.slice(0, 1), decision);
   }
 
+  /** The user has written something else, and the agent has gone on. */
+  passOver(): Facts {
+    return this.#settle(this.#asks, 'answered');
+  }
+
+  /** A server also tells of what it allowed by itself, while another ask stands. */
+  #hearAnswer({ ids, decision }: Of<'answer'>): Facts {
+    const isAnother =
+      ids.length > 0 && !this.isAskedBy(ids) && this.#asks.some(([id]) => id !== 'state' && id![0] !== '#');
+    return !isAnother && this.answer(ids, decision);
+  }
+
   #settle(asks: string[][], decision: Decision): Facts {
     this.#asks = this.#asks.filter((each) => !asks.includes(each) && each[0] !== 'state');
     for (const id of asks.flat()) if (id !== 'state') this.#over.add(`?${id}`);
@@ -115,13 +143,13 @@ export class Run {
     return this.#asks.some((ids) => ids.includes('state')) && this.#settle(this.#asks, 'answered');
   }
 
-  #write({ phase = this.#phase ?? 'output', isPiece, isSure }: Of<'model'>): Facts {
-    this.#hasWritten ||= phase === 'output' && (isPiece || !this.isAsking);
-    // A whole message may only repeat the prompt, or what led up to the call or the ask.
+  #write({ phase = this.#phase ?? 'output', isPiece, isSure, isError = false }: Of<'model'>): Facts {
+    if (this.isAsking && this.now() - this.#at.asked < ASKING_MS) return undefined;
+    if (phase === 'output') [this.#isError, this.#hasWritten] = [isError && !(isPiece && this.#hasWritten), true];
+    // A whole message may only repeat the prompt, or what led up to a call.
     if (!isPiece && (this.isAsking || this.#calls.size > 0 || !(isSure || this.#phase))) return undefined;
     this.#phase = phase;
-    const isAnswered = this.isAsking && this.#calls.size === 0;
-    return [isAnswered && this.#settle(this.#asks, 'answered'), { type: 'phase', phase }];
+    return [this.isAsking && this.#calls.size === 0 && this.passOver(), { type: 'phase', phase }];
   }
 
   #idOf({ call, tool }: Of<'call' | 'result'>): string | undefined {
@@ -153,13 +181,14 @@ export class Run {
     const answered = asks.length > 0 && this.#settle(asks, 'answered');
     this.#calls.delete(id);
     this.#over.add(id);
+    this.#phase = undefined;
     return [answered, result(id, { tool: meaning.tool, failed: meaning.failed })];
   }
 
   #ask({ id, call: named, tool, question, vague }: Of<'ask'>): Facts {
     if (vague && this.isAsking) return void (this.#asks[0]!.includes('state') || this.#asks[0]!.push('state'));
     const calls = [...this.#calls].filter(([each, name]) => !this.isAskedBy([each]) && (!tool || name === tool));
-    const call = named ?? (vague ? undefined : calls.at(-1)?.[0]);
+    const call = named ?? (this.#calls.has(id ?? '') ? id : undefined) ?? (vague ? undefined : calls.at(-1)?.[0]);
     const ids = vague ? ['state'] : [id ?? `#${this.#count++}`, ...(call ? [call] : [])];
     // Some wires tell of one ask in two ways.
     const same = this.#asks.find(
@@ -171,11 +200,12 @@ export class Run {
     if (this.#asks.length >= LIMITS.openCalls) return undefined;
     this.#asks = [...this.#asks.filter(([first]) => first !== 'state'), ids];
     if (call) this.#calls.set(call, this.#calls.get(call) ?? tool);
-    [this.#phase, this.#hasWritten] = [undefined, false];
+    [this.#phase, this.#hasWritten, this.#at.asked] = [undefined, false, this.now()];
     return ask(ids[0], { call, tool, question, vague });
   }
 
   #end({ ending: told, isPart }: Of<'end'>, isReply = false): Facts {
+    if (isPart && told === 'completed' && !(this.isOpen && this.#phase === 'output')) return undefined;
     if (this.#isStopping || this.#hasWritten || told === 'failed') return this.#finish(told, isPart);
     // A reply ends so that the user can answer, and a message so that its calls can run.
     if (this.isAsking) return this.#asks[0]![0] === 'state' && !isPart && !isReply && this.#finish(told);
@@ -189,10 +219,14 @@ export class Run {
 
   #finish(told: RunEnding, isPart?: boolean): Facts {
     // Many servers follow an error with their usual finish.
-    const ending = this.#isStopping ? 'stopped' : told === 'completed' ? (this.ending ?? told) : told;
+    const usual = this.#isError ? 'failed' : (this.ending ?? told);
+    const ending = this.#isStopping ? 'stopped' : told === 'completed' ? usual : told;
     const answered = this.isAsking && this.#settle(this.#asks, 'answered');
+    const [wasOpen, now] = [this.isOpen, this.now()];
     [this.ending, this.isOpen] = [ending, false];
     this.#calls.clear();
+    if (wasOpen && now - this.#at.joined < REPLAY_MS) return WITHDRAW;
+    if (wasOpen) this.#at.ended = now;
     return [answered, finish(ending, { waitMs: SETTLE_MS[isPart ? 'message' : 'run'] })];
   }
 
@@ -206,9 +240,16 @@ export class Run {
     return end();
   }
 
-  /** More came after what seemed to be the end. */
-  goOn(): Facts {
-    this.begin(false);
-    return START;
+  /** Takes the run up with no prompt, if this shows that it is under way. */
+  join(meaning: Meaning): Facts {
+    const isBack = meaning.is === 'start' && !meaning.isState && this.isSettling;
+    const isAtWork = isWork(meaning)
+      ? meaning.isSure || meaning.is === 'ask' || this.ending
+      : meaning.is === 'result' && !this.ending;
+    if (meaning.is === 'start' && !meaning.isState) this.#at.started = this.now();
+    const isAnswering = meaning.is === 'model' && meaning.isSure && this.#at.started > this.#at.ended;
+    if (this.isRepeat(meaning) || !(isBack || isAtWork || isAnswering)) return undefined;
+    this.begin(false, meaning.is === 'call' && !this.isSettling);
+    return JOIN;
   }
 }

@@ -2,20 +2,21 @@
 import { LIMITS } from '../../../model/limits';
 import { about, JOIN, model, parent, PROMPT, VIEW, type Facts } from '../../decoding/facts';
 import type { PageState } from '../protocol';
-import { allIn, textIn, type WireEvent } from './events';
+import { firstIn, textIn, type WireEvent } from './events';
 import type { Request } from './requests';
 import { Run } from './run';
-import { decisionIn, idsIn, meaningsOf, type Meaning } from './words';
+import { decisionIn, idsIn, isWork, meaningsOf, type Meaning } from './words';
 
 const SESSION_KEYS = ['sessionkey', 'chatid', 'conversationid', 'threadid', 'sessionid'];
 /** A prompt that the server has not taken up by now was something else. */
 const PROMPT_MS = 120_000;
+const NO_SESSION = 'none';
 
 /** What may have been a prompt. It begins a run only once the server answers as an agent does. */
 export interface Prompt extends Request {
   session?: string;
   model?: string;
-  age(): number;
+  at: number;
 }
 
 /** What a connection knows of the events that it carries. */
@@ -34,50 +35,56 @@ export class Sessions {
   /** The page has said something that only an agent's would. */
   #isAgent = false;
   #prompt: Prompt | undefined;
+  /** The prompt of the latest run. */
+  #begun: Prompt | undefined;
   #latest: string | undefined;
   #address = '';
   readonly #runs = new Map<string, Run>();
   /** The session that each id stands for: its own ids, and those of the page's requests about it. */
   readonly #names = new Map<string, string>();
 
-  constructor(private readonly page: PageState) {}
+  /** The kinds of request that have begun a run. The next one needs no word from the server. */
+  readonly #promptKinds = new Set<string>();
+
+  constructor(
+    private readonly page: PageState,
+    private readonly now: () => number,
+  ) {}
 
   runOf(session: string): Run {
     if (this.#runs.size > LIMITS.sessionsInTab)
       for (const [id, run] of this.#runs) if (!run.isOpen) this.#runs.delete(id);
-    return this.#runs.get(session) ?? this.#runs.set(session, new Run()).get(session)!;
+    return this.#runs.get(session) ?? this.#runs.set(session, new Run(this.now)).get(session)!;
   }
 
-  /** The page sent a message. Returns what it did, and the session if it was a prompt or an answer. */
-  sent(event: WireEvent, request: Request, source: Source, age: () => number): [Facts, Prompt?] {
-    const named =
-      allIn(event)
-        .map((each) => this.#named(each))
-        .find(Boolean) ?? source.session;
+  /** The page sent a message. Returns what it did, and the message if it may be a prompt or an answer. */
+  sent(event: WireEvent, request: Request, source: Source): [Facts, Prompt?] {
+    const named = firstIn(event, (each) => this.#named(each)) ?? this.#sessionOf(source);
     const tag = textIn(event, 'streamid', 'subscriptionid', 'requestid', 'id');
     if (named && tag && !this.#names.has(`@${tag}`)) this.#name(`@${tag}`, named);
-    const ids = [...idsIn(event), ...(source.session ? [source.session] : [])];
+    const ids = idsIn(event);
     const asking = [...this.#runs].filter(([, run]) => run.isAsking);
     const byId = asking.find(([, run]) => run.isAskedBy(ids));
     const [session, run] = byId ?? asking.find(([id]) => id === (named ?? this.#latest)) ?? [];
-    const prompt = { ...request, session: session ?? named, model: textIn(event, 'model', 'modelid'), age };
+    const prompt = { ...request, session: session ?? named, model: textIn(event, 'model', 'modelid'), at: this.now() };
 
     if (request.isStop) {
       const id = named ?? this.#latest ?? '';
       return [this.#runs.get(id)?.isOpen && about({ session: id }, this.runOf(id).stop())];
     }
     const isReply = event.fields.has('result') || event.fields.has('response');
-    if (run && (request.isAnswer || (byId && isReply) || (request.hasText && request.sends)))
+    if (run && (request.isAnswer || (byId && isReply)))
       return [about({ session }, run.answer(ids, decisionIn(event))), prompt];
-    if (!request.hasText || (this.#prompt?.sends && !request.sends && this.#prompt.age() < PROMPT_MS))
-      return [undefined];
-    return [undefined, (this.#prompt = prompt)];
+    if (!request.hasText || (this.#promptFor()?.sends && !request.sends)) return [undefined];
+    this.#prompt = prompt;
+    const isKnown = this.#promptKinds.has(request.kind) && named !== undefined && !this.#runs.get(named)?.isOpen;
+    return [isKnown && about({ session: named }, this.#begin(prompt, named)), prompt];
   }
 
-  /** The server refused a request, or answered it with nothing but an error. */
+  /** The server refused a request. */
   refused(source: Source): Facts {
     const { prompt } = source;
-    if (!prompt || prompt !== this.#prompt) return undefined;
+    if (!prompt?.hasText || !(prompt === this.#prompt || prompt === this.#begun)) return undefined;
     const facts = this.#take({ is: 'end', ending: 'failed' }, prompt.session ?? this.page.session, source);
     this.#prompt = undefined;
     return facts;
@@ -85,18 +92,24 @@ export class Sessions {
 
   *received(event: WireEvent, source: Source, outer?: string): Iterable<Facts> {
     const [meanings, isWhole] = meaningsOf(event);
-    const inside = (): string | undefined =>
-      allIn(event)
-        .map((each) => this.#named(each))
-        .find(Boolean);
-    const own = this.#named(event, outer) ?? outer ?? (isWhole ? inside() : undefined);
-    const session = own ?? source.session ?? this.#prompt?.session ?? this.#latest ?? this.page.session;
+    const own = this.#named(event, outer) ?? (isWhole ? firstIn(event, (each) => this.#named(each)) : undefined);
+    const known = own ?? this.#sessionOf(source);
+    const session = known ?? this.#promptFor()?.session ?? this.#latest ?? this.page.session;
     const above = this.#names.get(textIn(event, 'parentsessionid', 'parentthreadid', 'spawnedby', 'parentid') ?? '');
     if (own && above && above !== own && this.#runs.has(above) && !this.#runs.has(own) && this.#prompt?.session !== own)
       yield about({ session }, parent(above));
     for (const meaning of meanings) {
-      const isOld = (source.isPicture ?? event.isPast) && !this.#isNews(meaning, event, session, source);
-      if (meaning && !isOld) yield this.#take(meaning, session, source);
+      const isListed = meaning?.is === 'ask' && meaning.isState && (known !== undefined || !source.isPicture);
+      const isGoingOn = !source.isPicture && meaning?.is !== 'end' && this.#runs.get(session)?.isOpen;
+      const isNews = !(source.isPicture ?? event.isPast) || isListed || isGoingOn;
+      // An error that names no session may be about anything that the page does.
+      const isAside =
+        meaning?.is === 'end' &&
+        !known &&
+        !source.prompt &&
+        meaning.ending === 'failed' &&
+        this.#runs.get(session)?.isAsking;
+      if (meaning && isNews && !isAside) yield this.#take(meaning, session, source);
     }
     if (!isWhole) for (const inner of event.inner) yield* this.received(inner, source, own);
   }
@@ -108,13 +121,12 @@ export class Sessions {
     this.#address = address;
     const sessionIn = (text: string): string | undefined =>
       [...this.#names].find(([id]) => id.length > 7 && text.includes(id))?.[1];
-    const session = sessionIn(address) ?? (sessionIn(before) && 'none');
+    const session = sessionIn(address) ?? (sessionIn(before) && NO_SESSION);
     return !!session && about({ session }, VIEW);
   }
 
-  #isNews(meaning: Meaning | undefined, { label, state }: WireEvent, session: string, source: Source): boolean {
-    if (meaning?.is === 'ask' && / (pending|open|waiting|awaiting) /.test(label + state)) return true;
-    return !source.isPicture && meaning?.is !== 'end' && this.#runs.get(session)?.isOpen === true;
+  #sessionOf({ session }: Source): string | undefined {
+    return session && (this.#names.get(session) ?? session);
   }
 
   #name(id: string, session: string): void {
@@ -131,10 +143,10 @@ export class Sessions {
     ];
     // An agent's id is a session's where it is not a name.
     if (ids.length === 0 && (this.#names.has(agent) || (!outer && /^[\da-f-]{32,}$/.test(agent)))) ids.push(agent);
-    if (ids.length === 0) return outer ? undefined : this.#names.get(`@${tag}`);
-    const open = ids.find((id) => this.#runs.get(id)?.isOpen);
-    const session =
-      open ?? this.#names.get(ids[0]!) ?? (ids.length === 1 ? outer : undefined) ?? this.#unnamed() ?? ids[0]!;
+    if (ids.length === 0) return outer ?? this.#names.get(`@${tag}`);
+    // An envelope's id is the page's, and one within it the agent's own.
+    const open = outer ?? ids.find((id) => this.#runs.get(id)?.isOpen);
+    const session = open ?? this.#names.get(ids[0]!) ?? this.#unnamed() ?? ids[0]!;
     for (const id of ids) if (open || !this.#names.has(id)) this.#name(id, session);
     return session;
   }
@@ -145,51 +157,56 @@ export class Sessions {
     return this.#runs.get(session)?.isOpen && ![...this.#names.values()].includes(session) ? session : undefined;
   }
 
-  #promptFor(session: string): Prompt | undefined {
+  #promptFor(session?: string): Prompt | undefined {
     const prompt = this.#prompt;
-    if (!prompt || prompt.age() > PROMPT_MS) return undefined;
+    if (!prompt || this.now() - prompt.at > PROMPT_MS) return undefined;
     // A new chat gets its id from the server.
-    return (prompt.session ?? session) === session || !this.#runs.has(session) ? prompt : undefined;
+    return session === undefined || (prompt.session ?? session) === session || !this.#runs.has(session)
+      ? prompt
+      : undefined;
+  }
+
+  #begin(prompt: Prompt, session: string): Facts {
+    [this.#prompt, this.#begun, this.#latest] = [undefined, prompt, session];
+    if (prompt.session) this.#name(prompt.session, session);
+    // A new chat's id may be provisional, so only a session that the server has used shows the way.
+    if (prompt.session === session && prompt.sends && this.#isAgent) this.#promptKinds.add(prompt.kind);
+    this.runOf(session).begin(true);
+    return [about({ agoMs: this.now() - prompt.at }, PROMPT), model(prompt.model)];
   }
 
   #take(meaning: Meaning, session: string, source: Source): Facts {
     const prompt = this.#promptFor(session);
-    const isWork = meaning.is === 'call' || meaning.is === 'ask' || (meaning.is === 'model' && meaning.isPiece);
-    this.#isAgent ||=
-      meaning.isSure === true &&
-      (isWork || meaning.is === 'result' || (meaning.is === 'model' && prompt !== undefined));
-    const isAsked = prompt?.sends === true && (prompt.isForModel || this.#isAgent || (prompt.isChat && meaning.isSure));
-    if (!this.#isAgent && !isAsked && !this.#runs.get(session)?.isOpen) return undefined;
-    const isEarly = meaning.is === 'end' && meaning.ending !== 'failed';
-    if (prompt && !this.#runs.has(session) && (isEarly || meaning.is === 'answer')) return undefined;
+    const isSure = meaning.isSure && meaning.is !== 'start' && (isWork(meaning) || meaning.is === 'result' || prompt);
+    this.#isAgent ||= Boolean(isSure);
+    const isAsked = prompt?.sends && (prompt.isForModel || this.#isAgent || (prompt.isChat && meaning.isSure));
+    const isOpen = this.#runs.get(session)?.isOpen;
+    if (!this.#isAgent && !isAsked && !isOpen) return undefined;
 
+    let first: Facts;
+    if (isOpen) first = this.#goOn(this.runOf(session), meaning, source, prompt);
+    else if (prompt && (isAsked || isSure) && answersPrompt(meaning)) first = [this.#begin(prompt, session), JOIN];
+    else if (prompt && !this.#runs.has(session)) return undefined;
+    else first = this.runOf(session).join(meaning);
     const run = this.runOf(session);
-    let beginning: Facts;
-    if (run.isOpen) {
-      if (prompt && (prompt === source.prompt || (prompt.session === session && !prompt.sends)))
-        this.#prompt = undefined;
-    } else if (
-      prompt &&
-      !isEarly &&
-      meaning.is !== 'answer' &&
-      meaning.is !== 'result' &&
-      (isAsked || (meaning.isSure && meaning.is !== 'start'))
-    ) {
-      this.#prompt = undefined;
-      if (prompt.session) this.#name(prompt.session, session);
-      run.begin(true);
-      beginning = [about({ agoMs: prompt.age() }, PROMPT), model(prompt.model), JOIN];
-    } else if (run.isRepeat(meaning)) return undefined;
-    else if (isWork ? meaning.isSure || meaning.is === 'ask' || run.ending : meaning.is === 'result' && !run.ending) {
-      run.begin(false);
-      beginning = JOIN;
-    } else if (meaning.is === 'start' && run.ending === 'completed') beginning = run.goOn();
-    else if (!['end', 'answer', 'result'].includes(meaning.is)) return undefined;
-    if (run.isRepeat(meaning)) return undefined;
+    if (run.isRepeat(meaning) || !(run.isOpen || ['end', 'answer', 'result'].includes(meaning.is))) return undefined;
 
     if (run.isOpen) this.#latest = session;
     source.told.add(session);
-    const facts = [beginning, run.take(meaning, source.prompt !== undefined)];
+    const facts = [first, run.take(meaning, source.prompt !== undefined)];
     return facts.some(Boolean) && about({ session }, facts);
   }
+
+  /** What the user writes during a run waits its turn, unless the server takes it for an answer. */
+  #goOn(run: Run, meaning: Meaning, source: Source, prompt?: Prompt): Facts {
+    const isAnew = meaning.is === 'start' ? !meaning.isState : meaning.is === 'model' && meaning.isPiece;
+    const isAnswer =
+      prompt?.sends && run.isAsking && (isAnew || (prompt === source.prompt && !source.isPicture && isWork(meaning)));
+    if (isAnswer || (prompt && (prompt === source.prompt || !prompt.sends) && !run.isAsking)) this.#prompt = undefined;
+    return isAnswer && run.passOver();
+  }
 }
+
+/** The rest may be left over from the run before. */
+const answersPrompt = (meaning: Meaning): boolean =>
+  meaning.is === 'end' ? meaning.ending === 'failed' : meaning.is !== 'answer' && meaning.is !== 'result';

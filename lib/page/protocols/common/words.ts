@@ -1,20 +1,26 @@
 // What an event from the server means, by the words that most agents use. No harness's own names belong here.
+import { isQuestionTool } from '../../../model/fold/questions';
 import type { Decision, RunEnding } from '../../../model/signal';
 import { endingOf } from '../../decoding/endings';
-import { allIn, textIn, wordsOf, type WireEvent } from './events';
+import { allIn, firstIn, textIn, wordsOf, type WireEvent } from './events';
 
 /** `isSure` means that an app with no agent would not say it. */
-export type Meaning = { isSure?: boolean } & (
-  | { is: 'start' | 'retry' }
-  | { is: 'model'; phase?: 'reasoning' | 'output'; isPiece: boolean }
-  | { is: 'compaction' }
-  | { is: 'call'; call?: string; tool?: string; stage: 'writing' | 'written' | 'running'; isPending?: boolean }
-  | { is: 'result'; call?: string; tool?: string; failed?: boolean }
-  | { is: 'ask'; id?: string; call?: string; tool?: string; question?: boolean; vague?: boolean; isState?: boolean }
-  | { is: 'answer'; ids: string[]; decision: Decision; vague?: boolean }
-  /** With `isPart`, only one message has ended, and the run may go on. */
-  | { is: 'end'; ending: RunEnding; isPart?: boolean }
-);
+export type Meaning = { isSure?: boolean } &
+  /** `isState` means that it tells how things stand, and may do so again. */
+  (
+    | { is: 'start'; isState?: boolean }
+    | { is: 'model'; phase?: 'reasoning' | 'output'; isPiece: boolean; isError?: boolean }
+    | { is: 'compaction' | 'retry' }
+    | { is: 'call'; call?: string; tool?: string; stage: 'writing' | 'written' | 'running'; isPending?: boolean }
+    | { is: 'result'; call?: string; tool?: string; failed?: boolean }
+    | { is: 'ask'; id?: string; call?: string; tool?: string; question?: boolean; vague?: boolean; isState?: boolean }
+    | { is: 'answer'; ids: string[]; decision: Decision; vague?: boolean }
+    /** With `isPart`, it may be only a message or a request that has ended. */
+    | { is: 'end'; ending: RunEnding; isPart?: boolean }
+  );
+
+export const isWork = (meaning: Meaning): boolean =>
+  meaning.is === 'call' || meaning.is === 'ask' || (meaning.is === 'model' && meaning.isPiece);
 
 /** Matches any of these whole words or phrases. */
 export const any = (words: string): RegExp => new RegExp(` (?:${words.replace(/\s*\n\s*/g, '|')}) `);
@@ -35,8 +41,8 @@ const SETTLED =
 const WAITING = any('pending|requested|required|awaiting|waiting|needs?|blocked');
 const WAIT_FLAG =
   /^(is|has)?(pending|awaiting|waiting(for|on)?)(user)?(approval|permission|confirmation|question|input|interaction)s?$/;
-export const YES = any('allow(ed)?|approved?|accept(ed)?|grant(ed)?|confirm(ed)?|proceed|once|always|yes');
-export const NO = any('deny|denied|reject(ed)?|declined?|refused?|no');
+const YES = any('allow(ed)?|approved?|accept(ed)?|grant(ed)?|confirm(ed)?|proceed|once|always|yes');
+const NO = any('deny|denied|reject(ed)?|declined?|refused?|no');
 
 const TOOL = any('tools?|function (call|response)|mcp call|command execution|exec command|file change|web search');
 const CALL = any('calls?|called|use|result|execution|invocation');
@@ -50,6 +56,9 @@ const PIECE = any('delta|chunks?|pieces?|tokens?|partial|stream|streaming');
 const NOT_MODEL = any(
   'user|human|system|usage|count|title|summary|terminal|pty|stdout|stderr|log|file|level|auth|status',
 );
+
+/** Many servers pass a model's error off as its answer. */
+const ERROR_TEXT = /^(API )?Error: |^[\w -]{0,30}error:? \(?[45]\d\d\b/i;
 
 const RUN = any(
   'turn|run|task|execution|session|thread|conversation|agent|lifecycle|workflow|chat|prompt|query|generation',
@@ -69,7 +78,7 @@ const REASONS = ['stopreason', 'finishreason', 'endreason', 'lastturnreason', 'r
 
 const CALL_IDS = ['toolcallid', 'tooluseid', 'callid', 'toolid'];
 const TOOL_NAMES = ['toolname', 'toolcallname', 'tool', 'functionname'];
-export const ASK_IDS = [
+const ASK_IDS = [
   'approvalid',
   'permissionid',
   'requestid',
@@ -90,9 +99,7 @@ export function meaningsOf(event: WireEvent): [meanings: (Meaning | undefined)[]
 
 /** A field of an event or of one within it. */
 const within = (event: WireEvent, keys: string[]): string | undefined =>
-  allIn(event)
-    .map((each) => textIn(each, ...keys))
-    .find(Boolean);
+  firstIn(event, (each) => textIn(each, ...keys));
 
 export const idsIn = (event: WireEvent): string[] =>
   allIn(event).flatMap((each) => [...ASK_IDS, ...CALL_IDS].flatMap((key) => textIn(each, key) ?? []));
@@ -118,11 +125,12 @@ function askOf(event: WireEvent): Meaning | undefined {
   const { label, state, outer, fields } = event;
   // An app's own event, or an item of a general kind, is named in a field.
   const named = / custom /.test(label) ? textIn(event, 'name') : textIn(event, 'interactionkind', 'requesttype');
-  const words = label + (named ? wordsOf(named) : '');
+  const isListed = / requests $/.test(label) && textIn(event, ...TOOL_NAMES) !== undefined;
+  const words = label + (named ? wordsOf(named) : '') + (isListed ? 'approval ' : '');
   const isByState = !isAboutAsk(words);
   if (isByState && !isAboutAsk(state)) return undefined;
   if (
-    SETTLED.test(isByState ? state : words + state) ||
+    SETTLED.test(isByState ? state : words + state + (event.inner[0]?.state ?? '')) ||
     (/ (remove|delete|resolve|resume)d? /.test(outer) && !isByState)
   )
     return { is: 'answer', ids: idsIn(event), decision: decisionIn(event) };
@@ -138,9 +146,9 @@ function askOf(event: WireEvent): Meaning | undefined {
     id: id ?? call,
     call,
     tool,
-    question,
+    question: question ?? (isQuestionTool(tool) || undefined),
     vague,
-    isState: isByState || WAITING.test(state) || / pending /.test(label),
+    isState: isByState || isListed || WAITING.test(state) || / (pending|open) /.test(label),
     isSure: Boolean(call ?? tool),
   };
 }
@@ -179,8 +187,9 @@ function toolOf(event: WireEvent): Meaning | undefined {
   // The end of a call, or of its input, is only the end of its writing.
   const isWritten =
     / (input|args|arguments) (end|done|complete)/.test(words) ||
-    (/ call end | function call $/.test(label) && !hasOutput);
-  const isOver = FAILED.test(words) || STOPPED.test(state) || (RESULT.test(words) && !isWritten);
+    ((/ call end /.test(words) || / function call $/.test(label)) && !hasOutput);
+  const isReturned = fields.get('role') === 'tool' || / tool result /.test(outer);
+  const isOver = isReturned || FAILED.test(words) || STOPPED.test(state) || (RESULT.test(words) && !isWritten);
   if (
     (isOver && !/ (delta|partial|chunk) /.test(words)) ||
     (state === ' ' && (fields.get('end') || (hasOutput && !WRITING.test(words))))
@@ -190,7 +199,8 @@ function toolOf(event: WireEvent): Meaning | undefined {
   return { is: 'call', call, tool, stage, isSure, isPending: WAITING.test(state) };
 }
 
-function modelOf({ label, outer, fields }: WireEvent): Meaning | undefined {
+function modelOf(event: WireEvent): Meaning | undefined {
+  const { label, outer, fields } = event;
   if (NOT_MODEL.test(label) || / (user|human) /.test(outer) || END.test(label)) return undefined;
   const isPiece = PIECE.test(label + outer) || fields.has('delta');
   if (REASONING.test(label) || fields.get('thought') === true || fields.get('reasoningcontent'))
@@ -200,11 +210,12 @@ function modelOf({ label, outer, fields }: WireEvent): Meaning | undefined {
     (key) => typeof fields.get(key) === 'string' && fields.get(key),
   );
   if (!hasText && !(TEXT.test(label) && PIECE.test(label) && !fields.has('delta'))) return undefined;
+  const isError = ERROR_TEXT.test(textIn(event, 'text', 'content') ?? '');
   if (TEXT.test(label) || / (assistant|model) /.test(outer))
-    return { is: 'model', phase: REASONING.test(outer) ? 'reasoning' : 'output', isPiece, isSure };
+    return { is: 'model', phase: REASONING.test(outer) ? 'reasoning' : 'output', isPiece, isSure, isError };
   // Many formats name a part once, and then send its pieces unmarked.
   return PIECE.test(label) || (label === ' ' && (isPiece || fields.has('text')))
-    ? { is: 'model', isPiece, isSure }
+    ? { is: 'model', isPiece, isSure, isError }
     : undefined;
 }
 
@@ -221,7 +232,8 @@ function turnOf(event: WireEvent): Meaning | undefined {
   if (/ retry(ing)? /.test(words) || fields.get('willretry') === true) return { is: 'retry' };
   if (/ compact(ion|ing)? /.test(words) && (START.test(words) || / compacting /.test(words)))
     return { is: 'compaction' };
-  if (PART.test(label) || fields.has('nodeid') || (PART.test(outer) && !RUN.test(label))) return undefined;
+  const isUsers = event.inner.some((each) => /^ (user|tool result) $/.test(each.label)) && !RUN.test(label);
+  if (PART.test(label) || isUsers || fields.has('nodeid') || (PART.test(outer) && !RUN.test(label))) return undefined;
 
   const isBare = /^ (\w+ )?$/.test(label.replace(FILLER, '')) || / result /.test(label);
   const isRun = RUN.test(label) && !MESSAGE.test(label.replace(' stream ', ' '));
@@ -230,26 +242,30 @@ function turnOf(event: WireEvent): Meaning | undefined {
     words +
     (typeof value === 'string' && (isRun || /status|state/.test(label)) && /^\w+$/.test(value) ? wordsOf(value) : '');
   const busy = [...fields].find(
-    ([key, each]) => typeof each === 'boolean' && (BUSY_FLAG.test(key) || (key === 'active' && isRun)),
+    ([key, each]) => typeof each === 'boolean' && (BUSY_FLAG.test(key) || (key === 'active' && / active /.test(label))),
   )?.[1];
   const reason = textIn(event, ...REASONS);
   const isFinal = fields.get('done') === true || fields.get('final') === true;
-  const hasReason = textIn(event, 'stopreason', 'finishreason', 'finish') !== undefined;
+  const hasReason =
+    endingOf(textIn(event, 'stopreason', 'finishreason', 'finish')?.replace(/([a-z])([A-Z])/g, '$1_$2')) !== 'unknown';
+  const isAtRest = (isRun && fields.get('thinking') === false) || label === ' ready ';
   const isNamed = isRun || MESSAGE.test(label) || (isBare && label !== ' ') || /status|state/.test(label);
   const isEnd = isNamed && (END.test(told) || FAILED.test(told) || STOPPED.test(told));
 
-  if (!isEnd && !isFinal && busy !== false && !hasReason) {
+  if (!isEnd && !isFinal && busy !== false && !hasReason && !isAtRest) {
     // An error may be told only as a field of the model's message.
     if (/ (assistant|run) /.test(label) && hasFailed(event))
       return { is: 'end', ending: STOPPED.test(wordsOf(textIn(event, 'name') ?? '')) ? 'stopped' : 'failed' };
     const isSure = / (turn|task|run|agent) start/.test(label);
-    return busy === true || (isNamed && START.test(told)) ? { is: 'start', isSure } : undefined;
+    const isBusy = busy === true || (isRun && fields.get('thinking') === true) || (isNamed && START.test(told));
+    return isBusy ? { is: 'start', isSure, isState: !START.test(label) && state !== ' start ' } : undefined;
   }
   const why = endingOf(reason?.replace(/([a-z])([A-Z])/g, '$1_$2') ?? textIn(event, 'finish'));
   if (why === 'calls' || why === 'continues') return undefined;
   const isStopped = STOPPED.test(told) || why === 'aborted' || why === 'stopped' || fields.get('aborted') === true;
   const isFailed =
     FAILED.test(told) || why === 'failed' || hasFailed(event) || event.inner.some((each) => each.label === ' error ');
-  const isPart = !isFinal && busy !== false && (!isEnd || (!isRun && MESSAGE.test(label)));
+  const isOfRequest = /^ (success|result) $/.test(label);
+  const isPart = !isFinal && busy !== false && (!isEnd || isOfRequest || (!isRun && MESSAGE.test(label)));
   return { is: 'end', ending: isStopped ? 'stopped' : isFailed ? 'failed' : 'completed', isPart };
 }

@@ -1,0 +1,100 @@
+import { describe, expect, test } from 'vitest';
+import { play, replay } from '../../../lib/replay/replay.ts';
+import { MARKER } from '../../harnesses/rig/scripts.ts';
+import { outline, statesIn, traceOf } from '../../support/traces.ts';
+
+type Line = { up: object } | { at: number } | Record<string, unknown>;
+
+/** A socket's messages, a second apart. A POST that is answered by a stream has loaded the decoders. */
+function socket(...frames: Line[]) {
+  return traceOf([
+    { conn: 0, event: 'open', via: 'fetch', method: 'POST', url: '/feed' },
+    { conn: 0, event: 'head', status: 200, type: 'text/event-stream' },
+    { conn: 1, event: 'open', via: 'websocket', url: '/ws' },
+    ...frames.map(({ at, up, ...down }: any, index) => ({
+      t: at ?? 1000 * (index + 1),
+      conn: 1,
+      event: up ? 'send' : 'data',
+      text: up ?? down,
+    })),
+  ]);
+}
+
+const prompt = (sessionId = 'a') => ({ up: { type: 'send_prompt', sessionId, text: MARKER } });
+const of = (type: string, more = {}, sessionId = 'a') => ({ type, sessionId, ...more });
+const text = (sessionId = 'a') => of('text_delta', { delta: MARKER }, sessionId);
+const call = of('tool_call', { toolCallId: 'c', toolName: '读取 文件', args: { type: 'permission_request', MARKER } });
+const result = of('tool_result', { toolCallId: 'c', output: MARKER });
+const ASKED = ['waiting', 'tool 读取 文件', 'approval 读取 文件'];
+
+describe('an agent with no decoder', () => {
+  test.each([
+    of('permission_request', { requestId: 'r' }),
+    of('approvalRequired', { id: 'r' }),
+    of('status', { status: 'waiting_for_confirmation', toolCallId: 'c' }),
+    of('state', { agent: { requests: { c: { tool: '读取 文件' } } } }),
+    { sessionId: 'a', data: JSON.stringify({ method: 'item/requestApproval', id: 0 }) },
+  ])('needs the user after %j, until the call has its result', (ask) => {
+    const trace = socket(prompt(), call, ask, result, text(), of('turn_end'));
+    expect(statesIn(trace)).toEqual([...ASKED, 'waiting', 'output', 'idle']);
+    expect(outline(trace)).toEqual([expect.stringMatching(/^completed, /)]);
+    expect(JSON.stringify(play(trace).signals)).not.toContain(MARKER);
+  });
+
+  test.each([
+    ['a queued prompt', prompt()],
+    ['another request’s answer', of('permission_resolved', { requestId: 'other' })],
+    ['a note that it is busy', of('session_status', { running: true })],
+    ['the end of its reply', of('done')],
+    ['an error that names no session', { type: 'error', message: MARKER }],
+    ['another session’s end', of('turn_end', {}, 'b')],
+  ])('still needs the user after %s', (_, frame) => {
+    expect(statesIn(socket(prompt(), call, of('permission_request', { requestId: 'r' }), frame))).toEqual(ASKED);
+  });
+
+  test.each(['permission_mode_changed', 'suggested_questions', 'approval_policy'])('does not after %s', (type) => {
+    expect(statesIn(socket(prompt(), text(), of(type)))).toEqual(['waiting', 'output']);
+  });
+
+  test('has each session’s run apart', () => {
+    const trace = socket(prompt(), text(), prompt('b'), text('b'), of('error'), of('done', {}, 'b'));
+    expect(outline(trace)).toEqual(['failed, output', 'completed, output']);
+  });
+
+  test('has a failed run for an error that comes at once, and a new run for the same prompt', () => {
+    const trace = socket(prompt(), of('error'), of('done'), prompt(), text(), of('done'), prompt(), text(), of('done'));
+    expect(outline(trace)).toEqual(['failed', 'completed, output', 'completed, output']);
+  });
+
+  test('is taken up after a reload, but history that is told again is no run', () => {
+    expect(outline(socket(result, text(), of('done')))).toEqual([
+      expect.stringMatching(/^completed, joined|^completed joined/),
+    ]);
+    expect(outline(socket(...[call, result, text(), of('done')].map((frame) => ({ ...frame, at: 5 }))))).toEqual([]);
+  });
+
+  test('gives way to a decoder that tells of a run', () => {
+    const acp = { up: { jsonrpc: '2.0', id: 1, method: 'session/prompt', params: { sessionId: 's', prompt: [] } } };
+    const { sessions } = replay(socket(prompt(), text(), acp, call));
+    expect(sessions.map(({ protocol }) => protocol)).toEqual(['acp']);
+  });
+});
+
+test.each<[string, Line[]]>([
+  ['a chat', [{ up: { type: 'chat_message', text: 'hi' } }, { type: 'message', text: 'hi' }, { type: 'error' }]],
+  [
+    'a support desk',
+    [{ up: { type: 'message', text: 'hi' } }, { type: 'agent_typing' }, { type: 'agent_message', text: 'hi' }],
+  ],
+  [
+    'a build',
+    [{ up: { type: 'run', command: 'make' } }, { type: 'run_started' }, { type: 'approval_required', id: 1 }],
+  ],
+  ['a shop', [{ up: { type: 'order', message: 'gift' } }, { type: 'confirmation', id: 1 }, { type: 'done' }]],
+  ['a quiz', [{ type: 'turn_start' }, { type: 'question', id: 1, text: 'Why?' }, { type: 'turn_end' }]],
+  ['a whiteboard', [{ type: 'tool_selected', tool: 'pen' }, { type: 'text', text: 'hi' }, { type: 'tool_end' }]],
+  ['a terminal', [{ up: { type: 'input', data: 'ls' } }, { type: 'stream', text: 'a' }, { type: 'done' }]],
+  ['a notebook', [{ up: { msg_type: 'execute_request', content: { code: '1' } } }, { msg_type: 'input_request' }]],
+])('%s gets no run', (_, frames) => {
+  expect(play(socket(...frames)).signals).toEqual([]);
+});
