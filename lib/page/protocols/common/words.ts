@@ -205,7 +205,7 @@ function modelOf(event: WireEvent): Meaning | undefined {
   const isPiece = PIECE.test(label + outer) || fields.has('delta');
   if (REASONING.test(label) || fields.get('thought') === true || fields.get('reasoningcontent'))
     return { is: 'model', phase: 'reasoning', isPiece, isSure: true };
-  const isSure = / (assistant|agent message|(text|message) delta|content block) /.test(label + outer);
+  const isSure = / (assistant|(text|message) (delta|chunk)|content block) /.test(label + outer);
   const hasText = ['text', 'content', 'delta', 'token', 'data', 'answer', 'chunk', 'message', 'output'].some(
     (key) => typeof fields.get(key) === 'string' && fields.get(key),
   );
