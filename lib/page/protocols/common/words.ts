@@ -125,7 +125,7 @@ function askOf(event: WireEvent): Meaning | undefined {
   const { label, state, outer, fields } = event;
   // An app's own event, or an item of a general kind, is named in a field.
   const named = / custom /.test(label) ? textIn(event, 'name') : textIn(event, 'interactionkind', 'requesttype');
-  const isListed = / requests $/.test(label) && textIn(event, ...TOOL_NAMES) !== undefined;
+  const isListed = label.endsWith(' requests ') && textIn(event, ...TOOL_NAMES) !== undefined;
   const words = label + (named ? wordsOf(named) : '') + (isListed ? 'approval ' : '');
   const isByState = !isAboutAsk(words);
   if (isByState && !isAboutAsk(state)) return undefined;
@@ -187,7 +187,7 @@ function toolOf(event: WireEvent): Meaning | undefined {
   // The end of a call, or of its input, is only the end of its writing.
   const isWritten =
     / (input|args|arguments) (end|done|complete)/.test(words) ||
-    ((/ call end /.test(words) || / function call $/.test(label)) && !hasOutput);
+    ((/ call end /.test(words) || label.endsWith(' function call ')) && !hasOutput);
   const isReturned = fields.get('role') === 'tool' || / tool result /.test(outer);
   const isOver = isReturned || FAILED.test(words) || STOPPED.test(state) || (RESULT.test(words) && !isWritten);
   if (
