@@ -73,6 +73,17 @@ describe('an agent with no decoder', () => {
     expect(outline(socket(...[call, result, text(), of('done')].map((frame) => ({ ...frame, at: 5 }))))).toEqual([]);
   });
 
+  test('keeps its ask when one of two streams that tell of it closes', () => {
+    const { lines } = socket(prompt(), call, of('permission_request', { requestId: 'r' }));
+    const second = [
+      { t: 4000, conn: 2, event: 'open', via: 'eventsource', url: '/events' },
+      { t: 4100, conn: 2, event: 'data', text: of('session_updated') },
+    ];
+    const closing = (conn: number) => ({ t: 5000, conn, event: 'close' });
+    expect(statesIn(traceOf([...lines, ...second, closing(1)]))).toEqual(ASKED);
+    expect(statesIn(traceOf([...lines, closing(1)]))).toEqual([...ASKED, 'disconnected']);
+  });
+
   test('gives way to a decoder that tells of a run', () => {
     const acp = { up: { jsonrpc: '2.0', id: 1, method: 'session/prompt', params: { sessionId: 's', prompt: [] } } };
     const { sessions } = replay(socket(prompt(), text(), acp, call));

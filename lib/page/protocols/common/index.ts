@@ -55,7 +55,9 @@ function listen(link: Link, sessions: Sessions): Listener {
   const source: Source = { session: SESSION_IN_ADDRESS.exec(url.pathname + url.search)?.[1], told: new Set() };
   const isStop =
     link.method !== 'GET' && (STOP.test(path) || (link.method === 'DELETE' && / (run|turn)s? /.test(path)));
-  let isStream = !isRequest;
+  /** Each of socket.io's polls is part of one. */
+  let isStream = !path;
+  if (!isRequest) source.named = new Set();
 
   function sent(event: WireEvent): Facts {
     const [facts, found] = sessions.sent(event, requestOf(event, path), source);
@@ -72,11 +74,12 @@ function listen(link: Link, sessions: Sessions): Listener {
   function closed(how: Closing): Facts {
     const { prompt } = source;
     if (!isStream) return undefined;
+    const isUnheard = sessions.close(source);
     return each((session) => {
       const run = sessions.runOf(session);
       if (prompt && how === 'ended') return run.replied();
       if (!run.isOpen || (prompt && run.isAsking)) return undefined;
-      return prompt && how === 'aborted' ? run.take({ is: 'end', ending: 'stopped' }) : LOST;
+      return prompt && how === 'aborted' ? run.take({ is: 'end', ending: 'stopped' }) : isUnheard(session) && LOST;
     });
   }
 
@@ -86,7 +89,7 @@ function listen(link: Link, sessions: Sessions): Listener {
     socketIo(link, {
       sent: (packet) => packet.type !== 'connect' && sent(eventIn(packet)),
       received: (packet) => packet.type === 'event' && received(eventIn(packet)),
-      dropped: () => each((session) => sessions.runOf(session).isOpen && LOST),
+      dropped: () => closed('failed'),
     }) ?? {
       // A stop often has no body.
       opened: () => isStop && sent(eventOf({ type: 'stop' })),
@@ -95,6 +98,7 @@ function listen(link: Link, sessions: Sessions): Listener {
       head({ type }) {
         if (!framingFor(type)) return RELEASE;
         isStream = isStreamType(type) || (source.prompt !== undefined && type.includes('text/plain'));
+        if (isStream) source.named = new Set();
         source.isPicture = (!isStream && !source.prompt) || undefined;
         return sessions.viewed();
       },

@@ -29,6 +29,8 @@ export interface Source {
   prompt?: Prompt;
   /** The sessions that it has told of. */
   told: Set<string>;
+  /** The sessions that it has named, if it is a stream. */
+  named?: Set<string>;
 }
 
 export class Sessions {
@@ -45,6 +47,9 @@ export class Sessions {
 
   /** The kinds of request that have begun a run. The next one needs no word from the server. */
   readonly #promptKinds = new Set<string>();
+
+  /** The open streams that have named a session. */
+  readonly #streams = new Set<Source>();
 
   constructor(
     private readonly page: PageState,
@@ -93,6 +98,8 @@ export class Sessions {
   *received(event: WireEvent, source: Source, outer?: string): Iterable<Facts> {
     const [meanings, isWhole] = meaningsOf(event);
     const own = this.#named(event, outer) ?? (isWhole ? firstIn(event, (each) => this.#named(each)) : undefined);
+    if (own && source.named && source.named.size < LIMITS.runIds) source.named.add(own);
+    if (own && source.named) this.#streams.add(source);
     const known = own ?? this.#sessionOf(source);
     const session = known ?? this.#promptFor()?.session ?? this.#latest ?? this.page.session;
     const above = this.#names.get(textIn(event, 'parentsessionid', 'parentthreadid', 'spawnedby', 'parentid') ?? '');
@@ -112,6 +119,12 @@ export class Sessions {
       if (meaning && isNews && !isAside) yield this.#take(meaning, session, source);
     }
     if (!isWhole) for (const inner of event.inner) yield* this.received(inner, source, own);
+  }
+
+  /** A stream has closed. Returns whether a session can no longer be heard: a page may have a stream for all of them too. */
+  close(source: Source): (session: string) => boolean {
+    this.#streams.delete(source);
+    return (session) => ![...this.#streams].some(({ named }) => named?.has(session));
   }
 
   /** Many pages keep the id of the session on screen in their address. */
