@@ -101,3 +101,13 @@ test('a stream is let go in the end if the decoders never come', () => {
   for (let count = 0; count < 70; count++) chat.chunk(megabyte);
   expect(chat.isWanted).toBe(false);
 });
+
+test.each([
+  [10_000, true],
+  [10, false],
+])('a socket with nothing but a heartbeat every %i ms is still listened to: %s', (everyMs, isWanted) => {
+  const page = startPage();
+  const socket = page.open('websocket', 'GET', '/ws');
+  for (let count = 0; count < 1200; count++, page.now += everyMs) socket.received(new Frame('{"type":"ping"}'));
+  expect([socket.isWanted, page.notices]).toEqual([isWanted, []]);
+});
