@@ -56,6 +56,15 @@ describe('an agent with no decoder', () => {
     expect(statesIn(socket(prompt(), text(), of(type)))).toEqual(['waiting', 'output']);
   });
 
+  test('reads a thought that names a tool, a request for human input, and a message with an answer', () => {
+    const query = { up: { type: 'chat', sessionId: 'a', query: MARKER } };
+    const thought = (observation = '') => of('agent_thought', { id: 't', tool: 'find', tool_input: '{}', observation });
+    expect(statesIn(socket(query, thought(), thought(MARKER)))).toEqual(['waiting', 'tool find', 'waiting']);
+    expect(statesIn(socket(query, of('human_input_required')))).toEqual(['waiting', 'approval']);
+    expect(statesIn(socket(query, of('message', { answer: MARKER })))).toEqual(['waiting', 'output']);
+    expect(statesIn(socket(query, of('message', { text: MARKER })))).toEqual([]);
+  });
+
   test('has each session’s run apart', () => {
     const trace = socket(prompt(), text(), prompt('b'), text('b'), of('error'), of('done', {}, 'b'));
     expect(outline(trace)).toEqual(['failed, output', 'completed, output']);

@@ -149,7 +149,7 @@ function askOf(event: WireEvent): Meaning | undefined {
     question: question ?? (isQuestionTool(tool) || undefined),
     vague,
     isState: isByState || isListed || WAITING.test(state) || / (pending|open) /.test(label),
-    isSure: Boolean(call ?? tool),
+    isSure: Boolean(call ?? tool) || / human input /.test(label),
   };
 }
 
@@ -166,7 +166,7 @@ function toolOf(event: WireEvent): Meaning | undefined {
   const { label, state, outer, fields } = event;
   const marked = textIn(event, ...CALL_IDS);
   const named = textIn(event, ...TOOL_NAMES);
-  const isItem = label === ' ' && named && TOOL.test(outer);
+  const isItem = named && ((label === ' ' && TOOL.test(outer)) || (REASONING.test(label) && fields.has('toolinput')));
   if (!TOOL.test(label) && !isItem && !(marked && (named ?? RESULT.test(label)))) return undefined;
   // A list of calls, or of the tools that there are.
   if (!marked && !named && event.inner.some((each) => TOOL.test(each.label) || textIn(each, ...TOOL_NAMES)))
@@ -183,7 +183,7 @@ function toolOf(event: WireEvent): Meaning | undefined {
     RESULT.test(own) || WRITING.test(own) || state !== ' '
       ? own
       : own + outer.replace(/ (response|result|output)(?= )/g, '');
-  const hasOutput = ['output', 'result', 'tooloutput', 'toolresult'].some((key) => fields.get(key));
+  const hasOutput = ['output', 'result', 'tooloutput', 'toolresult', 'observation'].some((key) => fields.get(key));
   // The end of a call, or of its input, is only the end of its writing.
   const isWritten =
     / (input|args|arguments) (end|done|complete)/.test(words) ||
@@ -211,6 +211,7 @@ function modelOf(event: WireEvent): Meaning | undefined {
   );
   if (!hasText && !(TEXT.test(label) && PIECE.test(label) && !fields.has('delta'))) return undefined;
   const isError = ERROR_TEXT.test(textIn(event, 'text', 'content') ?? '');
+  if (label === ' message ' && textIn(event, 'answer')) return { is: 'model', phase: 'output', isPiece, isSure: true };
   if (TEXT.test(label) || / (assistant|model) /.test(outer))
     return { is: 'model', phase: REASONING.test(outer) ? 'reasoning' : 'output', isPiece, isSure, isError };
   // Many formats name a part once, and then send its pieces unmarked.
