@@ -99,6 +99,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     relay.load();
   };
   let isLoading = false;
+  let latestAt = 0;
   let second = { from: 0, signals: 0 };
 
   const relay: Relay = {
@@ -159,8 +160,10 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     const decoded = signal as unknown as Addressed;
     // Common words may leave an approval out, so inference goes on beside them.
     if (decoded.protocol !== COMMON && (showsWork(decoded) || decoded.protocol === ANNOUNCED)) notices.isDecoded = true;
-    relay.take(decoded, at - lateMs);
-    relay.onDecoded?.(decoded, at - lateMs);
+    // Backdating is exact only to a millisecond, which could put two signals out of order.
+    latestAt = Math.max(latestAt, at - lateMs);
+    relay.take(decoded, latestAt);
+    relay.onDecoded?.(decoded, latestAt);
   });
   hear(EVENTS.notice, ({ notice, protocol, type, count }, at) => {
     if (notice === 'match') relay.load();

@@ -94,7 +94,7 @@ inEachBrowser((running) => {
         [1440e3, 'orange'],
         [2000e3, 'gold'],
       ] as const) {
-        await signal(page, { type: 'prompt', agoMs });
+        await signal(page, { type: 'prompt', reply: name, agoMs });
         await colour(page).toBe(name);
         expect(await contrastOf(page, '#model')).toBeGreaterThan(4);
         expect(await contrastOf(page, '.label')).toBeGreaterThan(4.5);

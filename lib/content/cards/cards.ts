@@ -63,7 +63,7 @@ export function nextCards(before: Card[], { state, run, spans: closed, signal, e
       cards = update(cards, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
     else if (open.length > 1 && isOpen(card) && !card.isParallel) cards = update(cards, card, { isParallel: true });
     // No later success or run will come to remove a failure.
-    else if (signal.type === 'lost' && card.state === 'failed') cards = retire(cards, card, at + LINGER_MS);
+    else if (run?.lost && card.state === 'failed') cards = retire(cards, card, at + LINGER_MS);
   }
   return cards.length > MOST_KEPT ? mostUrgent(cards, MOST_KEPT) : cards;
 }

@@ -58,9 +58,10 @@ inEachBrowser((running) => {
     run.call('bash');
     run.ask('bash');
     await expectOverlay(page).toBe('approval bash');
+    const waited = async () => (await runsAt(origin))[0]?.spans.find(({ kind }) => kind === 'approval')?.durationMs;
+    await expect.poll(waited).toBeDefined();
     await sleep(300);
     await (event === 'pause' ? changeSettings(running, { paused: true }) : ringAlarm(running));
-    const waited = async () => (await runsAt(origin))[0]?.spans.find(({ kind }) => kind === 'approval')?.durationMs;
     await expect.poll(waited).toBeGreaterThanOrEqual(300);
   });
 

@@ -86,7 +86,8 @@ function listenEvents(sessions: Sessions): Listener {
       if (isOurs && COPY.test(frame.text)) return undefined;
       const body = frame.json<Event & { payload: Event }>();
       const { id, type = '', properties = {} } = body?.payload ?? body ?? {};
-      if (!isOurs) return (isOurs = type === 'server.connected') ? say.feed() : say.RELEASE;
+      if (type === 'server.connected') isOurs = true;
+      if (type === 'server.connected' || !isOurs) return isOurs ? say.feed() : say.RELEASE;
       const { sessionID: session, time = properties.info?.time?.created } = properties;
       if (!session) return type === 'server.heartbeat' && say.KEEPALIVE;
       if (typeof time === 'number' && !(time < near)) near = time;

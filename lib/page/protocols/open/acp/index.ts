@@ -124,7 +124,8 @@ function connect(): (link: Link) => Listener {
       if (method === 'session/prompt' && (error || result?.stopReason))
         yield say.about({ ofPrompt }, endOf(result ?? { stopReason: 'error' }));
       if (!/\/(new|load|resume|fork)$/.test(method)) return;
-      muted.delete(session);
+      // Over HTTP, history comes on another stream, and may be heard after this response.
+      if (method !== 'session/load' || link.via === 'websocket') muted.delete(session);
       yield result && say.VIEW;
       if (method === 'session/new') {
         muted.set(session, 'greeting');
@@ -145,6 +146,7 @@ function connect(): (link: Link) => Listener {
         // After a reconnection, an agent asks again under a new request id, but about the same call.
         const ask = toolCall?.toolCallId ?? `${id}`;
         theirs.set(id, { ask, session });
+        muted.delete(session);
         yield [speakOf(session), turns.ask(ask, { toolCall, options }, method === 'elicitation/create' || undefined)];
       }
       if (method !== 'session/update' || !update?.sessionUpdate) return;
