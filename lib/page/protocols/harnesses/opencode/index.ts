@@ -86,7 +86,8 @@ function listenEvents(sessions: Sessions): Listener {
       if (isOurs && COPY.test(frame.text)) return undefined;
       const body = frame.json<Event & { payload: Event }>();
       const { id, type = '', properties = {} } = body?.payload ?? body ?? {};
-      if (type === 'server.connected') isOurs = true;
+      // opencode 2 opens with the same event, with `data` in place of `properties`.
+      isOurs ||= type === 'server.connected' && !(body && 'data' in body);
       if (type === 'server.connected' || !isOurs) return isOurs ? say.feed() : say.RELEASE;
       const { sessionID: session, time = properties.info?.time?.created } = properties;
       if (!session) return type === 'server.heartbeat' && say.KEEPALIVE;

@@ -54,7 +54,8 @@ function overHttp(link: Link, pageSession: string, rejoined: string | undefined)
     *received(frame): Iterable<Facts> {
       // The app reshaped its request, and another origin hides the header: the chunks are all there is to go by.
       if (!isOurs && !held && START.test(frame.text)) return void (held = frame.json<Chunk>());
-      if (!isOurs && !OWN_CHUNK.test(frame.text)) return yield !frame.text.startsWith('{"type":"data-') && say.RELEASE;
+      if (!isOurs && !(held && OWN_CHUNK.test(frame.text)))
+        return yield !frame.text.startsWith('{"type":"data-') && say.RELEASE;
       if (!isHeard) yield [!isOurs && begin(), !!rejoined && say.CATCH_UP, held && read(held)];
       isHeard = true;
       yield frame.text === '[DONE]' ? say.close('stop') : read(frame.json<Chunk>());
