@@ -1,7 +1,7 @@
 // Draws a snapshot. Measuring the page is most of the cost, so the parts are placed again only when something has moved.
 import { render } from 'preact';
 import { ButtonLocator, type ButtonHints } from '../../lib/content/button/locator';
-import { nearbyElements } from '../../lib/content/placement/dom';
+import { nearbyElements } from '../../lib/content/dom';
 import { measureLandmarks, type Landmarks } from '../../lib/content/placement/landmarks';
 import { contains, type Box } from '../../lib/content/placement/place';
 import { freeSpace, type Scope, type Space } from '../../lib/content/placement/space';

@@ -4,7 +4,7 @@ import { announcePickEnded, onPickEnded } from '../../lib/messaging/pick';
 import { guessButton, textOf } from '../../lib/content/button/guess';
 import { describeButton } from '../../lib/content/button/picked';
 import { t } from '../../lib/text/i18n';
-import { CONTROLS, ancestorsOf, OURS, nearbyElements, shownIn } from '../../lib/content/placement/dom';
+import { CONTROLS, ancestorsOf, OURS, nearbyElements, shownIn } from '../../lib/content/dom';
 import { ask } from '../../lib/messaging/messages';
 import { createHost } from '../overlay/host';
 

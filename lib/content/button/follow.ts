@@ -1,4 +1,4 @@
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import { boxOf, windowSize } from '../placement/measure';
 
 const STEPS = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.999];

@@ -1,5 +1,5 @@
 // Finds the model button on a page that we have never seen, by its role, its name, its text and its place.
-import { ancestorsOf, shownIn } from '../placement/dom';
+import { ancestorsOf, shownIn } from '../dom';
 import { promptBox } from '../placement/measure';
 
 export interface Cues {

@@ -1,4 +1,4 @@
-import { isShown, shownIn } from '../placement/dom';
+import { isShown, shownIn } from '../dom';
 import { followButton } from './follow';
 import { guessButton } from './guess';
 import { findPicked } from './picked';

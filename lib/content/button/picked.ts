@@ -1,6 +1,6 @@
 // Describes the button that the user picked by what sets it apart from the others of its tag, and finds it again.
 // Class names play no part, and each trait is kept as a hash, so that none of the page's text is stored.
-import { ancestorsOf, shownIn } from '../placement/dom';
+import { ancestorsOf, shownIn } from '../dom';
 import { textOf } from './guess';
 
 const NAMING = /^(id|name|title|role|aria-label|aria-haspopup|data-.+)$/;

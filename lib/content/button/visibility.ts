@@ -1,5 +1,5 @@
 // Whether the button can be seen.
-import { ancestorsOf, isShown, stackAt, topAt } from '../placement/dom';
+import { ancestorsOf, isShown, stackAt, topAt } from '../dom';
 import { boxOf } from '../placement/measure';
 
 /** The middle and the corners, as shares of the button's width and height. */

@@ -1,5 +1,5 @@
 // Tells when a page waits for the user: it shows a request for approval, or a form that asks a question.
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import { isButton, isUsable, labelOf, markupOf } from './markup';
 
 const starting = (english: string, chinese: string): RegExp => new RegExp(`^[ \\d]+((${english}) |${chinese})`);

@@ -1,5 +1,5 @@
 // The field where a prompt is typed, and the buttons around it.
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import { isButton, isUsable, isVisible, labelOf, markupOf, within, wordsIn } from './markup';
 
 const FIELD = 'textarea, input:not([type]), input[type=text], [contenteditable]:not([contenteditable=false])';

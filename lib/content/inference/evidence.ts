@@ -1,6 +1,6 @@
 // Decides whether a submission began an agent's run. Timers, command runners and chats between people also have
 // fields, spinners and Stop buttons, so no one sign is enough.
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import { labelOf, markupOf, wordsIn } from './markup';
 import { stopKind } from './stop';
 

@@ -1,5 +1,5 @@
 // Tells the parts of a reply apart by their markup: the answer, the thoughts, a tool, a request for approval.
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import { keptName, keptTitle, shownTitle } from '../../model/names';
 import type { ToolOutcome } from '../../model/signal';
 import { isButton, labelOf, markupOf, within, wordsIn } from './markup';

@@ -1,5 +1,5 @@
 // Reads what a page has done since a submission. It looks only at what changed, and never asks for a layout.
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import { askedBy } from './asking';
 import { takeChanges } from './changes';
 import { draftIn, findComposer } from './composer';

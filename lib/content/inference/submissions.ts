@@ -2,7 +2,7 @@
 import { loadScripts } from '../../messaging/load';
 import { hasDoubt } from '../../model/presence';
 import type { Addressed } from '../../model/signal';
-import { ancestorsOf } from '../placement/dom';
+import { ancestorsOf } from '../dom';
 import type { Relay } from '../relay';
 import { buttonsNear, draftIn, findComposer, isChatComposer, isComposer, surroundingsOf, wordsOf } from './composer';
 import { isButton, labelOf } from './markup';

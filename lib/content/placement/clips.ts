@@ -1,4 +1,4 @@
-import { parentOf } from './dom';
+import { parentOf } from '../dom';
 import { boxOf } from './measure';
 import { intersection, type Box } from './place';
 

@@ -1,6 +1,6 @@
 // The parts of a page that the overlay is placed and styled by.
 import { visibilityOf } from '../button/visibility';
-import { ancestorsOf, isShown, shownIn } from './dom';
+import { ancestorsOf, isShown, shownIn } from '../dom';
 import { boxOf, composerOf, promptBox, windowSize, type Measured } from './measure';
 import type { Size } from './place';
 import { themeOf, type Theme } from './theme';

@@ -1,5 +1,5 @@
 // Measures the window, and finds the composer: a chat's message box with its toolbar.
-import { ancestorsOf, shownIn } from './dom';
+import { ancestorsOf, shownIn } from '../dom';
 import type { Box, Size } from './place';
 
 const TEXT_BOXES = 'textarea, [contenteditable]:not([contenteditable=false]), input[type=text], input:not([type])';

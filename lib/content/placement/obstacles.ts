@@ -1,6 +1,6 @@
 // Finds what the overlay must not cover: the page's text, pictures, controls, menus and panels.
 import { createClips } from './clips';
-import { CONTROLS, isList, isShown, topAt } from './dom';
+import { CONTROLS, isList, isShown, topAt } from '../dom';
 import { boxOf, type Measured } from './measure';
 import { edgesOf, grown, intersection, overlaps, subtract, type Box } from './place';
 

@@ -1,4 +1,4 @@
-import { ancestorsOf } from './dom';
+import { ancestorsOf } from '../dom';
 import type { Landmarks } from './landmarks';
 import { findObstacles } from './obstacles';
 import {

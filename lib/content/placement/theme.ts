@@ -1,4 +1,4 @@
-import { ancestorsOf } from './dom';
+import { ancestorsOf } from '../dom';
 
 /** How the page draws an element. */
 export interface Theme {
