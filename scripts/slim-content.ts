@@ -3,7 +3,10 @@ import { EVENTS } from '../lib/model/page-events';
 
 const NATIVE_API = '\0native-extension-api';
 
-/** Every page loads the content scripts. This leaves out code that they do not need, over a third of their size. */
+/**
+ * Every page loads the content scripts. This leaves out code that they do not need, over a third of their size. With no
+ * polyfill, what the relay imports may use only `runtime.id`, `runtime.sendMessage` and `storage.local`.
+ */
 export const slimContent = (): Plugin => ({
   name: 'slim-content',
   enforce: 'pre',

@@ -1,4 +1,4 @@
-// A trace is JSON Lines: a header, then what a page sent and received. `docs/architecture.md` has the format.
+// A trace is JSON Lines: a header, then what a page sent and received. `docs/formats.md` has the format.
 import * as v from 'valibot';
 
 const header = v.object({ startedAt: v.pipe(v.number(), v.minValue(0)) });

@@ -6,7 +6,15 @@ import { keptId, keptModel, keptName, keptSessionId } from './names-3';
 /** Version 1 kept a state for each session where later ones have a journal for each run. */
 const STATES = 'states' as 'usage';
 
-/** Step `n` takes the database from version `n` to the next. A released step never changes: add one. */
+/**
+ * Step `n` takes the database from version `n` to the next. A released step never changes. To change a store, an index or
+ * the meaning of a stored field:
+ *
+ * 1. Add a step, with its own copy of any rule that it needs, as `names-3.ts` is.
+ * 2. Keep every session, run and span, and keep the counts in `usage` right.
+ * 3. Add the whole new schema to `test/unit/migration/schemas.ts`.
+ * 4. Run `npx tsx test/unit/migration/make-sample.ts`, and commit the new sample beside the old ones.
+ */
 export const MIGRATIONS: ((db: Database, tx: Upgrading) => void | Promise<void>)[] = [
   (db) => {
     const sessions = db.createObjectStore('sessions', { keyPath: 'key' });

@@ -1,4 +1,5 @@
 // The browser as the oracle: seeded sequences of operations on a response, with the extension and without it.
+// To search further: SEED=7 SEQUENCES=1000 BROWSERS=chromium,firefox npx vitest run invisible -t sequences
 import * as fc from 'fast-check';
 import type { Page } from 'puppeteer-core';
 import type { BrowserName } from '../../support/browser.ts';

@@ -1,4 +1,4 @@
-// `npx vitest run left-out` prints the tables that docs/inference.md quotes. The files beside this one list every miss.
+// `npx vitest run left-out` prints the figures that docs/inference.md quotes. The files beside this one list every miss.
 import { expect, test } from 'vitest';
 import { HARNESSES, score } from './left-out.ts';
 
