@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { chromeTraceOf } from '../../lib/reports/export/chrome-trace.ts';
 import { csvOf } from '../../lib/reports/export/csv.ts';
 import { familiesOf } from '../../lib/model/family.ts';
+import type { Session } from '../../lib/model/timeline.ts';
 import { otlpOf } from '../../lib/reports/export/otlp.ts';
 import { runsAt } from '../../lib/reports/in-progress.ts';
 import { busyRun, call, ORIGIN, phase, richSession, runOf, sessionOf } from '../support/sample-history.ts';
@@ -64,6 +65,63 @@ test('OTLP has a trace for each run, with subagents inside and the same ids each
   expect(marked).toEqual([named('execute_tool lookup')]);
 });
 
+/** The attributes of each span that the conventions name, with its kind. */
+async function conventional(sessions: Session[]) {
+  const spans: any[] = JSON.parse(await written(otlpOf, sessions)).resourceSpans[0].scopeSpans[0].spans;
+  return spans.map(({ kind, attributes }) => ({
+    kind,
+    ...Object.fromEntries(
+      attributes
+        .filter(({ key }: any) => !key.startsWith('waitlight.'))
+        .map(({ key, value }: any) => [key, Object.values(value)[0]]),
+    ),
+  }));
+}
+
+test('in OTLP, each kind of span has only what the conventions give it', async () => {
+  const usage = { inputTokens: 9, outputTokens: 5, cachedTokens: 7, reasoningTokens: 2, model: 'm' };
+  const origin = 'https://claude.ai';
+  const sessions = [
+    sessionOf('s', [runOf(AT, [call('task', 0, 9, { callId: 'c' })], usage)], { origin }),
+    sessionOf('helper', [runOf(AT + 1, [], usage)], { origin, parentId: 's' }),
+  ];
+  const agent = {
+    'gen_ai.operation.name': 'invoke_agent',
+    'gen_ai.request.model': 'm',
+    'gen_ai.usage.input_tokens': '9',
+    'gen_ai.usage.output_tokens': '5',
+  };
+  expect(await conventional(sessions)).toEqual([
+    {
+      kind: 3,
+      ...agent,
+      'gen_ai.conversation.id': 's',
+      'gen_ai.provider.name': 'anthropic',
+      'gen_ai.usage.cache_read.input_tokens': '7',
+      'server.address': 'claude.ai',
+      'server.port': '443',
+    },
+    {
+      kind: 1,
+      'gen_ai.operation.name': 'execute_tool',
+      'gen_ai.conversation.id': 's',
+      'gen_ai.tool.name': 'task',
+      'gen_ai.tool.call.id': 'c',
+    },
+    { kind: 1, ...agent, 'gen_ai.conversation.id': 'helper' },
+  ]);
+  expect((await written(otlpOf, sessions)).match(/"waitlight.cached_tokens"/g)).toHaveLength(2);
+});
+
+test.each(['openai-chat', 'openai-responses', 'anthropic', 'gemini', 'dsh'])(
+  'in OTLP, a server that speaks %s has no known provider',
+  async (protocol) => {
+    const [span] = await conventional([sessionOf('s', [runOf(AT, [], { model: 'gpt-5' })], { protocol })]);
+    expect(span).toMatchObject({ 'server.address': 'localhost' });
+    expect(Object.keys(span!)).not.toContain('gen_ai.provider.name');
+  },
+);
+
 test('in a Chrome trace, overlapping tools have a track each, and an unseen start is marked', async () => {
   const events: any[] = JSON.parse(await written(chromeTraceOf, [richSession(AT)[0]!])).traceEvents;
   const trackOf = ({ tid }: any) => events.find((each) => each.name === 'thread_name' && each.tid === tid).args.name;
@@ -94,7 +152,7 @@ test('each format has the reasoning tokens, and marks an upper bound', async () 
     { reasoning_tokens: '', batched: 'true' },
   ]);
   const [otlp, trace] = [await written(otlpOf, sessions), await written(chromeTraceOf, sessions)];
-  expect(otlp).toContain('"gen_ai.usage.reasoning.output_tokens","value":{"intValue":"61"}');
+  expect(otlp).toContain('"waitlight.reasoning_tokens","value":{"intValue":"61"}');
   expect(otlp).toContain('waitlight.batched');
   expect(trace).toContain('"reasoningTokens":61');
   expect(trace).toContain('read (upper bound)');

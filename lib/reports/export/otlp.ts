@@ -18,11 +18,14 @@ const STATUS_ERROR = 2;
 /** The one attribute that is not a whole number. */
 const COST = 'waitlight.cost_usd';
 
-/** The conventions' names for the APIs that we know. A harness hides its provider, so it stands for that itself. */
+/**
+ * The conventions' names for those who host an agent on a site of their own. Anywhere else the provider is not known:
+ * any server may speak OpenAI's protocol, or serve a model of any name.
+ */
 const PROVIDERS = new Map([
-  ['openai-chat', 'openai'],
-  ['openai-responses', 'openai'],
-  ['gemini', 'gcp.gen_ai'],
+  ['chatgpt.com', 'openai'],
+  ['claude.ai', 'anthropic'],
+  ['chat.deepseek.com', 'deepseek'],
 ]);
 
 /** One trace for each run, with its steps and its subagents' runs inside. */
@@ -54,22 +57,18 @@ async function digestOf({ session, startedAt }: Place): Promise<string> {
 }
 
 function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
-  const { hostname, port, protocol } = new URL(session.origin);
+  const isInternal = ids.parentSpanId !== undefined;
   const agent = {
     ...ids,
     name: 'invoke_agent',
-    kind: ids.parentSpanId ? KIND.internal : KIND.client,
+    kind: isInternal ? KIND.internal : KIND.client,
     ...body(run.startedAt, run, {
       'gen_ai.operation.name': 'invoke_agent',
-      'gen_ai.provider.name': PROVIDERS.get(session.protocol) ?? session.protocol,
       'gen_ai.conversation.id': session.id,
       'gen_ai.request.model': run.model,
       'gen_ai.usage.input_tokens': run.inputTokens,
       'gen_ai.usage.output_tokens': run.outputTokens,
-      'gen_ai.usage.cache_read.input_tokens': run.cachedTokens,
-      'gen_ai.usage.reasoning.output_tokens': run.reasoningTokens,
-      'server.address': hostname.replace(/^\[|\]$/g, ''),
-      'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
+      ...(!isInternal && clientAttributes(session.origin, run)),
       'waitlight.kind': 'run',
       'waitlight.session.parent_id': session.parentId,
       'waitlight.session.name': session.name,
@@ -79,6 +78,8 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
       'waitlight.rough': run.rough,
       'waitlight.open': run.outcome === 'running' || undefined,
       'waitlight.run.id': run.id,
+      'waitlight.cached_tokens': run.cachedTokens,
+      'waitlight.reasoning_tokens': run.reasoningTokens,
       [COST]: run.cost,
     }),
   };
@@ -91,7 +92,7 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
     name: [span.kind === 'tool' ? 'execute_tool' : kindOf(span), span.tool].filter(Boolean).join(' '),
     kind: KIND.internal,
     ...body(run.startedAt + (span.startMs ?? 0), span, {
-      'gen_ai.operation.name': span.kind === 'tool' ? 'execute_tool' : undefined,
+      ...(span.kind === 'tool' && { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.conversation.id': session.id }),
       'gen_ai.tool.name': span.tool,
       'gen_ai.tool.call.id': span.callId,
       'waitlight.kind': kindOf(span),
@@ -105,6 +106,17 @@ function spansOf({ session, run }: NestedRun, ids: Ids): object[] {
     }),
   }));
   return [agent, ...steps];
+}
+
+/** What the conventions put on the span of a remote agent, and not on that of one which runs inside another. */
+function clientAttributes(origin: string, { cachedTokens }: Run): Attributes {
+  const { hostname, port, protocol } = new URL(origin);
+  return {
+    'gen_ai.provider.name': PROVIDERS.get(hostname),
+    'gen_ai.usage.cache_read.input_tokens': cachedTokens,
+    'server.address': hostname.replace(/^\[|\]$/g, ''),
+    'server.port': Number(port) || (protocol === 'https:' ? 443 : 80),
+  };
 }
 
 function body(startedAt: number, { durationMs, outcome }: Run | Span, attributes: Attributes): object {
