@@ -27,6 +27,8 @@ const line = v.variant('event', [
   v.object({ ...at, event: v.literal('storage'), key: v.nullish(v.string()), value: v.nullish(v.string()) }),
 ]);
 
+const SHAPE = 'A trace is JSON Lines, with one whole object on each line.';
+
 export type TraceLine = v.InferOutput<typeof line> & { number: number };
 
 export interface Trace {
@@ -61,9 +63,10 @@ function parseObject(source: string, number: number): object {
   try {
     value = JSON.parse(source);
   } catch {
-    throw new TraceError(number, 'not valid JSON');
+    throw new TraceError(number, source.includes('\0') ? 'not UTF-8 text' : `not valid JSON. ${SHAPE}`);
   }
-  if (typeof value !== 'object' || !value || Array.isArray(value)) throw new TraceError(number, 'not a JSON object');
+  if (typeof value !== 'object' || !value || Array.isArray(value))
+    throw new TraceError(number, `not a JSON object. ${SHAPE}`);
   return value;
 }
 
@@ -71,6 +74,10 @@ function check<Schema extends v.GenericSchema>(schema: Schema, value: object, nu
   const result = v.safeParse(schema, value);
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const fault = issue.input === undefined ? 'is missing' : `is wrong (${issue.message})`;
+  const expected = issue.expected?.replace(/[()]/g, '');
+  const fault =
+    issue.input === undefined
+      ? 'is missing'
+      : `is wrong (${expected ? `${issue.received}, expected ${expected}` : issue.message})`;
   throw new TraceError(number, `"${v.getDotPath(issue)}" ${fault}`);
 }

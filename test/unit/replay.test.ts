@@ -32,7 +32,7 @@ test('the command names a malformed line and fails', () => {
   expect(runCommand(`${HEADER}\n{"t":1,`)).toMatchObject({
     status: 1,
     stdout: '',
-    stderr: 'trace.jsonl: line 3: not valid JSON\n',
+    stderr: 'trace.jsonl: line 3: not valid JSON. A trace is JSON Lines, with one whole object on each line.\n',
   });
 });
 
@@ -52,6 +52,8 @@ test.for([
 test.for([
   ['', 'line 1: the trace is empty'],
   ['{"t":0}', 'line 1: "startedAt" is missing'],
+  [Buffer.from(`\uFEFF${HEADER}`, 'utf16le').toString(), 'line 1: not UTF-8 text'],
+  [`${HEADER}{"t":1,"event":"DATA"}`, '"event" is wrong ("DATA", expected "open" | "send" | "data" | '],
   [`${HEADER}[]`, 'line 2: not a JSON object'],
   [`${HEADER}{"t":"soon","event":"storage"}`, 'line 2: "t" is wrong'],
   [`${HEADER}{"t":1,"event":"data","conn":1}`, 'line 2: "text" is missing'],
