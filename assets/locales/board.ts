@@ -36,11 +36,13 @@ export const board = {
   },
 
   board_allSessions: { en: 'All sessions', zh_CN: '全部会话' },
-  board_search: { en: 'Search by name, site, model or date', zh_CN: '按名称、网站、模型或日期搜索' },
+  board_search: { en: 'Search names, sites, models, outcomes, dates', zh_CN: '按名称、网站、模型、结果或日期搜索' },
   board_noMatch: { en: 'No session matches', zh_CN: '没有匹配的会话' },
   board_site: { en: 'Site', zh_CN: '网站' },
   board_runs: { en: 'Runs', zh_CN: '运行次数' },
   board_lastRun: { en: 'Last run', zh_CN: '最近一次运行' },
+  board_lastMatch: { en: 'Last match', zh_CN: '最近匹配的运行' },
+  board_someOf: { en: '$1 of $2', zh_CN: '$1 / $2' },
   board_lastActive: { en: 'Last active', zh_CN: '最近活动' },
   board_gone: { en: 'This session is not in history', zh_CN: '历史记录中没有此会话' },
   board_notEnded: {
@@ -133,6 +135,10 @@ export const board = {
     en: 'From the prompt to the first reasoning, text or call. Times leave out runs that were joined midway, inferred or roughly timed ($1), and runs that first retried or compacted, or whose reply was not seen to begin ($2).',
     zh_CN:
       '从发送提示词到首次出现推理、文本或调用。不含中途加入、根据页面推断或时间粗略的运行（$1），以及先发生重试或压缩、或未观察到回复开始的运行（$2）。',
+  },
+  board_subagentRuns: {
+    en: 'The models’ figures include $1 run by a subagent. | The models’ figures include $1 runs by subagents.',
+    zh_CN: '各模型的数字包含子智能体的 $1 次运行。',
   },
   board_usageNote: {
     en: 'Each figure comes only from the runs whose harness reported it, and ≥ marks a sum that may lack some. Tokens/s comes only from runs whose tokens were seen being written.',

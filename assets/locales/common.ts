@@ -28,6 +28,7 @@ export const common = {
   label_delete: { en: 'Delete', zh_CN: '删除' },
   label_allShown: { en: 'All are shown', zh_CN: '已全部显示' },
   count_failed: { en: '$1 failed', zh_CN: '$1 次失败' },
+  count_bySubagents: { en: '$2 (+$1 by a subagent) | $2 (+$1 by subagents)', zh_CN: '$2（另有子智能体的 $1 次）' },
   count_runs: { en: '$1 run | $1 runs', zh_CN: '$1 次运行' },
 
   session_rename: { en: 'Rename $1', zh_CN: '重命名 $1' },

@@ -79,9 +79,18 @@ export const exported = {
     en: 'It is not valid JSON, or is cut short, about $1 MB from its start.',
     zh_CN: '文件在约 $1 MB 处不是有效的 JSON，或已被截断。',
   },
-  import_notTimeline: {
-    en: 'Its "format" is not "waitlight-timeline". Of the exports, only Timeline JSON can be imported.',
-    zh_CN: '其 "format" 不是 "waitlight-timeline"。各种导出格式中，只有时间线 JSON 可以导入。',
+  import_wanted: {
+    en: '$1 Import needs a file that was exported as “Timeline JSON”.',
+    zh_CN: '$1导入需要以“时间线 JSON”格式导出的文件。',
+  },
+  import_notTimeline: { en: 'It is not a Waitlight timeline.', zh_CN: '它不是 Waitlight 的时间线。' },
+  import_page: {
+    en: 'It is a web page. If Waitlight made it, open it and press “Save as JSON”.',
+    zh_CN: '这是一个网页。如果它由 Waitlight 导出，请打开它并点击“另存为 JSON”。',
+  },
+  import_archive: {
+    en: 'It is an archive. If a timeline is in it, unpack it first.',
+    zh_CN: '这是一个压缩包。如果其中有时间线文件，请先解压。',
   },
   import_newer: {
     en: 'It is in version $1 of the format, from a newer Waitlight. Update Waitlight to import it.',

@@ -98,8 +98,8 @@ function Slowest({ runs }: { runs: Summary['slowest'] }): JSX.Element {
           const facts = [session.runs > 1 && t('label_run', number), !name.endsWith(when) && when];
           return (
             <li key={href}>
-              <a class="clip" href={href}>
-                {name} <small>{facts.filter(Boolean).join(' · ')}</small>
+              <a href={href}>
+                <span class="clip">{name}</span> <small>{facts.filter(Boolean).join(' · ')}</small>
               </a>
               <Outcome outcome={run.outcome} />
               <span class="number">{lengthText(run)}</span>

@@ -1,9 +1,7 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { SessionRecord } from '../../lib/storage/history/database';
 import { listSessions } from '../../lib/storage/history/read';
 import { t } from '../../lib/text/i18n';
-import { sourceName } from '../../lib/text/session';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
 import { useHistory } from '../ui/hooks';
@@ -12,33 +10,24 @@ import { changeAddress, useAddress } from '../ui/route';
 import { SessionEdits } from '../ui/SessionEdits';
 import { ShowMore } from '../ui/ShowMore';
 import { readTopLevel } from '../ui/top-level';
+import { findSessions } from './find';
 import { Notice, Unreadable } from './Notice';
-import { searcher } from './search';
 import { SessionTable } from './SessionTable';
 
 const PAGE = 50;
-
-async function findSessions(
-  search: string,
-  limit: number,
-  nameOf: (session: SessionRecord) => string,
-): Promise<SessionRecord[]> {
-  const isTopLevel = await readTopLevel();
-  const matches = search.trim() ? searcher(search) : () => true;
-  function keep(session: SessionRecord): boolean {
-    const { key, title, model, protocol, outcome } = session;
-    const facts = [key, nameOf(session), title, model, sourceName(protocol), t(`outcome_${outcome}`)];
-    return isTopLevel(session) && matches(session, facts.join(' '));
-  }
-  return listSessions({ limit, keep });
-}
 
 export function SessionList(): JSX.Element {
   const search = useAddress().get('search') ?? '';
   const [limit, setLimit] = useState(PAGE);
   const field = useRef<HTMLInputElement>(null);
   const nameOf = useSessionName();
-  const { value: sessions, error } = useHistory(() => findSessions(search, limit + 1, nameOf), [search, limit]);
+  const { value: sessions, error } = useHistory(
+    async () =>
+      search.trim()
+        ? findSessions(search, limit + 1, nameOf)
+        : listSessions({ limit: limit + 1, keep: await readTopLevel() }),
+    [search, limit],
+  );
 
   return (
     <section aria-labelledby="all-sessions">

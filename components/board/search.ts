@@ -1,4 +1,4 @@
-// Searching sessions by words and by date.
+// Searching runs by words and by date.
 import { startOf } from '../../lib/reports/stats/periods';
 import { t } from '../../lib/text/i18n';
 
@@ -24,13 +24,13 @@ function normal(text: string): string {
 const withoutZeros = (text: string): string => text.replace(/\b0(?=\d\b)/g, '');
 
 /**
- * Gives a test of whether a session, with its facts as `text`, has every word of `query`. Part of the query may instead
- * be a date from the session's first day to its last: "2026-12-28", "Dec 28", "28 December", "yesterday" or "Monday".
+ * Gives a test of whether a run, with its facts as `text`, has every word of `query`. Part of the query may instead
+ * be a date from the run's first day to its last: "2026-12-28", "Dec 28", "28 December", "yesterday" or "Monday".
  */
 export function searcher(
   query: string,
   now = Date.now(),
-): (session: { startedAt: number; updatedAt: number }, text: string) => boolean {
+): (run: { startedAt: number; updatedAt: number }, text: string) => boolean {
   const wanted = normal(query);
   const formatters = (locales: string[], formats: Intl.DateTimeFormatOptions[]): Intl.DateTimeFormat[] =>
     locales.flatMap((locale) => formats.map((format) => new Intl.DateTimeFormat(locale, format)));

@@ -1,16 +1,17 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { command } from '../../lib/messaging/command';
-import { expiredRuns, isShorter } from '../../lib/storage/history/retention';
+import { isShorter } from '../../lib/storage/history/retention';
 import { believedTime, readClock } from '../../lib/storage/retention-clock';
-import { holdingOf } from '../../lib/storage/history/survey';
+import { countExpired, holdingOf } from '../../lib/storage/history/survey';
 import { t } from '../../lib/text/i18n';
+import { runCountText } from '../../lib/text/run';
 import { writeSettings, type Settings } from '../../lib/storage/settings';
 import { ExportMenu } from '../transfer/ExportMenu';
 import { ImportButton } from '../transfer/ImportButton';
 import { confirmed } from '../ui/Dialog';
 import { Fault, NumberField, Switch } from './Fields';
-import { countText, holdingText } from './holding';
+import { holdingText } from './holding';
 import type { SectionProps } from './section';
 
 export function Data({ settings, history }: SectionProps): JSX.Element {
@@ -84,10 +85,11 @@ export function PauseSwitch({ settings }: { settings: Settings }): JSX.Element {
 
 /** A shorter time deletes runs, now or soon, so it is asked about first: "9" may be the start of "900". */
 async function confirmShortening(days: number): Promise<boolean> {
-  const { length } = await expiredRuns(days, believedTime(await readClock(), days)).catch(() => []);
+  const runs = await countExpired(days, believedTime(await readClock(), days)).catch(() => undefined);
+  const isAnyDue = runs && runs.own + runs.bySubagents > 0;
   return confirmed({
     title: t('options_shortenAsk', days),
-    detail: length ? t('options_deleteDetail', countText('runs', length)) : t('options_shortenLater'),
-    action: t(length ? 'label_delete' : 'options_shorten'),
+    detail: isAnyDue ? t('options_deleteDetail', runCountText(runs)) : t('options_shortenLater'),
+    action: t(isAnyDue ? 'label_delete' : 'options_shorten'),
   });
 }

@@ -53,7 +53,10 @@ export function RunCard({ session, record, number, now, onPick }: Props): VNode 
     <article class="run card" aria-busy={!read && !isTooLong}>
       <header>
         <h3>{t('label_run', number)}</h3>
-        <span class="facts clip">{[momentText(startedAt), model].filter(Boolean).join(' · ')}</span>
+        <span class="facts when">{momentText(startedAt)}</span>
+        <span class="facts clip" title={model}>
+          {model && `· ${model}`}
+        </span>
         <Outcome outcome={outcome} />
       </header>
       {body}

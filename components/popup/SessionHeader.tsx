@@ -37,7 +37,7 @@ export function SessionHeader({ session, stored, caption, onPick }: Props): VNod
         <h2 class="clip" title={name}>
           {name}
         </h2>
-        {facts && <p class="facts clip">{facts}</p>}
+        {facts && <p class="facts">{facts}</p>}
       </div>
       {stored && <ExportMenu session={stored} icon={<Icon name="export" />} />}
       {stored && <SessionEdits session={stored} name={name} onDeleted={() => onPick()} />}

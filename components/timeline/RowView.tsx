@@ -52,11 +52,19 @@ function Labels({ row, now }: { row: Row; now: number }): JSX.Element {
         ) : (
           <i class="swatch" />
         )}
-        <span class={row.span?.kind === 'tool' ? 'code' : undefined} data-number={row.span && numberOf(row)}>
-          {nameOf(row)}
-          {failures > 0 && <small class="failures"> · {t('count_failed', countText(failures))}</small>}
-          {row.run && <small> {row.parent ? row.run.model : momentText(row.at)}</small>}
-        </span>
+        {row.run ? (
+          <span class="heading">
+            <span class="clip">
+              {nameOf(row)}
+              {failures > 0 && <small class="failures"> · {t('count_failed', countText(failures))}</small>}
+            </span>
+            <small class="clip"> {row.parent ? row.run.model : momentText(row.at)}</small>
+          </span>
+        ) : (
+          <span class={row.span.kind === 'tool' ? 'code' : undefined} data-number={numberOf(row)}>
+            {nameOf(row)}
+          </span>
+        )}
       </div>
       <div role="gridcell" class="optional">
         {outcome && <Outcome outcome={outcome} />}

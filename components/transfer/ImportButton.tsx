@@ -1,14 +1,17 @@
 import type { JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { command } from '../../lib/messaging/command';
+import type { RunCount } from '../../lib/model/family';
 import type { RunSummary } from '../../lib/model/timeline';
 import { ImportFault } from '../../lib/reports/import/fault';
 import { checkFile, storeFile, type Checked } from '../../lib/reports/import/import';
 import type { Task } from '../../lib/reports/task';
-import { NotUndone } from '../../lib/storage/history/merge';
+import { isChanged, NotUndone } from '../../lib/storage/history/merge';
 import { isExpired } from '../../lib/storage/history/retention';
 import { readSettings, writeSettings } from '../../lib/storage/settings';
 import { t } from '../../lib/text/i18n';
+import { countText } from '../../lib/text/number';
+import { runCountText } from '../../lib/text/run';
 import { Dialog } from '../ui/Dialog';
 import { Progress } from './Progress';
 import './transfer.css';
@@ -25,7 +28,8 @@ interface Stage {
 /** Does some of the import, and gives what to show next. `follow` names a piece of work and shows its progress. */
 type Step = (follow: (title: string) => Task) => Promise<Stage>;
 
-const countText = (count: number): string => count.toLocaleString(t('language'));
+const total = ({ own, bySubagents }: RunCount): number => own + bySubagents;
+const runsText = (runs: RunCount): string => runCountText(runs, { hasNoun: false });
 
 /** Imports a timeline file, and says in a dialog how that goes. */
 export function ImportButton(): JSX.Element {
@@ -103,7 +107,7 @@ function checking(file: File): Step {
     const isOld = (run: RunSummary): boolean => isExpired(run, retentionDays, now);
     const checked = await checkFile(file, isOld, follow(t('import_checking')));
     const { runs, oldRuns } = checked;
-    if (oldRuns === 0) return storing(checked)(follow);
+    if (total(oldRuns) === 0) return storing(checked)(follow);
 
     const keepForEver: Step = async (followed) => {
       const before = (await readSettings()).retentionDays;
@@ -115,9 +119,9 @@ function checking(file: File): Step {
     };
     return {
       title: t('import_oldTitle'),
-      lines: [t('import_old', countText(oldRuns), countText(runs), retentionDays)],
+      lines: [t('import_old', runsText(oldRuns), countText(runs.own), retentionDays)],
       choices: [
-        ...(oldRuns < runs ? [{ label: t('import_skipOld'), step: storing(checked, isOld) }] : []),
+        ...(total(oldRuns) < total(runs) ? [{ label: t('import_skipOld'), step: storing(checked, isOld) }] : []),
         { label: t('import_keepForEver'), step: keepForEver },
       ],
     };
@@ -129,11 +133,12 @@ function storing(checked: Checked, isLeftOut?: (run: RunSummary) => boolean): St
     // The background waits behind this import, in case this tab closes in the middle of it.
     const onBegin = (): void => void command('undoAbandonedImport').catch(() => {});
     const merged = await storeFile(checked, { ...follow(t('import_working')), isLeftOut, onBegin });
-    const counts = { ...merged, leftOut: isLeftOut ? checked.oldRuns : 0 };
-    const lines = (['added', 'updated', 'known', 'labelled', 'leftOut'] as const)
-      .filter((what) => counts[what] > 0)
-      .map((what) => t(`import_${what}`, countText(counts[what])));
-    const title = t(counts.added + counts.updated + counts.labelled > 0 ? 'import_done' : 'import_nothingNew');
+    const lines = (['added', 'updated', 'known'] as const)
+      .filter((what) => total(merged[what]) > 0)
+      .map((what) => t(`import_${what}`, runsText(merged[what])));
+    if (merged.labelled > 0) lines.push(t('import_labelled', countText(merged.labelled)));
+    if (isLeftOut) lines.push(t('import_leftOut', runsText(checked.oldRuns)));
+    const title = t(isChanged(merged) ? 'import_done' : 'import_nothingNew');
     return { title, lines: lines[0] ? lines : [t('import_noRuns')] };
   };
 }

@@ -35,3 +35,20 @@ export function familiesOf<T extends Related>(sessions: T[]): T[][] {
     left.delete(root) ? [[...walkFamily(root, takeChildren)]] : [],
   );
 }
+
+/** The sessions that lists show inside another. One whose parent has gone is listed itself, and is not among them. */
+export function subagentsAmong<T extends Related>(sessions: T[]): T[] {
+  return familiesOf(sessions).flatMap((family) => family.slice(1));
+}
+
+/** A subagent's run is a part of its parent's, so wherever runs are counted, those of subagents are counted apart. */
+export interface RunCount {
+  own: number;
+  bySubagents: number;
+}
+
+export function countRuns<T extends Related>(sessions: T[], runsOf: (session: T) => number): RunCount {
+  const total = (some: T[]): number => some.reduce((sum, session) => sum + runsOf(session), 0);
+  const bySubagents = total(subagentsAmong(sessions));
+  return { own: total(sessions) - bySubagents, bySubagents };
+}

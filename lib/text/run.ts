@@ -1,8 +1,9 @@
 // A run and its steps, in words.
+import type { RunCount } from '../model/family';
 import type { RunSummary, Span } from '../model/timeline';
 import { t } from './i18n';
 import { labelOf } from './labels';
-import { NONE } from './number';
+import { countText, NONE } from './number';
 import { durationText } from './time';
 
 const LISTED_TOOLS = 3;
@@ -48,4 +49,10 @@ export function lengthText(
 /** The reasons why a run's times are less than exact. */
 export function caveatsOf(run: RunSummary): string[] {
   return (['joined', 'inferred', 'rough'] as const).filter((flag) => run[flag]).map((flag) => t(`run_${flag}`));
+}
+
+/** "12 runs (+3 by subagents)". Without its noun, it is "12 (+3 by subagents)". */
+export function runCountText({ own, bySubagents }: RunCount, { hasNoun = true } = {}): string {
+  const text = hasNoun ? t('count_runs', countText(own)) : countText(own);
+  return bySubagents > 0 ? t('count_bySubagents', countText(bySubagents), text) : text;
 }

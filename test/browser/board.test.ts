@@ -207,6 +207,37 @@ inEachBrowser((running) => {
     await shows(page, '[aria-labelledby=today] li').toEqual([]);
   });
 
+  test('a search finds an earlier run, and opens on it', async () => {
+    const page = await open('sessions&search=tiny completed ' + new Date(AT + DAY).toLocaleDateString('sv'));
+    await shows(page, '.sessions tbody tr').toEqual([expect.stringContaining('| tiny | 1 of 3 | Completed |')]);
+    await page.click('.sessions tbody a');
+    await shows(page, '.row[aria-selected=true]').toEqual([expect.stringMatching(/^Run 2/)]);
+  });
+
+  test("a run's heading keeps all of its time, with failures and another year's date", async () => {
+    const spans = Array.from({ length: 12 }, (_, n) => call('bash', n * 10, 5, { outcome: 'failed' }));
+    const run = runOf(+new Date(2025, 11, 28, 22, 48), spans, { outcome: 'unknown' });
+    await storeSessions(running, [sessionOf('late', [run], { origin: 'http://localhost:6' })]);
+    const page = await open('session=http://localhost:6 late');
+    await shows(page, '.heading').toEqual([expect.stringMatching(/^Run 1 · 12 failed .*2025.*:48/)]);
+    const cut = () =>
+      page.$eval('.row.run .name', (cell) => {
+        const room = cell.getBoundingClientRect();
+        return [...cell.querySelectorAll('.heading > *')]
+          .filter((part) => {
+            const { right, bottom } = part.getBoundingClientRect();
+            return part.scrollWidth > part.clientWidth || right > room.right || bottom > room.bottom;
+          })
+          .map((part) => part.textContent);
+      });
+    for (const width of [1400, 1200, 800, 360]) {
+      await page.$eval('main', ({ style }, width) => void (style.width = `${width}px`), width);
+      expect(await cut(), `at ${width} px`).toEqual([]);
+    }
+    await (await inside(running)).evaluate(`store.command('deleteSession', 'http://localhost:6 late')`);
+    await shows(page, '.notice strong').toEqual(['This session is not in history']);
+  });
+
   test('the board says when recording is paused', async () => {
     await changeSettings(running, { paused: true });
     const page = await open();

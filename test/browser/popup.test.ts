@@ -15,6 +15,7 @@ import {
   textsOf,
 } from '../support/popup.ts';
 import { startPuppet } from '../support/puppet.ts';
+import { runOf, sessionOf } from '../support/sample-history.ts';
 import { call, run, sampleSessions } from '../support/sample-sessions.ts';
 import { serve } from '../support/server.ts';
 import { crashTab } from './faults/inject.ts';
@@ -41,6 +42,25 @@ inEachBrowser((running) => {
   beforeEach(async () => {
     await evaluate(`store.command('deleteEverything')`);
     await evaluate('chrome.storage.local.clear()');
+  });
+
+  test("a run's heading keeps its time at the popup's width and the panel's", async () => {
+    const facts = { outcome: 'unknown', model: 'claude-opus-4-5-20251101' } as const;
+    await storeSessions(running, [sessionOf('late', [runOf(+new Date(2025, 11, 28, 22, 48), [], facts)])]);
+    const popup = await openPopup(running);
+    await expectTexts(popup, '.run .when').toEqual([expect.stringMatching(/2025.*:48/)]);
+    for (const width of [400, 320, 240]) {
+      const hidden = await popup.$eval(
+        '.run .when',
+        (time, width) => {
+          document.body.style.width = `${width}px`;
+          const [own, room] = [time, time.parentElement!].map((each) => each.getBoundingClientRect());
+          return Math.max(0, time.scrollWidth - time.clientWidth, own!.right - room!.right);
+        },
+        width,
+      );
+      expect(hidden, `at ${width} px`).toBe(0);
+    }
   });
 
   test('says what to do while empty, and then draws each kind of run', async () => {

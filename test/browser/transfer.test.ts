@@ -61,13 +61,13 @@ inEachBrowser(
       await deleteEverything();
 
       const board = await open('board.html');
-      expect(await folder.imported(board, text)).toEqual(['Imported', 'Runs added: 5']);
+      expect(await folder.imported(board, text)).toEqual(['Imported', 'Runs added: 3 (+2 by subagents)']);
       expect(await storedSessions(running)).toEqual(before);
       await expectTexts(board, '.sessions tbody th').toEqual(['Fix the flaky checkout test', HOSTILE[2]]);
       expect(await faultsOf(board)).toEqual([]);
       expect(await folder.imported(board, `\uFEFF${text}\r\n`)).toEqual([
         'Nothing new to import',
-        'Runs already in history: 5',
+        'Runs already in history: 3 (+2 by subagents)',
       ]);
       expect(await storedSessions(running)).toEqual(before);
     });
@@ -82,6 +82,20 @@ inEachBrowser(
       ]);
       expect(await faultsOf(page)).toEqual([]);
       expect(await everythingStored(running)).toBe(before);
+    });
+
+    test('an exported page or table is refused with the name of the file that is wanted', async () => {
+      await storeSessions(running, SESSIONS);
+      const page = await open('options.html', 'data');
+      await expectTexts(page, '#data .words [role=status]').toEqual([
+        expect.stringContaining('3 runs (+2 by subagents)'),
+      ]);
+      for (const format of ['html', 'csv'] as const) {
+        const [, fault] = await folder.imported(page, (await folder.exported(running, page, format)).text);
+        expect(fault).toMatch(format === 'html' ? /“Save as JSON”.*“Timeline JSON”/ : /“Timeline JSON”/);
+        await press(page, 'Close');
+        await page.waitForSelector('dialog', { hidden: true });
+      }
     });
 
     describe('while a long import is being stored', () => {

@@ -1,4 +1,5 @@
 import 'fake-indexeddb/auto';
+import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { forgetTitles } from '../../lib/background/live/titles.ts';
@@ -25,6 +26,7 @@ import { hostileSession } from '../support/transfer.ts';
 
 vi.mock('webextension-polyfill', () => import('../../components/viewer/browser.ts'));
 vi.mock('../../lib/storage/presences.ts', () => ({ readPresences: async () => [] }));
+vi.mock('virtual:viewer', () => ({ script: '', scriptHash: '', style: '' }));
 vi.hoisted(() => vi.stubGlobal('navigator', { language: 'en', locks: navigator.locks }));
 
 const AT = 1_798_236_000_000;
@@ -38,7 +40,8 @@ type Contents = string | Uint8Array<ArrayBuffer> | Blob;
 const check = (contents: Contents) => checkFile(new Blob([contents]), () => false);
 const importFile = async (contents: Contents) => storeFile(await check(contents));
 const add = (sessions: Session[]) => importFile(JSON.stringify(timelineOf(sessions)));
-const counts = (some: object) => ({ added: 0, updated: 0, known: 0, labelled: 0, ...some });
+const tally = (own: number, bySubagents = 0) => ({ own, bySubagents });
+const counts = (some: object) => ({ added: tally(0), updated: tally(0), known: tally(0), labelled: 0, ...some });
 
 /** The sessions of a file that is read `chunkBytes` at a time. */
 async function parse(text: string, chunkBytes?: number) {
@@ -62,10 +65,10 @@ beforeEach(emptyHistory);
 
 test('a round trip loses nothing, and a second import changes nothing', async () => {
   const sessions = [...richSession(AT), hostileSession(AT, keptId), sessionOf('long', [busyRun(AT, 130)])];
-  expect(await add(sessions)).toEqual(counts({ added: 6 }));
+  expect(await add(sessions)).toEqual(counts({ added: tally(4, 2) }));
   const [records, file] = [await listSessions(), await exportFile('json')];
   expect(byId(JSON.parse(await file.text()).sessions)).toEqual(byId(sessions));
-  expect(await importFile(file)).toEqual(counts({ known: 6 }));
+  expect(await importFile(file)).toEqual(counts({ known: tally(4, 2) }));
   expect(await listSessions()).toEqual(records);
   expect(await stored()).toEqual(byId(sessions));
 });
@@ -94,7 +97,7 @@ test('an import merges by run, and what history says of the session stands', asy
   const [first, second, third] = [0, 1, 2].map((n) => busyRun(AT + n * 60_000, 2, n + 1, { model: `m${n}` }));
   await add([sessionOf('s', [first!, third!], { name: 'Mine' })]);
   const theirs = sessionOf('s', [{ ...first!, outcome: 'failed' }, second!], { name: 'Theirs', title: 'A tab' });
-  expect(await add([theirs])).toEqual(counts({ added: 1, known: 1, labelled: 1 }));
+  expect(await add([theirs])).toEqual(counts({ added: tally(1), known: tally(1), labelled: 1 }));
   expect(await stored()).toEqual([sessionOf('s', [first!, second!, third!], { name: 'Mine', title: 'A tab' })]);
   expect(await listSessions()).toMatchObject([{ runs: 3, model: 'm2', startedAt: AT }]);
 });
@@ -107,13 +110,13 @@ test('an older export gets the hashes that history has, and a session that it ho
     sessionOf(keptId(chat), [runWith(100, second)]),
     sessionOf('helper', [runWith(50, 'a')], { parentId: chat }),
   ];
-  expect(await add(file)).toMatchObject({ added: 3 });
+  expect(await add(file)).toMatchObject({ added: tally(2, 1) });
   expect(await stored()).toEqual([
     sessionOf('helper', [runWith(50, 'a')], { parentId: keptId(chat) }),
     sessionOf(keptId(chat), [runWith(0, keptId(first)), runWith(100, keptId(second))], { name: 'Taxes' }),
   ]);
   expect(await listSessions({ keep: ({ name }) => name === 'Taxes' })).toMatchObject([{ runs: 2 }]);
-  expect(await add(file)).toEqual(counts({ known: 3 }));
+  expect(await add(file)).toEqual(counts({ known: tally(2, 1) }));
 });
 
 test('a running run arrives as one whose end was not seen, and a later export completes it', async () => {
@@ -122,12 +125,12 @@ test('a running run arrives as one whose end was not seen, and a later export co
   await add([early]);
   const cutOff = phase('tool', 100, 400, { tool: 'bash', outcome: 'unknown' });
   expect(await stored()).toEqual([sessionOf('s', [runOf(AT, [cutOff], { outcome: 'unknown' })])]);
-  expect(await add([early])).toMatchObject({ known: 1 });
+  expect(await add([early])).toMatchObject({ known: tally(1) });
 
   await labelSession(`${ORIGIN} s`, 'name', 'Mine');
   const late = sessionOf('s', [runOf(AT, [call('bash', 100, 900)])]);
-  expect(await add([late])).toEqual(counts({ updated: 1 }));
-  expect(await add([early])).toMatchObject({ known: 1 });
+  expect(await add([late])).toEqual(counts({ updated: tally(1) }));
+  expect(await add([early])).toMatchObject({ known: tally(1) });
   expect(await stored()).toEqual([{ ...late, name: 'Mine' }]);
 });
 
@@ -139,7 +142,7 @@ test('a run that this browser may still resume is left to it', async () => {
   ]);
   const before = await stored();
   expect(before).toMatchObject([{ runs: [{ startedAt: AT, outcome: 'unknown' }] }]);
-  expect(await add([sessionOf('s', [busyRun(AT, 3)])])).toEqual(counts({ known: 1 }));
+  expect(await add([sessionOf('s', [busyRun(AT, 3)])])).toEqual(counts({ known: tally(1) }));
   expect(await stored()).toEqual(before);
 });
 
@@ -166,16 +169,14 @@ test('forgetting titles spares imported ones, until a tab here renews them', asy
 
 const example = JSON.parse(EXAMPLE).sessions[0] as Session;
 test.each([
-  [' \n', 'It is empty.'],
   [EXAMPLE.slice(0, -3), 'It is not valid JSON at line 5, column 133.'],
   [EXAMPLE.replace('"dsh"', 'dsh'), 'It is not valid JSON at line 2, column 77.'],
   [EXAMPLE.slice(0, EXAMPLE.indexOf('600 }') + 5), 'It is not valid JSON at line 4'],
   [`${EXAMPLE}\n${EXAMPLE}`, 'It is not valid JSON at line 6, column 1.'],
   ['{"format": "waitlight-timeline", "version": 1}', 'sessions is missing.'],
-  ['['.repeat(200_000), 'It is not valid JSON'],
+  [`{"format":"waitlight-timeline","sessions":${'['.repeat(200_000)}`, 'It is not valid JSON'],
   [Buffer.from(`\uFEFF${EXAMPLE}`, 'utf16le'), 'It is not UTF-8 text.'],
-  ['null', 'Its "format" is not "waitlight-timeline".'],
-  ['{"resourceSpans": []}', 'only Timeline JSON can be imported'],
+  [`$ npm run replay\n${EXAMPLE}`, 'It is not valid JSON at line 1, column 1.'],
   [EXAMPLE.replace('"version": 1', '"version": 2').replace('runs', 'turns'), 'version 2 of the format, from a newer'],
   [EXAMPLE.replace('"version": 1', '"version": "1"'), 'version is "1", but must be 1.'],
   [EXAMPLE.replace('"runs"', '"turns"'), 'sessions[0].runs is missing.'],
@@ -194,6 +195,33 @@ test.each([
   ],
 ])('a bad file names its fault (%#)', async (contents, fault) => {
   await expect(check(contents)).rejects.toThrow(fault);
+});
+
+test('any other export, an archive or an empty file is refused with the name of the file that is wanted', async () => {
+  await add(richSession(AT));
+  const files: [Contents, string][] = [
+    [await exportFile('html'), 'It is a web page. If Waitlight made it, open it and press “Save as JSON”.'],
+    [await exportFile('csv'), 'It is not a Waitlight timeline.'],
+    [await exportFile('otlp'), 'It is not a Waitlight timeline.'],
+    [await exportFile('trace'), 'It is not a Waitlight timeline.'],
+    ['null', 'It is not a Waitlight timeline.'],
+    [Buffer.from('\x89PNG\r\n', 'latin1'), 'If it is a timeline, save it as UTF-8.'],
+    ['{"startedAt":0}\n{"t":1}\n', 'It is not a Waitlight timeline.'],
+    [`PK\x03\x04\x14\0waitlight.json${EXAMPLE}`, 'It is an archive. If a timeline is in it, unpack it first.'],
+    [gzipSync(EXAMPLE), 'It is an archive. If a timeline is in it, unpack it first.'],
+    ['', 'It is empty.'],
+    [' \n', 'It is empty.'],
+  ];
+  for (const [file, kind] of files)
+    await expect(check(file)).rejects.toThrow(`${kind} Import needs a file that was exported as “Timeline JSON”.`);
+});
+
+test("a file's old runs are counted as the board counts runs", async () => {
+  const file = new Blob([JSON.stringify(timelineOf(richSession(AT).toReversed()))]);
+  expect(await checkFile(file, ({ startedAt }) => startedAt < AT + 625_000)).toMatchObject({
+    runs: tally(2, 2),
+    oldRuns: tally(2, 1),
+  });
 });
 
 test('a file past the limit is refused without being read', async () => {
@@ -258,8 +286,8 @@ describe('a file that is read in chunks', () => {
   test('is refused at its start if it is something else', async () => {
     const file = new Blob(['{"resourceSpans":[', '{},'.repeat(1_000_000)]);
     const slice = vi.spyOn(file, 'slice');
-    await expect(checkFile(file, () => false)).rejects.toThrow('only Timeline JSON');
-    expect(slice).toHaveBeenCalledOnce();
+    await expect(checkFile(file, () => false)).rejects.toThrow('It is not a Waitlight timeline.');
+    expect(slice.mock.calls.map(([from]) => from)).toEqual([0, 0]);
   });
 });
 
@@ -280,28 +308,30 @@ describe('two browsers’ copies of a run with an id', () => {
   test('are one run, though they start apart', async () => {
     await add([sessionOf('s', [whole])]);
     const theirs = [{ ...whole, startedAt: AT + 37 }, busyRun(AT + 60_000, 1, 1, { id: 'turn-2' })];
-    expect(await add([sessionOf('s', theirs)])).toEqual(counts({ added: 1, known: 1 }));
+    expect(await add([sessionOf('s', theirs)])).toEqual(counts({ added: tally(1), known: tally(1) }));
     expect(await runsOf()).toEqual([whole, theirs[1]]);
   });
 
   test.each([{ outcome: 'unknown' as const }, { joined: true }])('leave the fuller one, against %j', async (gap) => {
     const part = sessionOf('s', [{ ...whole, startedAt: AT + 500, spans: whole.spans.slice(2), ...gap }]);
     await add([part]);
-    expect(await add([sessionOf('s', [whole])])).toEqual(counts({ updated: 1 }));
-    expect(await add([part])).toEqual(counts({ known: 1 }));
+    expect(await add([sessionOf('s', [whole])])).toEqual(counts({ updated: tally(1) }));
+    expect(await add([part])).toEqual(counts({ known: tally(1) }));
     expect(await runsOf()).toEqual([whole]);
     expect(await listSessions()).toMatchObject([{ runs: 1, startedAt: AT, outcome: 'completed' }]);
   });
 
   test('stay two where one file holds both', async () => {
     const file = [sessionOf('s', [whole, { ...whole, startedAt: AT + 60_000 }])];
-    expect([await add(file), await add(file)]).toEqual([counts({ added: 2 }), counts({ known: 2 })]);
+    expect([await add(file), await add(file)]).toEqual([counts({ added: tally(2) }), counts({ known: tally(2) })]);
   });
 });
 
 test('a name from the file is something new, and no session is its own parent', async () => {
   await add([sessionOf('s', [busyRun(AT, 1)], { parentId: 's' })]);
-  expect(await add([sessionOf('s', [busyRun(AT, 1)], { name: 'Named' })])).toEqual(counts({ known: 1, labelled: 1 }));
+  expect(await add([sessionOf('s', [busyRun(AT, 1)], { name: 'Named' })])).toEqual(
+    counts({ known: tally(1), labelled: 1 }),
+  );
   expect(await stored()).toStrictEqual([sessionOf('s', [busyRun(AT, 1)], { name: 'Named' })]);
 });
 
@@ -309,7 +339,7 @@ test('an id that version 0.1 exported, and that may be a credential, is stored a
   const file = [sessionOf('token-123', [busyRun(AT, 1)], { protocol: 'step-stream' })];
   await add(file);
   expect(JSON.stringify(await everyRecord())).not.toContain('token-123');
-  expect(await add(file)).toEqual(counts({ known: 1 }));
+  expect(await add(file)).toEqual(counts({ known: tally(1) }));
 });
 
 describe('an import that does not finish', () => {

@@ -40,6 +40,7 @@ function Tables({
   tools,
   models,
   usage,
+  subagentRuns,
   leftOut,
   isFiltered,
 }: Figures & { isFiltered: boolean }): JSX.Element {
@@ -55,6 +56,7 @@ function Tables({
     );
   }
   const { denied, unseen, bounded, untimedRuns, noFirstToken, unchecked } = leftOut;
+  const modelsNote = t('board_modelsLeftOut', ...[untimedRuns, noFirstToken].map(countText));
   return (
     <>
       <SeriesTable
@@ -67,7 +69,7 @@ function Tables({
         of="models"
         all={models}
         periods={periods}
-        note={t('board_modelsLeftOut', ...[untimedRuns, noFirstToken].map(countText))}
+        note={subagentRuns > 0 ? `${modelsNote} ${t('board_subagentRuns', countText(subagentRuns))}` : modelsNote}
       />
       <UsageTable models={usage} />
     </>

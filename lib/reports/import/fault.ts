@@ -8,6 +8,13 @@ export class ImportFault extends Error {
   }
 }
 
+/** The file may be no timeline at all, so the message goes on to name the file that is wanted. */
+export class WrongFile extends ImportFault {
+  constructor(key: MessageKey) {
+    super('import_wanted', t(key));
+  }
+}
+
 /** `within` is the place of what was being checked, such as `sessions[2]`. */
 export function faultOf({ path, value, expected, detail }: Mismatch, within: string): ImportFault {
   const place = within + path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');

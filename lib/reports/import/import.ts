@@ -1,4 +1,5 @@
 // A file is read twice: once to check all of it, and once to store it.
+import { countRuns, subagentsAmong, type RunCount } from '../../model/family';
 import { keptId, keptSessionId } from '../../model/names';
 import { compact } from '../../model/spans';
 import type { RunSummary, Session, SessionSummary } from '../../model/timeline';
@@ -13,31 +14,34 @@ import { parseTimeline, type Part } from './parse';
 export interface Checked {
   file: Blob;
   sessions: SessionSummary[];
-  runs: number;
-  oldRuns: number;
+  runs: RunCount;
+  oldRuns: RunCount;
 }
 
 type RunTest = (run: RunSummary) => boolean;
 
 export async function checkFile(file: Blob, isOld: RunTest, task?: Task): Promise<Checked> {
-  const checked: Checked = { file, sessions: [], runs: 0, oldRuns: 0 };
+  const counts = new Map<SessionSummary, { all: number; old: number }>();
   const keys = new Map<string, number>();
   /** Of the session being read. */
   const starts = new Map<number, number>();
+  let old = 0;
 
   function note({ index, runs, session }: Part): void {
     for (const run of runs) {
       refuseTwin(starts, run.startedAt, `sessions[${index}].runs`, starts.size, 'import_twinRun');
-      checked.runs++;
-      if (isOld(run)) checked.oldRuns++;
+      if (isOld(run)) old++;
     }
     if (!session) return;
     refuseTwin(keys, sessionKey(session), 'sessions', index, 'import_twinSession');
-    checked.sessions.push(session);
+    counts.set(session, { all: starts.size, old });
     starts.clear();
+    old = 0;
   }
   await parseTimeline(file, (parts) => parts.forEach(note), task);
-  return checked;
+  const sessions = [...counts.keys()];
+  const count = (which: 'all' | 'old'): RunCount => countRuns(sessions, (session) => counts.get(session)![which]);
+  return { file, sessions, runs: count('all'), oldRuns: count('old') };
 }
 
 /** History would keep only one of two things with the same identity. */
@@ -65,16 +69,21 @@ export function storeFile({ file, sessions }: Checked, { isLeftOut, onBegin, ...
     if (session) ids.clear();
     return withKeptIds({ ...sessions[index]!, runs: runs.filter((run) => !isLeftOut?.(run)) });
   }
-  return merging((merge) => {
-    onBegin?.();
-    async function store(parts: Part[]): Promise<void> {
-      // An older file may hold one session twice, under its id and under its hash. One merge takes a session once.
-      const copies = [...Map.groupBy(parts.map(sessionOf), sessionKey).values()];
-      await merge(copies.map(([first]) => first!));
-      for (const other of copies.flatMap((each) => each.slice(1))) await merge([other]);
-    }
-    return parseTimeline(file, store, task);
-  }, task.signal);
+  const subagents = subagentsAmong(sessions.map((session) => withKeptIds({ ...session, runs: [] })));
+  return merging(
+    (merge) => {
+      onBegin?.();
+      async function store(parts: Part[]): Promise<void> {
+        // An older file may hold one session twice, under its id and under its hash. One merge takes a session once.
+        const copies = [...Map.groupBy(parts.map(sessionOf), sessionKey).values()];
+        await merge(copies.map(([first]) => first!));
+        for (const other of copies.flatMap((each) => each.slice(1))) await merge([other]);
+      }
+      return parseTimeline(file, store, task);
+    },
+    task.signal,
+    new Set(subagents.map(sessionKey)),
+  );
 }
 
 /** Earlier versions exported ids that history now has the hashes of. */

@@ -1,7 +1,8 @@
 // Parses a JSON file a chunk at a time.
 import { parseChunked, type ParseChunkedState } from '@discoveryjs/json-ext';
 import { visit } from 'jsonc-parser';
-import { ImportFault } from './fault';
+import { timelineOf } from '../../model/timeline';
+import { ImportFault, WrongFile } from './fault';
 
 /** The file's value, as far as it has been read. */
 export interface Partly {
@@ -34,7 +35,7 @@ export async function parseInChunks(
       try {
         text = decoder.decode(chunk, { stream: bytes < file.size });
       } catch {
-        throw new ImportFault('import_notUtf8');
+        throw new WrongFile('import_notUtf8');
       }
       yield text;
       if (bytes < file.size) await onChunk({ value: state?.currentRootValue, bytes, isWhole: false });
@@ -61,7 +62,8 @@ function read(part: Blob): Promise<ArrayBuffer> {
 async function syntaxFault(upToFault: Blob): Promise<ImportFault> {
   if (upToFault.size > LOCATED_BYTES) return new ImportFault('import_notJsonNear', Math.round(upToFault.size / 1e6));
   const text = await upToFault.text();
-  if (!text.trim()) return new ImportFault('import_empty');
+  if (!text.trim()) return new WrongFile('import_empty');
+  if (!text.includes(timelineOf([]).format)) return new WrongFile('import_notTimeline');
   const onError = (_code: unknown, _offset: number, _length: number, line: number, column: number): never => {
     throw new ImportFault('import_notJsonAt', line + 1, column + 1);
   };

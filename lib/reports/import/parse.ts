@@ -2,8 +2,9 @@
 import { LIMITS } from '../../model/limits';
 import { timelineOf, type Run, type SessionSummary } from '../../model/timeline';
 import type { Task } from '../task';
-import { faultOf, ImportFault, wrongValue } from './fault';
+import { faultOf, ImportFault, WrongFile, wrongValue } from './fault';
 import { CHUNK_BYTES, parseInChunks, type Partly } from './json';
+import { otherKindOf } from './kind';
 import { checkRun, checkSession, isObject, list, Mismatch } from './schema';
 
 /** Some runs of the file's session number `index`. */
@@ -24,6 +25,8 @@ export async function parseTimeline(
   if (file.size > LIMITS.importBytes) {
     throw new ImportFault('import_tooLarge', Math.ceil(file.size / 1e9), LIMITS.importBytes / 1e9);
   }
+  const otherKind = await otherKindOf(file);
+  if (otherKind) throw otherKind;
   const take = partTaker();
   let takenAt = 0;
   let fault: ImportFault | undefined;
@@ -52,7 +55,7 @@ function checkHeading({ value, bytes, isWhole }: Partly): boolean {
   const found = isObject(value) ? value : {};
   // A large file of another kind is refused at its start.
   const isFormatDue = isWhole || 'format' in found || (bytes >= CHUNK_BYTES && !('sessions' in found));
-  if (isFormatDue && found.format !== format) throw new ImportFault('import_notTimeline');
+  if (isFormatDue && found.format !== format) throw new WrongFile('import_notTimeline');
   if (!isFormatDue || !(isWhole || 'version' in found)) return false;
   if (typeof found.version === 'number' && found.version > version)
     throw new ImportFault('import_newer', found.version);

@@ -23,11 +23,14 @@ export interface RunFact extends RunUsage {
   startedAt: number;
   /** It was joined midway, inferred from the page or heard late, so none of its times count. */
   isUntimed: boolean;
+  isSubagent?: boolean;
   calls: CallFact[];
 }
 
 export function factsOf(family: Member[]): RunFact[] {
-  return family.flatMap(({ session, runs }) => runs.map((run) => factOf(session.origin, run)));
+  return family.flatMap(({ session, runs }, index) =>
+    runs.map((run) => ({ ...factOf(session.origin, run), isSubagent: index > 0 })),
+  );
 }
 
 export function factOf(origin: string, run: Run): RunFact {

@@ -43,6 +43,8 @@ export interface Figures {
   models: Series[];
   /** The speed, tokens and cost of each model. */
   usage: (Usage & { name: string; runs: number })[];
+  /** How many of the models' runs are subagents', which other counts of runs leave out. */
+  subagentRuns: number;
   /** The calls and runs that gave no time, by reason, and the calls that are in no failure rate. */
   leftOut: Record<'denied' | 'unseen' | 'bounded' | 'untimedRuns' | 'noFirstToken' | 'unchecked', number>;
   /** What the filters can choose from. */
@@ -95,7 +97,8 @@ export function figuresOf(facts: RunFact[], filter: Filter): Figures {
     runs: own.length,
     ...usageOf(own),
   }));
-  return { periods, tools: seriesOf(tools), models: seriesOf(models), usage, leftOut, choices };
+  const subagentRuns = runs.filter(({ isSubagent }) => isSubagent).length;
+  return { periods, tools: seriesOf(tools), models: seriesOf(models), usage, subagentRuns, leftOut, choices };
 }
 
 function narrow(run: RunFact, { origin, model, runOutcome, tool, callOutcome }: Filter): RunFact | undefined {

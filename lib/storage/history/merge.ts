@@ -1,5 +1,6 @@
 // Adds the sessions of an imported file to history. The limits on what a page may record do not apply: the user asked
 // for all of this.
+import type { RunCount } from '../../model/family';
 import { compact } from '../../model/spans';
 import type { Run, RunSummary, Session } from '../../model/timeline';
 import { announceChange } from './changes';
@@ -10,13 +11,16 @@ import { copyOfRun, IMPORT_LOCK, undoChanges } from './undo';
 import { bytesOf, charge } from './usage';
 
 export interface Merged {
-  /** Counts of runs. Of an updated one, history had only a part. */
-  added: number;
-  updated: number;
-  known: number;
+  added: RunCount;
+  /** Of these, history had only a part. */
+  updated: RunCount;
+  known: RunCount;
   /** Sessions of history that got a name, a title or a parent from the file. */
   labelled: number;
 }
+
+export const isChanged = ({ added, updated, labelled }: Merged): boolean =>
+  added.own + added.bySubagents + updated.own + updated.bySubagents + labelled > 0;
 
 /** An import failed, and so did taking it back. The background tries that again when it next starts. */
 export class NotUndone extends Error {}
@@ -25,18 +29,23 @@ type Merge = (sessions: Session[]) => Promise<void>;
 
 /**
  * Runs one import. Each call of `merge` is a short transaction, so recording goes on between them. If `work` fails, all
- * that it merged is taken back.
+ * that it merged is taken back. `subagents` has the keys of those among the sessions.
  */
-export function merging(work: (merge: Merge) => Promise<void>, signal?: AbortSignal): Promise<Merged> {
+export function merging(
+  work: (merge: Merge) => Promise<void>,
+  signal?: AbortSignal,
+  subagents = new Set<string>(),
+): Promise<Merged> {
   return navigator.locks.request(IMPORT_LOCK, { signal }, async () => {
-    const merged = { added: 0, updated: 0, known: 0, labelled: 0 };
+    const none = { own: 0, bySubagents: 0 };
+    const merged = { added: { ...none }, updated: { ...none }, known: none, labelled: 0 };
     let storing = Promise.resolve();
     try {
       await undoChanges();
       // The next sessions are parsed while these are stored.
       await work(async (sessions) => {
         await storing;
-        storing = write((tx) => mergeAll(tx, sessions, merged));
+        storing = write((tx) => mergeAll(tx, sessions, merged, subagents));
         storing.catch(() => {});
       });
       await storing;
@@ -45,7 +54,7 @@ export function merging(work: (merge: Merge) => Promise<void>, signal?: AbortSig
       return merged;
     } catch (error) {
       await undoChanges().catch((cause: unknown) => {
-        throw merged.added + merged.updated + merged.labelled > 0 ? new NotUndone('', { cause }) : error;
+        throw isChanged(merged) ? new NotUndone('', { cause }) : error;
       });
       throw error;
     } finally {
@@ -54,8 +63,8 @@ export function merging(work: (merge: Merge) => Promise<void>, signal?: AbortSig
   });
 }
 
-async function mergeAll(tx: Writing, sessions: Session[], merged: Merged): Promise<void> {
-  const results = await Promise.all(sessions.map((session) => mergeSession(tx, session, merged)));
+async function mergeAll(tx: Writing, sessions: Session[], merged: Merged, subagents: Set<string>): Promise<void> {
+  const results = await Promise.all(sessions.map((session) => mergeSession(tx, session, merged, subagents)));
   const changes = results.filter((change) => change !== undefined);
   for (const [origin, own] of Map.groupBy(changes, ({ after }) => after.origin)) {
     const bytes = own.reduce((sum, { before, after }) => sum + after.bytes - (before?.bytes ?? 0), 0);
@@ -64,14 +73,20 @@ async function mergeAll(tx: Writing, sessions: Session[], merged: Merged): Promi
   if (changes.length > 0) await tx.objectStore('undo').add(changes);
 }
 
-async function mergeSession(tx: Writing, { runs, ...summary }: Session, merged: Merged): Promise<Change | undefined> {
+async function mergeSession(
+  tx: Writing,
+  { runs, ...summary }: Session,
+  merged: Merged,
+  subagents: Set<string>,
+): Promise<Change | undefined> {
   const key = sessionKey(summary);
   const before = await tx.objectStore('sessions').get(key);
   const sorted = runs.map(ended).sort((a, b) => a.startedAt - b.startedAt);
   const { taken, replaced } = before ? await choose(tx, key, sorted) : { taken: sorted, replaced: [] };
-  merged.known += runs.length - taken.length;
-  merged.updated += replaced.length;
-  merged.added += taken.length - replaced.length;
+  const whose = subagents.has(key) ? 'bySubagents' : 'own';
+  merged.known[whose] += runs.length - taken.length;
+  merged.updated[whose] += replaced.length;
+  merged.added[whose] += taken.length - replaced.length;
 
   // What history says of a session outranks the file, which fills the gaps.
   const labels = { ...summary, ...before };

@@ -1,19 +1,30 @@
 // Summaries of history for the options page.
+import { countRuns, familiesOf, type RunCount } from '../../model/family';
 import type { SessionRecord } from './database';
 import { listSessions, readRuns } from './read';
+import { expiredRuns } from './retention';
 
 const RECENT = { sessions: 40, runs: 10 };
 
 export interface Holding {
   /** Not counting subagents. */
   sessions: number;
-  runs: number;
+  runs: RunCount;
   bytes: number;
 }
 
 export function holdingOf(records: SessionRecord[]): Holding {
-  const sum = (field: 'runs' | 'bytes'): number => records.reduce((total, record) => total + record[field], 0);
-  return { sessions: records.filter(({ parentId }) => !parentId).length, runs: sum('runs'), bytes: sum('bytes') };
+  return {
+    sessions: familiesOf(records).length,
+    runs: countRuns(records, ({ runs }) => runs),
+    bytes: records.reduce((sum, { bytes }) => sum + bytes, 0),
+  };
+}
+
+/** How many runs would go if history were kept for `days`. */
+export async function countExpired(days: number, now: number): Promise<RunCount> {
+  const expired = Map.groupBy(await expiredRuns(days, now), ({ session }) => session);
+  return countRuns(await listSessions(), ({ key }) => expired.get(key)?.length ?? 0);
 }
 
 /** The names of the tools in recent runs, the most called first. */
