@@ -136,7 +136,7 @@ type Contact =
       /** The listener may have heard an end, and missed what took it back. */
       reopened?: boolean;
       phase?: Phase;
-      calls: { id: string; tool?: string; isRunning?: boolean }[];
+      calls: { id: string; tool?: string; isRunning?: boolean; tentative?: boolean }[];
       asks: ({ id: string; ids: string[] } & AskFields)[];
     };
 

@@ -107,7 +107,7 @@ const schema = v.variant('type', [
     joined: flag,
     reopened: flag,
     phase: maybe(phase),
-    calls: listOf(v.object({ id, tool, isRunning: flag })),
+    calls: listOf(v.object({ id, tool, isRunning: flag, tentative: flag })),
     asks: listOf(v.object({ ...ask, id, ids: listOf(id) })),
   }),
   fact('usage', {

@@ -38,7 +38,9 @@ class Uses {
   resolve(id: string, open: string[], signal: Signal, begins: boolean, ends: boolean): string {
     const { use = 0, reportedAt: endedAt, isDenied } = this.#ended.get(id) ?? {};
     const before = this.replayed.get(id);
-    if (signal.replayed && (before || !signal.snapshot) && !(signal.reportedAt! > endedAt!)) {
+    // History that began after an id's first uses cannot count them.
+    const isBehind = (before?.use ?? 0) < use && signal.reportedAt! > endedAt!;
+    if (signal.replayed && (before || !signal.snapshot) && !isBehind) {
       const isNext = !before || (begins && !signal.snapshot && before.hasEnded);
       const told = { use: (before?.use ?? 0) + Number(isNext), hasEnded: ends || (!isNext && before.hasEnded) };
       this.replayed.set(id, told);

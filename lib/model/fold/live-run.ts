@@ -72,7 +72,9 @@ export class LiveRun {
     const isOld = (type === 'phase' || type === 'retry' || type === 'unknown') && replayed;
     const isUntimed = isOld && told.reportedAt === undefined;
     // One that history has is applied again, since steps that were fenced may have been replayed before it.
-    const isStale = isOld ? isUntimed || timeOf(signal) < (before.phase?.since ?? before.activeAt) : named.isKnown;
+    const isPast = isUntimed || timeOf(signal) < (before.phase?.since ?? before.activeAt);
+    const lacksCall = signal.type === 'ask' && before.asks.some(({ id, call }) => id === signal.id && !call);
+    const isStale = isOld ? isPast : named.isKnown && !lacksCall;
 
     // A fact that is no news shows only that the page is in contact.
     const applied = isStale ? activity : signal;
@@ -141,7 +143,7 @@ export function stateOf(run: RunState, now: number): Fact {
     joined: run.joined,
     reopened: run.isReopened,
     phase: kind === 'retry' || kind === 'call' ? undefined : kind,
-    calls: run.calls.map(({ id, tool, start }) => ({ id, tool, isRunning: start !== undefined })),
+    calls: run.calls.map(({ id, tool, start, tentative }) => ({ id, tool, isRunning: start !== undefined, tentative })),
     asks: run.asks.map(({ start: _start, ...ask }) => ask),
   };
 }

@@ -73,9 +73,11 @@ export class Steps {
       for (const call of run.calls)
         if (!calls.some(({ id }) => id === call.id)) this.#closeCall(call, { outcome: 'unknown' }, end);
     }
-    for (const { id, tool, isRunning } of calls) {
+    for (const { id, tool, isRunning, tentative } of calls) {
       const call = this.#callOf({ call: id, tool });
-      if (!call.start) this.#put(isRunning ? { ...call, stage: 'running', start } : call);
+      if (call.start) continue;
+      const stage = tentative ? 'written' : isRunning ? 'running' : call.stage;
+      this.#put({ ...call, stage, tentative, start: isRunning ? start : undefined });
     }
     for (const ask of asks) if (!run.asks.some((each) => isSame(each, ask))) this.#hold({ ...ask, start });
     if (this.#isBusy && isWait(run.phase?.kind)) this.#enter();
@@ -235,8 +237,11 @@ export class Steps {
   #ask({ id = '', fromTool, ...step }: Of<'ask'>): void {
     const { run } = this;
     const { all, vague, question } = step;
-    if ((vague && run.asks.length > 0) || run.asks.some(({ ids }) => ids.includes(id))) return;
+    const known = run.asks.find(({ ids }) => ids.includes(id));
     const implied = (question || fromTool) && !vague && run.calls.findLast(({ stage }) => stage !== 'writing');
+    // History may tell of a question's call only after the question.
+    const isItsCall = implied && known && !known.call && implied.start && implied.start.at <= known.start.at;
+    if ((vague && run.asks.length > 0) || (known && !isItsCall)) return;
     const calls = step.call !== undefined ? [this.#callOf(step)] : all ? run.calls : implied ? [implied] : [];
     const ask = (fields: AskFields): void => {
       const isQuestion = question ?? isQuestionTool(fields.tool);
@@ -264,7 +269,9 @@ export class Steps {
         () => ({ isBound: true }),
       );
     // A question may be heard of before the call that asks it.
-    const replaced = run.asks.find(({ vague, question, call }) => vague || (question && !call && ask.ids.length === 0));
+    const replaced = run.asks.find(
+      ({ id, vague, question, call }) => vague || (question && !call && (ask.ids.length === 0 || id === ask.id)),
+    );
     const merged = {
       ...ask,
       ids: ask.ids.length > 0 ? ask.ids : (replaced?.ids ?? []),

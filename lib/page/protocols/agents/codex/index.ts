@@ -18,7 +18,7 @@ const PROMPTS = ['turn/start', 'thread/compact/start'];
 export const codex: Protocol = {
   id: 'codex',
   name: 'Codex',
-  patterns: { text: /"turnId/ },
+  patterns: { text: /"turn(Id|\/start)/ },
   decoder() {
     const threads = new Map<string, Thread>();
     const threadOf = (id: string): Thread => threads.get(id) ?? threads.set(id, { turns: new Turns() }).get(id)!;

@@ -33,6 +33,8 @@ export interface Shared {
   starts: Map<string, string | undefined>;
   /** The call that the user declined last. Mastra resumes it like any other before it says so. */
   declined?: string;
+  /** The session that the page has just sent its own tools' results to. Mastra goes on under a new run's id. */
+  resumed?: string;
 }
 
 /** Whose chunk it is, and how it came. */
@@ -96,11 +98,12 @@ const CHUNKS: Table<Payload, [Place]> = {
   tripwire: ({ retry }, place) => (retry ? say.retry() : end('tripwire', place)),
   abort: (_, place) => end('abort', place),
   error: (_, place) => end('error', place),
-  // A stream also finishes when its run is suspended for the user. It leaves no call for the page to run.
-  finish(payload, { shared, session }) {
-    const reason = payload.stepResult?.reason?.replace('tool-calls', 'stop') ?? 'stop';
-    return [usageOf('run', payload), ofSubagents(shared, session, say.close()), say.close(reason)];
-  },
+  // A stream also finishes when its run is suspended for the user, or leaves calls for the page to run.
+  finish: (payload, { shared, session }) => [
+    usageOf('run', payload),
+    ofSubagents(shared, session, say.close()),
+    say.close(payload.stepResult?.reason ?? 'stop'),
+  ],
 };
 
 export function readChunk({ type = '', runId: run, payload }: Loose<Chunk>, place: Place): Facts {
@@ -108,6 +111,8 @@ export function readChunk({ type = '', runId: run, payload }: Loose<Chunk>, plac
   if (type !== 'start') return !NO_CHANGE.test(type) && say.about({ session, run }, read(CHUNKS, type, payload, place));
   // A run starts again after each answer.
   const isAgain = isReplay || (run !== undefined && shared.starts.get(session) === run);
+  const isResumed = shared.resumed === session;
+  if (isResumed) shared.resumed = undefined;
   shared.starts.set(session, run);
-  return say.about({ session, run }, isAgain ? say.JOIN : say.START);
+  return say.about({ session, run }, isResumed && say.name(run), isAgain || isResumed ? say.JOIN : say.START);
 }

@@ -1,4 +1,5 @@
 // Mastra's agent stream, from a thread's subscription or as the answer to one request. Seen on Mastra Studio 1.31.0.
+import type { Loose } from '../../../../model/json';
 import * as say from '../../../decoding/facts';
 import type { Facts } from '../../../decoding/facts';
 import { isPost, type Link, type Listener, type Protocol } from '../../protocol';
@@ -9,6 +10,14 @@ interface Body {
   memory: { thread: string };
   toolCallId: string;
   approved: boolean;
+  messages: string | { content: string | Part[] }[];
+}
+
+interface Part {
+  type: string;
+  toolCallId: string;
+  result: unknown;
+  output: { value: unknown };
 }
 
 interface Page extends Shared {
@@ -42,18 +51,35 @@ export const mastra: Protocol = {
   },
 };
 
+/** A request that ends with the results of the page's own tools carries the run on. */
+function resume({ messages }: Loose<Body>, session: string, page: Page): Facts {
+  const resultsIn = ({ content }: { content?: string | Loose<Part>[] }): Loose<Part>[] =>
+    Array.isArray(content) ? content.filter(({ type }) => type === 'tool-result') : [];
+  const all = Array.isArray(messages) ? messages.map(resultsIn) : [];
+  const results = all.slice(all.findLastIndex((each) => each.length === 0) + 1).flat();
+  if (results.length === 0) return undefined;
+  page.resumed = session;
+  return [
+    say.RESUME,
+    results.map(({ toolCallId, output, result = output?.value }) =>
+      say.result(toolCallId, { output: result, bound: 'always' }),
+    ),
+  ];
+}
+
 /** A help desk has such addresses too, so a command counts only in a thread that the page has subscribed to. */
 function command(route: string, page: Page): Listener {
   return {
     sent(frame) {
-      const { threadId: session, toolCallId, approved } = frame.json<Body>() ?? {};
+      const body = frame.json<Body>() ?? {};
+      const { threadId: session, toolCallId, approved } = body;
       if (approved === false) page.declined = toolCallId;
       const subscribed = page.subscriptions.get(session);
       if (!session || !subscribed) return say.RELEASE;
       const stop = [say.STOP, say.end('abort')];
       if (route.endsWith('abort')) return [say.speaksOf(session), ofSubagents(page, session, stop), stop];
       subscribed.isPrompted ||= route.endsWith('send-message');
-      return [say.speaksOf(session), route.endsWith('send-message') && say.PROMPT];
+      return [say.speaksOf(session), route.endsWith('send-message') ? say.PROMPT : resume(body, session, page)];
     },
   };
 }
@@ -91,17 +117,20 @@ function subscription(link: Link, page: Page): Listener {
 
 function stream(link: Link, route: string, page: Page): Listener {
   let session = page.thread;
+  let body: Loose<Body> = {};
   let isOurs = false;
 
   function begin(): Facts {
     [isOurs, page.thread] = [true, session];
-    return [say.reply(session), route === 'stream' && say.about({ agoMs: link.age() }, say.PROMPT)];
+    const first = route === 'stream' && (resume(body, session, page) ?? say.PROMPT);
+    return [say.reply(session), say.about({ agoMs: link.age() }, first)];
   }
 
   return {
     tokens: TOKENS,
     sent(frame) {
-      const { memory, threadId = memory?.thread, toolCallId } = frame.json<Body>() ?? {};
+      body = frame.json<Body>() ?? {};
+      const { memory, threadId = memory?.thread, toolCallId } = body;
       if (route === 'decline-tool-call') page.declined = toolCallId;
       session = threadId ?? (route === 'stream' ? page.id : session);
       // Other frameworks have an `/agents/…/stream` too. Without Mastra's `memory`, the first chunk shows whose it is.
