@@ -46,6 +46,8 @@ type Beginning =
   /** What looked like a run was not one. It leaves no history. */
   | { type: 'withdraw' };
 
+export type CallStage = 'writing' | 'written' | 'held' | 'running';
+
 export interface CallFields {
   /** With no id, calls pair by `tool`, oldest first. */
   call?: string;
@@ -65,6 +67,8 @@ export interface AskFields {
   vague?: boolean;
   /** It holds up every call that is open, or that is heard of before the answer. */
   all?: boolean;
+  /** Its decoder did not know it, so its answer may go unheard too. It ends once the agent is seen to go on. */
+  guessed?: boolean;
 }
 
 export type Step =
@@ -96,7 +100,7 @@ export type Step =
   /** The agent waits for the user. With no `call`, a question, or an ask `fromTool`, is the latest running call's. */
   | ({ type: 'ask'; id?: string; fromTool?: boolean } & AskFields)
   /** Ends the ask with this `id`, or else those of this `call`, or else the `vague` one, or else all of them. */
-  | { type: 'answer'; id?: string; call?: string; vague?: boolean; decision: Decision };
+  | { type: 'answer'; id?: string; call?: string; vague?: boolean; guessed?: boolean; decision: Decision };
 
 export type Ended =
   /** The user asked for a stop. */
@@ -136,7 +140,7 @@ type Contact =
       /** The listener may have heard an end, and missed what took it back. */
       reopened?: boolean;
       phase?: Phase;
-      calls: { id: string; tool?: string; isRunning?: boolean; tentative?: boolean }[];
+      calls: ({ id: string; stage?: CallStage; isRunning?: boolean; tentative?: boolean } & CallFields)[];
       asks: ({ id: string; ids: string[] } & AskFields)[];
     };
 

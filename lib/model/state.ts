@@ -1,4 +1,4 @@
-import type { AskFields, CallFields, Ending, Phase, RunEnding, Usage } from './signal';
+import type { AskFields, CallStage, CallFields, Ending, Phase, RunEnding, Usage } from './signal';
 import type { RunSummary } from './timeline';
 
 /** What a tab shows of a session. Finished spans are not kept, so its size does not grow with the session's length. */
@@ -91,7 +91,7 @@ export interface OpenCall extends Pick<CallFields, 'runBy' | 'resultOptional'> {
   id: string;
   tool: string;
   /** A call is `held` from an ask or a pause until it is said to run. */
-  stage: 'writing' | 'written' | 'running' | 'held';
+  stage: CallStage;
   /** How often it has been held. */
   holds: number;
   /** Set while it executes. */

@@ -11,13 +11,14 @@ import { validSignal } from '../../lib/content/sessions/validate.ts';
 import type { Notices } from '../../lib/model/presence.ts';
 import { showsWork, type Signal, type Stamped } from '../../lib/model/signal.ts';
 import { statusOf } from '../../lib/model/status.ts';
+import type { Run } from '../../lib/model/timeline.ts';
 import { PROTOCOLS } from '../../lib/page/protocols/index.ts';
 import { createDecoders } from '../../lib/page/decoding/last-resort.ts';
 import { sessionsOf } from '../../lib/replay/history.ts';
 import { createPlayer } from '../../lib/replay/network.ts';
-import { play } from '../../lib/replay/replay.ts';
+import { play, replay } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
-import { readTrace } from '../support/traces.ts';
+import { readTrace, statesIn } from '../support/traces.ts';
 
 /** The follower that is watching the page. The test shows it the run, in place of a DOM. */
 const watching = vi.hoisted(() => ({}) as { teller?: Teller; decoded: Decoded });
@@ -171,12 +172,35 @@ describe.each(HARNESSES)('%s', (name, all, ends) => {
   });
 });
 
-test('a run whose decoder tells its steps has none of inference’s beside them', () => {
-  const trace = readTrace('dsh/approve');
-  const { runs } = playBeside(trace, renamed(trace, /approval\/\w+/g));
-  expect(runs).toMatchObject([{ outcome: 'completed' }]);
-  expect(runs[0]!.inferred).toBeUndefined();
-  expect(countOf(runs[0]!, 'tool')).toBe(1);
+describe('a release that renames only its approvals', () => {
+  const APPROVALS = /(?<="(?:type|subtype)\\*":\\*")[\w./-]*(approval|permission|can_use_tool|suspended)/gi;
+  const waitsOf = ({ spans }: Run) => spans.filter(({ kind }) => kind === 'approval');
+  function expectSameWait(runs: Run[], trace: Trace) {
+    const [real] = playBeside(trace, trace).runs;
+    expect(runs).toMatchObject([{ outcome: real!.outcome }]);
+    expect(countOf(runs[0]!, 'tool')).toBe(countOf(real!, 'tool'));
+    expect(waitsOf(runs[0]!)).toHaveLength(1);
+    expect(Math.abs(waitsOf(runs[0]!)[0]!.durationMs - waitsOf(real!)[0]!.durationMs)).toBeLessThan(500);
+  }
+
+  test.each([
+    ...'anythingllm dsh mastra n8n opencode opencode-2 qwen'.split(' ').map((harness) => `${harness}/approve`),
+    'claude-code/approval',
+    'n8n/stop-while-asked',
+  ])('%s needs the user by its common words, though the page draws nothing', (name) => {
+    const trace = readTrace(name);
+    expectSameWait(replay(renamed(trace, APPROVALS)).sessions[0]!.runs, trace);
+  });
+
+  test('needs the user by the page’s look, where the words are not common', () => {
+    const trace = readTrace('dsh/approve');
+    const heard = renamed(trace, /(?<=")(?=approval\/)/g);
+    for (const line of heard.lines) if (line.event === 'data') line.text = line.text.replaceAll('_approval/', 'gate/');
+    expect(statesIn(heard).join()).not.toContain('approval');
+    const { runs } = playBeside(trace, heard);
+    expectSameWait(runs, trace);
+    expect(runs[0]!.inferred).toBe(true);
+  });
 });
 
 test('a page whose sockets opened before the tap has its run inferred', () => {

@@ -165,6 +165,26 @@ describe('facts of several sources', () => {
     expect(runs[0]!.spans).toEqual(['waiting 1000', 'approval 2000', 'output 3000']);
   });
 
+  describe('a guessed ask', () => {
+    const GUESS: Signal = { type: 'ask', id: 'g', guessed: true };
+    const spansOf = (...all: Signal[]) =>
+      told(...all.map((each): [string, Signal] => ['acme', each])).runs.map(({ spans }) => spans.join(', '));
+
+    test('begins no run, and brings none back', () => {
+      expect(spansOf(GUESS)).toEqual([]);
+      expect(spansOf(PROMPT, { type: 'finish', ending: 'completed' }, GUESS, END)).toEqual(['waiting 1000']);
+    });
+
+    test.each<Signal>([OUTPUT, { type: 'answer', id: 'other', decision: 'granted' }])('ends at %j', (next) => {
+      expect(spansOf(PROMPT, GUESS, next, END)[0]).toContain('approval 1000');
+    });
+
+    test('is not the page’s look’s to make, while the decoder knows every event', () => {
+      const { runs } = told(['acme', PROMPT], ['acme', OUTPUT], [INFERRED, { type: 'ask', id: 'a' }], ['acme', END]);
+      expect(runs[0]!.spans).toEqual(['waiting 1000', 'output 2000']);
+    });
+  });
+
   test('inference does not complete a run in which the decoder sees a tool at work', () => {
     const { runs } = told(['acme', PROMPT], ['acme', { type: 'tool', call: 'c' }], [INFERRED, END]);
     expect(runs).toMatchObject([{ outcome: 'running' }]);

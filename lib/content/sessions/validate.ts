@@ -48,8 +48,9 @@ const count = maybe(upTo(1e12));
 const duration = maybe(upTo(LIMITS.durationMs));
 const ending = v.picklist(['completed', 'failed', 'stopped', 'unknown', 'aborted', 'calls', 'continues', 'yields']);
 const phase = v.picklist(['waiting', 'reasoning', 'output', 'compaction']);
+const stage = maybe(v.picklist(['writing', 'written', 'held', 'running']));
 const call = { call: callId, tool, runBy: maybe(v.picklist(['page', 'provider'])), resultOptional: either };
-const ask = { call: callId, tool, question: either, vague: flag, all: flag };
+const ask = { call: callId, tool, question: either, vague: flag, all: flag, guessed: flag };
 const listOf = <T>(item: Schema<T>): Schema<T[]> => v.pipe(v.array(item), v.maxLength(LIMITS.openCalls));
 const common = {
   protocol: v.pipe(v.string(), v.regex(/^[a-z][a-z0-9-]{0,31}$/)),
@@ -89,6 +90,7 @@ const schema = v.variant('type', [
     id: maybe(id),
     call: callId,
     vague: flag,
+    guessed: flag,
     decision: v.picklist(['granted', 'denied', 'answered']),
   }),
   fact('start', { joined: flag }),
@@ -107,7 +109,7 @@ const schema = v.variant('type', [
     joined: flag,
     reopened: flag,
     phase: maybe(phase),
-    calls: listOf(v.object({ id, tool, isRunning: flag, tentative: flag })),
+    calls: listOf(v.object({ ...call, id, stage, isRunning: flag, tentative: flag })),
     asks: listOf(v.object({ ...ask, id, ids: listOf(id) })),
   }),
   fact('usage', {

@@ -40,7 +40,7 @@ class Uses {
     const before = this.replayed.get(id);
     // History that began after an id's first uses cannot count them.
     const isBehind = (before?.use ?? 0) < use && signal.reportedAt! > endedAt!;
-    if (signal.replayed && (before || !signal.snapshot) && !isBehind) {
+    if (signal.replayed && (before || (!signal.snapshot && (begins || ends))) && !isBehind) {
       const isNext = !before || (begins && !signal.snapshot && before.hasEnded);
       const told = { use: (before?.use ?? 0) + Number(isNext), hasEnded: ends || (!isNext && before.hasEnded) };
       this.replayed.set(id, told);

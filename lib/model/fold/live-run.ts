@@ -143,7 +143,9 @@ export function stateOf(run: RunState, now: number): Fact {
     joined: run.joined,
     reopened: run.isReopened,
     phase: kind === 'retry' || kind === 'call' ? undefined : kind,
-    calls: run.calls.map(({ id, tool, start, tentative }) => ({ id, tool, isRunning: start !== undefined, tentative })),
+    calls: run.calls.map(({ id, tool, runBy, resultOptional, stage, tentative, start }) => {
+      return { id, tool, runBy, resultOptional, stage, tentative, isRunning: start !== undefined };
+    }),
     asks: run.asks.map(({ start: _start, ...ask }) => ask),
   };
 }

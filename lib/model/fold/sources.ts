@@ -15,6 +15,8 @@ interface Shared extends Pick<Stamped, 'protocol' | 'session'> {
   step?: Stamped;
   /** Inference sees it too, and will tell its end. */
   isWatched?: boolean;
+  /** Its decoder has met an event that it does not know, and has told of no ask since. */
+  isPuzzled?: boolean;
   /** The id of an ask that only the page's look has shown. */
   seenAsk?: string;
   /** The decoder's id for each call that the page has announced as well. */
@@ -141,6 +143,7 @@ export class Sources {
 
   #decode(signal: Stamped): void {
     const latest = this.#latest;
+    if ('guessed' in signal && signal.guessed && !fits(signal, this.sessions.get(signal.session)?.run)) return;
     const isInferring = latest?.protocol === INFERRED && isOpen(latest.run);
     // A prompt's request is timed better than its key press, unless the page kept the user waiting first.
     if (isInferring && signal.type === 'prompt' && signal.at - latest.run.startedAt > SLACK_MS)
@@ -156,6 +159,8 @@ export class Sources {
     const isUnread = latest?.session === signal.session && !latest.step && isOpen(latest.run);
     this.pass(isUnread ? besideInference(latest, signal) : signal);
     const own = this.#latest?.session === signal.session ? this.#latest : undefined;
+    if (own && (signal.type === 'unknown' || (signal.type === 'ask' && !signal.guessed)))
+      own.isPuzzled = signal.type === 'unknown';
     if (own && showsWork(signal) && (own.step || (signal.type !== 'ask' && signal.type !== 'answer')))
       own.step = signal;
   }
@@ -176,10 +181,10 @@ export class Sources {
     if (type === 'prompt') {
       latest.isWatched = true;
       if (!step && run.end) this.#tell(latest, signal, { type: 'resume' });
-    } else if (signal.type === 'ask' && step && latest.protocol === COMMON) {
-      // A page may ask of its own accord, or in words that are not common.
+    } else if (signal.type === 'ask' && step && (latest.protocol === COMMON || (latest.isPuzzled && !run.asks[0]))) {
+      // A page may ask of its own accord, or in words that are not known.
       latest.seenAsk = signal.id;
-      this.pass(into(latest, { ...signal, call: undefined, vague: true }));
+      this.pass(into(latest, { ...signal, call: undefined, vague: true, guessed: latest.protocol !== COMMON }));
     } else if (signal.type === 'end') {
       if (latest.protocol === COMMON && run.wait?.outcome && signal.ending !== 'stopped') return;
       const isCut = signal.ending === 'failed' || signal.ending === 'stopped';
@@ -200,6 +205,9 @@ export class Sources {
 
 const isOpen = (run: RunState): boolean => !run.lost && !isOver(run);
 const isSeenAsking = ({ run, seenAsk }: Shared): boolean => run.asks.some(({ id }) => id === seenAsk);
+/** A guess begins no run, and brings none back. */
+const fits = ({ type }: Stamped, run?: RunState): boolean =>
+  run !== undefined && !run.wait?.outcome && (type === 'ask' || run.asks.length > 0);
 const nameOf = ({ protocol, session }: Pick<Stamped, 'protocol' | 'session'>): string => `${protocol} ${session}`;
 
 /** A fact's own ids for its run, and its harness's clock, mean nothing in another source's. */

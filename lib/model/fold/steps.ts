@@ -73,11 +73,10 @@ export class Steps {
       for (const call of run.calls)
         if (!calls.some(({ id }) => id === call.id)) this.#closeCall(call, { outcome: 'unknown' }, end);
     }
-    for (const { id, tool, isRunning, tentative } of calls) {
-      const call = this.#callOf({ call: id, tool });
-      if (call.start) continue;
-      const stage = tentative ? 'written' : isRunning ? 'running' : call.stage;
-      this.#put({ ...call, stage, tentative, start: isRunning ? start : undefined });
+    for (const { id, isRunning, stage, tentative, ...fields } of calls) {
+      const call = this.#callOf({ ...fields, call: id });
+      if (!call.start)
+        this.#put({ ...call, stage: stage ?? call.stage, tentative, start: isRunning ? start : undefined });
     }
     for (const ask of asks) if (!run.asks.some((each) => isSame(each, ask))) this.#hold({ ...ask, start });
     if (this.#isBusy && isWait(run.phase?.kind)) this.#enter();
@@ -112,7 +111,10 @@ export class Steps {
         () => ({ runBy: undefined, resultOptional: true }),
       );
     this.#endBatch();
-    if (phase === 'reasoning' || phase === 'output') this.#interrupt('resultOptional');
+    if (phase === 'reasoning' || phase === 'output') {
+      this.#interrupt('resultOptional');
+      this.#endGuesses();
+    }
     // While a tool or a person has the turn, the model is not being waited for.
     this.#enter(phase === 'waiting' && this.#isBusy ? undefined : { kind: phase });
   }
@@ -134,6 +136,9 @@ export class Steps {
 
   #put(call: OpenCall): void {
     const { run } = this;
+    // An ask may be heard of before its call's name.
+    if (this.#find(call.id)?.tool === UNNAMED_TOOL && run.asks.some((ask) => ask.call === call.id))
+      run.asks = run.asks.map((ask) => (ask.call === call.id ? { ...ask, tool: call.tool } : ask));
     if (this.#find(call.id)) run.calls = run.calls.map((other) => (other.id === call.id ? call : other));
     else if (run.calls.length < LIMITS.openCalls) run.calls = [...run.calls, call];
   }
@@ -224,6 +229,7 @@ export class Steps {
     // A harness times a question with its wait for the answer.
     const isQuestion = run.asks.some((ask) => ask.question && ask.call === call.id);
     this.#closeCall(call, { ...step, outcome, batched, durationMs: isQuestion ? undefined : step.durationMs });
+    if (!run.calls.some(({ start }) => start)) this.#endGuesses();
   }
 
   #closeCall(call: OpenCall, ending: CallEnding, end = this.now): void {
@@ -236,16 +242,19 @@ export class Steps {
 
   #ask({ id = '', fromTool, ...step }: Of<'ask'>): void {
     const { run } = this;
-    const { all, vague, question } = step;
+    const { all, vague, question, guessed } = step;
     const known = run.asks.find(({ ids }) => ids.includes(id));
     const implied = (question || fromTool) && !vague && run.calls.findLast(({ stage }) => stage !== 'writing');
     // History may tell of a question's call only after the question.
     const isItsCall = implied && known && !known.call && implied.start && implied.start.at <= known.start.at;
     if ((vague && run.asks.length > 0) || (known && !isItsCall)) return;
+    // A wire may tell of one ask in two ways, of which its decoder knows one.
+    if (guessed && run.asks.some((ask) => !ask.guessed)) return;
+    if (guessed) run.inferred = true;
     const calls = step.call !== undefined ? [this.#callOf(step)] : all ? run.calls : implied ? [implied] : [];
     const ask = (fields: AskFields): void => {
       const isQuestion = question ?? isQuestionTool(fields.tool);
-      this.#hold({ id, ids: [id], all, question: isQuestion || undefined, ...fields, start: this.now });
+      this.#hold({ id, ids: [id], all, guessed, question: isQuestion || undefined, ...fields, start: this.now });
     };
     for (const call of calls) ask({ call: call.id, tool: call.tool });
     // An ask that names none of the calls may hold up any of them.
@@ -270,7 +279,8 @@ export class Steps {
       );
     // A question may be heard of before the call that asks it.
     const replaced = run.asks.find(
-      ({ id, vague, question, call }) => vague || (question && !call && (ask.ids.length === 0 || id === ask.id)),
+      ({ id, vague, guessed, question, call }) =>
+        vague || (guessed && !ask.guessed) || (question && !call && (ask.ids.length === 0 || id === ask.id)),
     );
     const merged = {
       ...ask,
@@ -281,10 +291,15 @@ export class Steps {
     this.#enter();
   }
 
-  #answer({ id, call: about, vague, decision }: Of<'answer'>): void {
+  #answer({ id, call: about, vague, guessed, decision }: Of<'answer'>): void {
     const { run } = this;
     const isMeant = (ask: OpenAsk): unknown =>
-      id !== undefined ? ask.ids.includes(id) : about !== undefined ? ask.call === about : !vague || ask.vague;
+      id !== undefined
+        ? ask.ids.includes(id)
+        : about !== undefined
+          ? ask.call === about
+          : !(vague ?? guessed) || ask.vague;
+    if (!run.asks.some(isMeant)) return this.#endGuesses();
     const cleared: OpenCall[] = [];
     for (const ask of run.asks.filter(isMeant)) {
       const ids =
@@ -299,6 +314,10 @@ export class Steps {
       if (call && decision === 'granted') cleared.push(call);
     }
     for (const { id: call } of cleared) this.#execute(this.#find(call)!, 'running');
+  }
+
+  #endGuesses(): void {
+    for (const ask of this.run.asks) if (ask.guessed) this.#closeAsk(ask);
   }
 
   #closeAsk(ask: OpenAsk, end = this.now): void {

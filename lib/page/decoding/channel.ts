@@ -138,6 +138,7 @@ export class Channel {
 
   #send(signal: Signal, subject: Subject, session: string | undefined): void {
     const { type } = signal;
+    if (session === undefined && 'guessed' in signal) return;
     if (session === undefined && !CONTACT.includes(type) && type !== 'end')
       throw new Error(`A ${type} names no session.`);
     const role = this.#roles.get(session);

@@ -1,6 +1,7 @@
 // Most wires are a list of typed events, and most decoders a table with a row for each type.
 import type { Loose } from '../../model/json';
 import { unknown, type Facts } from './facts';
+import { guess } from './guess';
 
 /** What an event gives: the same facts each time, or a function of it and of whatever else the table is read with. */
 export type Row<Event, More extends unknown[] = []> = Facts | ((event: Loose<Event>, ...more: More) => Facts);
@@ -29,6 +30,6 @@ export function read<More extends unknown[]>(
 ): Facts {
   const isPrefix = (key: string): boolean => key.endsWith('*') && String(type).startsWith(key.slice(0, -1));
   const key = Object.hasOwn(table, type) ? type : Object.keys(table).find(isPrefix);
-  const row = key === undefined ? unknown(type) : table[key];
+  const row = key === undefined ? [unknown(type), guess(type, event)] : table[key];
   return typeof row === 'function' ? row((event ?? {}) as never, ...more) : row;
 }

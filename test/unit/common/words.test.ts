@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { play, replay } from '../../../lib/replay/replay.ts';
 import { MARKER } from '../../harnesses/rig/scripts.ts';
 import { outline, statesIn, traceOf } from '../../support/traces.ts';
+import { Net } from '../conformance/wire.ts';
 
 type Line = { up: object } | { at: number } | Record<string, unknown>;
 
@@ -65,6 +66,42 @@ describe('an agent with no decoder', () => {
     expect(statesIn(socket(query, of('message', { text: MARKER })))).toEqual([]);
   });
 
+  test('goes on through a call that the page runs between two requests', () => {
+    const net = new Net();
+    function reply(messages: object[], ...events: [name: string, data: unknown][]) {
+      net.stream('/api/chat/acme', { model: 'm', messages });
+      for (const [name, data] of events) {
+        net.t += 1000;
+        net.line('data', { text: `event: ${name}\ndata: ${JSON.stringify(data)}\n\n` });
+      }
+      net.line('close');
+      net.t += 5000;
+    }
+    const asked = { role: 'user', content: MARKER };
+    reply([asked], ['text', MARKER], ['tool_calls', [{ id: 'c', type: 'function', function: { name: 'find' } }]]);
+    reply([asked, { role: 'tool', tool_call_id: 'c', content: MARKER }], ['text', MARKER], ['usage', {}]);
+    expect(statesIn(net.trace)).toEqual(['waiting', 'output', 'tool find', 'waiting', 'output', 'idle']);
+    expect(replay(net.trace).sessions[0]!.runs[0]!.spans[2]).toMatchObject({ durationMs: 5000, batched: true });
+  });
+
+  test('is not finished until its subagent is', () => {
+    const yielded = [prompt(), text(), of('run_started', { parentSessionId: 'a' }, 'b'), of('turn_end')];
+    const later = { type: 'ping', at: 60_000 };
+    expect(outline(socket(...yielded, later))).toEqual([expect.stringMatching(/^running/)]);
+    const ended = socket(...yielded, { ...of('run_completed', {}, 'b'), at: 30_000 }, later);
+    expect(outline(ended)).toEqual([expect.stringMatching(/^completed/)]);
+  });
+
+  test('has a run for a compaction between two prompts, and is not finished by one within a turn', () => {
+    const compaction = [of('compaction_start'), of('compaction_end'), { type: 'ping' }];
+    const after = (...frames: Line[]) =>
+      outline(
+        socket(prompt(), text(), of('done'), ...frames.map((each, index) => ({ ...each, at: 9000 * (index + 1) }))),
+      );
+    expect(after(...compaction)).toEqual(['completed, output', expect.stringMatching(/^completed.*compaction/)]);
+    expect(after(of('turn_start'), ...compaction)).toEqual(['completed, output']);
+  });
+
   test('has each session’s run apart', () => {
     const trace = socket(prompt(), text(), prompt('b'), text('b'), of('error'), of('done', {}, 'b'));
     expect(outline(trace)).toEqual(['failed, output', 'completed, output']);
@@ -110,6 +147,8 @@ test.each<[string, Line[]]>([
     'a build',
     [{ up: { type: 'run', command: 'make' } }, { type: 'run_started' }, { type: 'approval_required', id: 1 }],
   ],
+  ['a deployment', [{ type: 'status', sessionId: 'a', running: true, pendingApproval: true }]],
+  ['a database', [{ type: 'compaction_start' }, { type: 'compaction_end' }]],
   ['a shop', [{ up: { type: 'order', message: 'gift' } }, { type: 'confirmation', id: 1 }, { type: 'done' }]],
   ['a quiz', [{ type: 'turn_start' }, { type: 'question', id: 1, text: 'Why?' }, { type: 'turn_end' }]],
   ['a whiteboard', [{ type: 'tool_selected', tool: 'pen' }, { type: 'text', text: 'hi' }, { type: 'tool_end' }]],

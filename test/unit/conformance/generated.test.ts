@@ -3,6 +3,18 @@ import { expect, test } from 'vitest';
 import { check, seedsOf } from './check.ts';
 import { WIRES } from './wires/index.ts';
 
+/** Seeds beyond the usual ones, each of which once found a fault. */
+test.each([
+  ['dsh', 391],
+  ['qwen', 292],
+  ['ai-sdk-4', 61],
+  ['ai-sdk, regenerating under one id', 230],
+  ['opencode-2', 548],
+  ['openclaw', 491],
+  ['mastra', 239],
+  ['cloudcli', 167],
+])('%s is right on seed %i', (name, seed) => expect(check(name, seed)).toBeUndefined());
+
 test.each(Object.keys(WIRES))('%s shows and stores what was drawn', { timeout: 600_000 }, (name) => {
   expect.hasAssertions();
   for (let seed = 0; seed < seedsOf(name); seed++) expect(check(name, seed)).toBeUndefined();

@@ -77,6 +77,8 @@ export function eventOf(value: unknown, name = ''): WireEvent {
       return fill(label ? open(label.replaceAll('  ', ' '), event) : event, each, depth);
     }
     const isPast = PAST.test(key);
+    // A bare list is of what its event is called.
+    if (!named && (!key || WRAPPER.test(key)) && NAMING.test(event.label.replaceAll(' ', ''))) named = event.label;
     for (const item of items.slice(isPast ? -1 : -MOST.items) as unknown[]) {
       if (typeof item !== 'object' || !item) continue;
       const label = (named + labelOf(item)).replaceAll('  ', ' ');

@@ -78,7 +78,7 @@ function listen(link: Link, sessions: Sessions): Listener {
     return each((session) => {
       const run = sessions.runOf(session);
       if (prompt && how === 'ended') return run.replied();
-      if (!run.isOpen || (prompt && run.isAsking)) return undefined;
+      if ((!run.isOpen && run.agents.size === 0) || (prompt && run.isAsking)) return undefined;
       return prompt && how === 'aborted' ? run.take({ is: 'end', ending: 'stopped' }) : isUnheard(session) && LOST;
     });
   }

@@ -12,7 +12,9 @@ import {
   retry,
   running,
   JOIN,
+  START,
   STOP,
+  WAITING,
   WITHDRAW,
   writing,
   written,
@@ -33,6 +35,10 @@ export class Run {
   isOpen = false;
   /** How it last seemed to end. */
   ending: RunEnding | undefined;
+  /** The session that it is a subagent of. */
+  parent: string | undefined;
+  /** Its subagents that are at work. It is not over until they are. */
+  readonly agents = new Set<string>();
   /** The ids by which each open ask is known. The first is ours for it. */
   #asks: string[][] = [];
   /** The tool of each open call. */
@@ -45,6 +51,8 @@ export class Run {
   /** The latest call, if the server said that it is pending. */
   #pending: string | undefined;
   #isStopping = false;
+  /** It is only a compaction, which the user asked for between two prompts. */
+  #isCompaction = false;
   #count = 0;
   /** The model's latest words were an error message. */
   #isError = false;
@@ -77,9 +85,9 @@ export class Run {
     this.#at.joined = mayBeHistory ? this.now() : -Infinity;
     this.isOpen = true;
     this.ending = this.#phase = undefined;
-    this.#isStopping = this.#hasWritten = this.#isError = false;
+    this.#isStopping = this.#hasWritten = this.#isError = this.#isCompaction = false;
     if (isPrompted || this.#over.size > LIMITS.runIds) this.#over.clear();
-    if (isPrompted) this.#calls.clear();
+    if (isPrompted) for (const each of [this.#calls, this.agents]) each.clear();
   }
 
   stop(): Facts {
@@ -88,6 +96,7 @@ export class Run {
   }
 
   take(meaning: Meaning, isReply = false): Facts {
+    if (isWork(meaning)) this.#isCompaction = false;
     switch (meaning.is) {
       case 'start':
         // A session that is said to be busy may be waiting all the same.
@@ -96,6 +105,8 @@ export class Run {
         return retry();
       case 'compaction':
         return COMPACTION;
+      case 'compacted':
+        return this.#isCompaction ? this.#finish('completed', true) : WAITING;
       case 'model':
         return this.#write(meaning);
       case 'call':
@@ -174,7 +185,7 @@ export class Run {
     return { writing, written, running }[stage](id, name, { resultOptional: true });
   }
 
-  #result(meaning: Of<'result'>): Facts {
+  #result(meaning: Of<'result'>, bound?: 'always'): Facts {
     const id = this.#idOf(meaning);
     if (id === undefined) return undefined;
     const asks = this.#asks.filter((ids) => ids.includes(id) || (ids[0] === 'state' && this.#calls.size <= 1));
@@ -182,7 +193,7 @@ export class Run {
     this.#calls.delete(id);
     this.#over.add(id);
     this.#phase = undefined;
-    return [answered, result(id, { tool: meaning.tool, failed: meaning.failed })];
+    return [answered, result(id, { tool: meaning.tool, failed: meaning.failed, bound })];
   }
 
   #ask({ id, call: named, tool, question, vague }: Of<'ask'>): Facts {
@@ -227,13 +238,27 @@ export class Run {
     this.#calls.clear();
     if (wasOpen && now - this.#at.joined < REPLAY_MS) return WITHDRAW;
     if (wasOpen) this.#at.ended = now;
+    if (ending === 'completed' && this.agents.size > 0) return [answered, finish('yields')];
+    this.agents.clear();
     return [answered, finish(ending, { waitMs: SETTLE_MS[isPart ? 'message' : 'run'] })];
+  }
+
+  /** An agent that is woken by its last subagent's report has begun again by the time that this ending stands. */
+  agentEnded(agent: string): Facts {
+    if (!this.agents.delete(agent) || this.agents.size > 0 || this.isOpen) return undefined;
+    this.#at.ended = this.now();
+    return this.#finish('completed', true);
+  }
+
+  /** The results that a page sends, of calls that it ran itself. */
+  returned(meaning: Meaning | undefined): Facts {
+    return meaning?.is === 'result' && this.#calls.has(meaning.call ?? '') && this.#result(meaning, 'always');
   }
 
   /** The response that carried the run has no more. */
   replied(): Facts {
     if (this.isAsking) return undefined;
-    if (!this.isOpen) return this.ending && finish(this.ending, { waitMs: SETTLE_MS.run });
+    if (!this.isOpen) return this.ending && this.agents.size === 0 && finish(this.ending, { waitMs: SETTLE_MS.run });
     if (this.#hasWritten || this.#isStopping || this.#calls.size > 0)
       return this.#end({ is: 'end', ending: 'completed' }, true);
     this.isOpen = false;
@@ -246,10 +271,13 @@ export class Run {
     const isAtWork = isWork(meaning)
       ? meaning.isSure || meaning.is === 'ask' || this.ending
       : meaning.is === 'result' && !this.ending;
+    const isCompaction = meaning.is === 'compaction' && this.#at.ended > this.#at.started;
     if (meaning.is === 'start' && !meaning.isState) this.#at.started = this.now();
     const isAnswering = meaning.is === 'model' && meaning.isSure && this.#at.started > this.#at.ended;
-    if (this.isRepeat(meaning) || !(isBack || isAtWork || isAnswering)) return undefined;
-    this.begin(false, meaning.is === 'call' && !this.isSettling);
-    return JOIN;
+    if (this.isRepeat(meaning) || !(isBack || isAtWork || isAnswering || isCompaction)) return undefined;
+    const isNew = !this.isSettling;
+    this.begin(false, isNew && (meaning.is === 'call' || isCompaction));
+    this.#isCompaction = isCompaction;
+    return isNew && isCompaction ? START : JOIN;
   }
 }

@@ -1,8 +1,8 @@
 // Which session each event is about, and whether it is an agent's at all.
 import { LIMITS } from '../../../model/limits';
-import { about, JOIN, model, parent, PROMPT, VIEW, type Facts } from '../../decoding/facts';
+import { about, JOIN, model, parent, PROMPT, RESUME, VIEW, type Facts } from '../../decoding/facts';
 import type { PageState } from '../protocol';
-import { firstIn, textIn, type WireEvent } from './events';
+import { allIn, firstIn, textIn, type WireEvent } from './events';
 import type { Request } from './requests';
 import { Run } from './run';
 import { decisionIn, idsIn, isWork, meaningsOf, type Meaning } from './words';
@@ -80,6 +80,9 @@ export class Sessions {
     const isReply = event.fields.has('result') || event.fields.has('response');
     if (run && (request.isAnswer || (byId && isReply)))
       return [about({ session }, run.answer(ids, decisionIn(event))), prompt];
+    const own = named ?? this.#latest ?? '';
+    const results = allIn(event).map((each) => this.#runs.get(own)?.returned(meaningsOf(each)[0][0]));
+    if (results.some(Boolean)) return [about({ session: own }, RESUME, results), { ...prompt, session: own }];
     if (!request.hasText || (this.#promptFor()?.sends && !request.sends)) return [undefined];
     this.#prompt = prompt;
     const isKnown = this.#promptKinds.has(request.kind) && named !== undefined && !this.#runs.get(named)?.isOpen;
@@ -103,8 +106,17 @@ export class Sessions {
     const known = own ?? this.#sessionOf(source);
     const session = known ?? this.#promptFor()?.session ?? this.#latest ?? this.page.session;
     const above = this.#names.get(textIn(event, 'parentsessionid', 'parentthreadid', 'spawnedby', 'parentid') ?? '');
-    if (own && above && above !== own && this.#runs.has(above) && !this.#runs.has(own) && this.#prompt?.session !== own)
+    if (
+      own &&
+      above &&
+      above !== own &&
+      this.#runs.has(above) &&
+      !this.#runs.has(own) &&
+      this.#prompt?.session !== own
+    ) {
+      this.runOf(own).parent = above;
       yield about({ session }, parent(above));
+    }
     for (const meaning of meanings) {
       const isListed = meaning?.is === 'ask' && meaning.isState && (known !== undefined || !source.isPicture);
       const isGoingOn = !source.isPicture && meaning?.is !== 'end' && this.#runs.get(session)?.isOpen;
@@ -116,7 +128,8 @@ export class Sessions {
         !source.prompt &&
         meaning.ending === 'failed' &&
         this.#runs.get(session)?.isAsking;
-      if (meaning && isNews && !isAside) yield this.#take(meaning, session, source);
+      if (meaning && isNews && !isAside)
+        yield [this.#take(meaning, session, source), this.#tellParent(meaning, session)];
     }
     if (!isWhole) for (const inner of event.inner) yield* this.received(inner, source, own);
   }
@@ -208,6 +221,13 @@ export class Sessions {
     source.told.add(session);
     const facts = [first, run.take(meaning, source.prompt !== undefined)];
     return facts.some(Boolean) && about({ session }, facts);
+  }
+
+  #tellParent(meaning: Meaning, agent: string): Facts {
+    const { parent: session, isOpen } = this.#runs.get(agent) ?? {};
+    const above = this.#runs.get(session ?? '');
+    if (meaning.is === 'end' && !isOpen) return above && about({ session }, above.agentEnded(agent));
+    if (meaning.is === 'start' && above?.isOpen) above.agents.add(agent);
   }
 
   /** What the user writes during a run waits its turn, unless the server takes it for an answer. */

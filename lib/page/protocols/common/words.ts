@@ -10,7 +10,7 @@ export type Meaning = { isSure?: boolean } &
   (
     | { is: 'start'; isState?: boolean }
     | { is: 'model'; phase?: 'reasoning' | 'output'; isPiece: boolean; isError?: boolean }
-    | { is: 'compaction' | 'retry' }
+    | { is: 'compaction' | 'compacted' | 'retry' }
     | { is: 'call'; call?: string; tool?: string; stage: 'writing' | 'written' | 'running'; isPending?: boolean }
     | { is: 'result'; call?: string; tool?: string; failed?: boolean }
     | { is: 'ask'; id?: string; call?: string; tool?: string; question?: boolean; vague?: boolean; isState?: boolean }
@@ -76,6 +76,7 @@ const FILLER = / (event|on|status|state|update|updated|changed?|data|system|serv
 const BUSY_FLAG = /^(is)?(busy|running|processing|generating|working)$/;
 const REASONS = ['stopreason', 'finishreason', 'endreason', 'lastturnreason', 'reason', 'outcome'];
 
+const OF_AGENT = ['agentid', 'model', 'modelid'];
 const CALL_IDS = ['toolcallid', 'tooluseid', 'callid', 'toolid'];
 const TOOL_NAMES = ['toolname', 'toolcallname', 'tool', 'functionname'];
 const ASK_IDS = [
@@ -121,7 +122,7 @@ export function decisionIn(event: WireEvent): Decision {
 export const isAboutAsk = (words: string): boolean =>
   (APPROVAL.test(words) || QUESTION.test(words)) && !NOT_ASKING.test(words);
 
-function askOf(event: WireEvent): Meaning | undefined {
+export function askOf(event: WireEvent): Extract<Meaning, { is: 'ask' | 'answer' }> | undefined {
   const { label, state, outer, fields } = event;
   // An app's own event, or an item of a general kind, is named in a field.
   const named = / custom /.test(label) ? textIn(event, 'name') : textIn(event, 'interactionkind', 'requesttype');
@@ -159,7 +160,11 @@ function waitOf({ fields }: WireEvent): Meaning | undefined {
   if (flags.length === 0) return undefined;
   const set = flags.find(([, value]) => value && value !== 'none');
   if (!set) return { is: 'answer', ids: [], decision: 'answered', vague: true };
-  return { is: 'ask', vague: true, question: /question|input/.test(set.join()) || undefined };
+  // Only an agent is both busy and waiting for the user.
+  const isSure =
+    [...fields].some(([key, value]) => value === true && BUSY_FLAG.test(key)) &&
+    OF_AGENT.some((key) => fields.has(key));
+  return { is: 'ask', vague: true, question: /question|input/.test(set.join()) || undefined, isSure };
 }
 
 function toolOf(event: WireEvent): Meaning | undefined {
@@ -202,7 +207,8 @@ function toolOf(event: WireEvent): Meaning | undefined {
 function modelOf(event: WireEvent): Meaning | undefined {
   const { label, outer, fields } = event;
   if (NOT_MODEL.test(label) || / (user|human) /.test(outer) || END.test(label)) return undefined;
-  const isPiece = PIECE.test(label + outer) || fields.has('delta');
+  const isBare = label !== ' ' && fields.size === 1 && typeof fields.get('data') === 'string';
+  const isPiece = PIECE.test(label + outer) || fields.has('delta') || isBare;
   if (REASONING.test(label) || fields.get('thought') === true || fields.get('reasoningcontent'))
     return { is: 'model', phase: 'reasoning', isPiece, isSure: true };
   const isSure = / (assistant|(text|message) (delta|chunk)|content block) /.test(label + outer);
@@ -233,6 +239,7 @@ function turnOf(event: WireEvent): Meaning | undefined {
   if (/ retry(ing)? /.test(words) || fields.get('willretry') === true) return { is: 'retry' };
   if (/ compact(ion|ing)? /.test(words) && (START.test(words) || / compacting /.test(words)))
     return { is: 'compaction' };
+  if (/ compact(ion|ed)? /.test(words) && END.test(words)) return { is: 'compacted' };
   const isUsers = event.inner.some((each) => /^ (user|tool result) $/.test(each.label)) && !RUN.test(label);
   if (PART.test(label) || isUsers || fields.has('nodeid') || (PART.test(outer) && !RUN.test(label))) return undefined;
 

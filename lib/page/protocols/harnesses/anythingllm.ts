@@ -3,6 +3,7 @@
 import { parseJson, type Loose } from '../../../model/json';
 import * as say from '../../decoding/facts';
 import type { Facts } from '../../decoding/facts';
+import { guess } from '../../decoding/guess';
 import { read, type Table } from '../../decoding/table';
 import { isPost, type Listener, type Protocol } from '../protocol';
 
@@ -86,7 +87,7 @@ const MESSAGES: Table<Message, [Turn]> = {
   },
   // It may be the tool that threw, or the model after it. The server then closes the socket.
   wssFailure: say.end('failed'),
-  '*': say.ACTIVITY,
+  '*': (message) => [say.ACTIVITY, guess(message.type, message)],
 };
 
 export const anythingLlm: Protocol = {

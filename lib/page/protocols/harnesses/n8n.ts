@@ -42,6 +42,8 @@ interface Event {
 
 interface Page {
   id: string;
+  /** The session of the latest prompt. */
+  latest?: string;
   /** By agent id. */
   models: Map<string, string | undefined>;
   /** The session of each run that has asked the user. */
@@ -79,7 +81,7 @@ export const n8n: Protocol = {
       if (!chat) return listenToAgent(agent, page);
       if (isPost(link)) return !first || first === 'resume' ? listenToRun(agent, page) : undefined;
       if (first && run === 'messages') return listenToHistory(first, page);
-      const session = link.method === 'DELETE' && page.sessions.get(run);
+      const session = link.method === 'DELETE' && first === 'runs' && (page.sessions.get(run) ?? page.latest);
       if (!session) return undefined;
       page.suspended.delete(session);
       return { opened: () => say.about({ session, run }, say.STOP, say.end('abort')) };
@@ -135,7 +137,8 @@ function listenToRun(agent: string, page: Page): Listener {
     sent(frame) {
       const { message, runId, toolCallId, resumeData, sessionId } = frame.json<Request>() ?? {};
       if (message === undefined && !runId) return say.RELEASE;
-      stream.session = sessionId ?? page.sessions.get(runId) ?? page.id;
+      stream.session = sessionId ?? (runId && (page.sessions.get(runId) ?? page.latest)) ?? page.id;
+      page.latest = stream.session;
       page.suspended.delete(stream.session);
       // Typing a message in place of an answer calls the tool off.
       const isRefused = resumeData?._type === 'agent.cancellation' || decisionOf(resumeData) === 'denied';

@@ -134,11 +134,13 @@ export const CODING_AGENTS: Wires = {
     let [runId, outputTokens, startedAt] = ['', 0, 0];
     /** The tools' events of the run that is in flight, and its open ask. */
     let events: object[] = [];
+    let hasActiveRun = false;
     let open: { list: string; payload: any } | undefined;
     const emit = (event: string, payload: object) => net.data({ type: 'event', event, payload });
     function agent(stream: string, data: object) {
       const payload = { runId, stream, data, sessionKey: 's', ts: net.now };
       events.push(payload);
+      hasActiveRun = true;
       emit('agent', payload);
     }
     function request(method: string, params: object, payload: object = {}) {
@@ -158,7 +160,7 @@ export const CODING_AGENTS: Wires = {
     function end(data: object) {
       agent('lifecycle', { phase: 'end', ...data });
       events.pop();
-      open = undefined;
+      [open, hasActiveRun] = [undefined, false];
     }
     return {
       carrier: 'feed',
@@ -170,8 +172,8 @@ export const CODING_AGENTS: Wires = {
       isShared: true,
       catchUp() {
         if (open) request(open.list, {}, open.payload.request ? [open.payload] : { questions: [open.payload] });
-        const inFlightRun = { runId, startedAt, events };
-        request('chat.startup', {}, { sessionInfo: { key: 's', hasActiveRun: true }, inFlightRun });
+        const inFlightRun = hasActiveRun ? { runId, startedAt, events } : undefined;
+        request('chat.startup', {}, { sessionInfo: { key: 's', hasActiveRun }, inFlightRun });
       },
       recalls: ['step', 'call', 'result'],
       prompt: () => request('chat.send', { message: MARKER }),

@@ -19,9 +19,10 @@ const idOf = ({ request_id, requestId, id }: Loose<Request>): string | undefined
 
 export const isRequest = (value: Loose<Request>, label = ''): boolean =>
   idOf(value) !== undefined &&
-  [value.type, value.request?.subtype, label].some(
-    (word = '') => ASKS.test(word) || SETTLES.test(word) || QUESTIONS.test(word),
-  );
+  ((value.type === 'control_request' && value.request?.tool_name !== undefined) ||
+    [value.type, value.request?.subtype, label].some(
+      (word = '') => ASKS.test(word) || SETTLES.test(word) || QUESTIONS.test(word),
+    ));
 
 /** A request names no session, so it is that of its call. */
 export class Asks {

@@ -71,12 +71,13 @@ export function* readMessage(message: Loose<Message>, chat: Chat): Iterable<Fact
   const turn = Object.assign(chat.turn, { seq });
   if (turn.agents.has(agent)) turn.agents.set(agent, kind === 'text');
 
-  const start = seq === 1 && (replayed ? say.JOIN : say.START);
   const facts = read(MESSAGES, kind, message, turn, chat);
   const goesOn = turn.isComplete && turn.agents.size > 0 && kind !== 'error' && kind !== 'status';
   // The rest is all one wait, so it gives the harness's clock nothing to be checked against.
   const at = /^(tool|permission)_/.test(kind ?? '') ? Date.parse(timestamp) : undefined;
-  yield say.about({ replayed }, say.at(at, start, facts, goesOn && inBackground(turn)));
+  // A first message comes long after the prompt was taken up, so its time is not the start's.
+  const start = seq === 1 && (replayed ? say.at(at, say.JOIN) : say.START);
+  yield say.about({ replayed }, start, say.at(at, facts, goesOn && inBackground(turn)));
 }
 
 /** The turn is complete, but it left agents at work, and will go on when they report. */

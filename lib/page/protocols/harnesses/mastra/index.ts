@@ -73,7 +73,7 @@ function command(route: string, page: Page): Listener {
     sent(frame) {
       const body = frame.json<Body>() ?? {};
       const { threadId: session, toolCallId, approved } = body;
-      if (approved === false) page.declined = toolCallId;
+      if (toolCallId) page.declined = approved ? undefined : toolCallId;
       const subscribed = page.subscriptions.get(session);
       if (!session || !subscribed) return say.RELEASE;
       const stop = [say.STOP, say.end('abort')];
@@ -131,7 +131,7 @@ function stream(link: Link, route: string, page: Page): Listener {
     sent(frame) {
       body = frame.json<Body>() ?? {};
       const { memory, threadId = memory?.thread, toolCallId } = body;
-      if (route === 'decline-tool-call') page.declined = toolCallId;
+      if (toolCallId) page.declined = route === 'decline-tool-call' ? toolCallId : undefined;
       session = threadId ?? (route === 'stream' ? page.id : session);
       // Other frameworks have an `/agents/…/stream` too. Without Mastra's `memory`, the first chunk shows whose it is.
       return !!memory?.thread && begin();

@@ -2,6 +2,7 @@
 import type { Loose } from '../../../../model/json';
 import * as say from '../../../decoding/facts';
 import type { Facts } from '../../../decoding/facts';
+import { guess } from '../../../decoding/guess';
 import { ignored, read, type Table } from '../../../decoding/table';
 import { errorWord, readPart, readStep, type History, type Info, type Part } from './messages';
 
@@ -103,4 +104,4 @@ const EVENTS: Table<Properties, [Session]> = {
 const OF_RUNS = /^(session|message|permission|question)\./;
 
 export const readEvent = (type: string, properties: Loose<Properties>, session: Session): Facts =>
-  OF_RUNS.test(type) && read(EVENTS, type, properties, session);
+  OF_RUNS.test(type) ? read(EVENTS, type, properties, session) : guess(type, properties);

@@ -1,0 +1,11 @@
+// A new release may rename its approvals. So an event that its decoder does not know is read for the common words of one.
+import { eventOf, wordsOf } from '../protocols/common/events';
+import { askOf, isAboutAsk } from '../protocols/common/words';
+import type { Facts } from './facts';
+
+export function guess(type: unknown, event: unknown): Facts {
+  const meaning = isAboutAsk(wordsOf(String(type))) && askOf(eventOf(event, String(type)));
+  if (!meaning) return undefined;
+  if (meaning.is === 'answer') return { type: 'answer', id: meaning.ids[0], decision: meaning.decision, guessed: true };
+  return { type: 'ask', id: meaning.id, tool: meaning.tool, question: meaning.question, guessed: true };
+}
