@@ -1,4 +1,4 @@
-import type { AskFields, CallStage, CallFields, Ending, Phase, RunEnding, Usage } from './signal';
+import type { AskFields, CallFields, CallStage, Ending, Phase, RunEnding, Usage } from './signal';
 import type { RunSummary } from './timeline';
 
 /** What a tab shows of a session. Finished spans are not kept, so its size does not grow with the session's length. */

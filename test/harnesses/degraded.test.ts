@@ -1,10 +1,12 @@
 // A real harness whose decoder hears the prompt and cannot follow the run.
 import { expect, onTestFinished, test } from 'vitest';
 import { EVENTS } from '../../lib/model/page-events.ts';
+import { hide } from '../support/browser.ts';
 import { changeSettings } from '../support/inside.ts';
 import { statesOf } from '../support/overlay.ts';
 import { expectNotices, openPopup, press } from '../support/popup.ts';
 import { startBench, type Bench } from './checks/bench.ts';
+import { expectBadge } from './checks/call-back.ts';
 import { spansOf } from './checks/durations.ts';
 import { withEditedDecoders } from './checks/inferred.ts';
 import { dsh } from './drivers/dsh.ts';
@@ -73,3 +75,28 @@ test('a release that has renamed its events is inferred, and the popup offers di
   expect(Object.keys(JSON.parse(copied).pages[0].unknownEvents)).toContain('dsh assistant/chunk');
   expect(copied).not.toContain(MARKER);
 }, 240_000);
+
+test.each([
+  ['its common words', /approval\/(asked|decided|requested)/g],
+  ['the page’s look', /approval\/(asked|decided|requested)|approvals\?/g],
+])(
+  'a release that has renamed only its approvals needs the user, by %s',
+  async (by, names) => {
+    const edited = await withEditedDecoders((source) => source.replace(names, 'old$&'));
+    onTestFinished(edited.remove);
+    const bench = await start(edited.folder);
+    await bench.harness.open(bench.page);
+    const play = await bench.play('lateApproval');
+    const show = await hide(bench.page);
+    await expectBadge(bench).toBe('?');
+    await show();
+    await bench.shows('approval');
+    await bench.shoot(`renamed-approval-${by.split(' ').at(-1)}`);
+    await play.approve();
+    await bench.shows('tool');
+    const run = await bench.ended(play);
+    expect(run).toMatchObject({ inferred: true, outcome: 'completed' });
+    expect([spansOf(run, 'approval').length, spansOf(run, 'tool').length]).toEqual([1, 1]);
+  },
+  240_000,
+);

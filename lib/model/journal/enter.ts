@@ -67,8 +67,10 @@ function continued(journals: Journal[], signal: Stamped): Journal | undefined {
   if (around) return around;
   const latest = journals.findLast(({ isDropped }) => !isDropped);
   if (!latest || (latest.id !== undefined && signal.run !== undefined)) return undefined;
-  // A tab tells a run's beginning first, so any other fact under an id of its own is of a run that history lacks.
-  const isOwn = signal.local !== undefined && !BEGINNINGS.includes(signal.type);
+  // A tab tells a run's beginning first, so any other fact under an id of its own is of a run that history lacks. So is
+  // a beginning, from the page that sent the latest run's prompt under another id.
+  const isOwn =
+    signal.local !== undefined && (!BEGINNINGS.includes(signal.type) || latest.prompt?.source === signal.source);
   return !isOwn && belongsTo(latest.built.state, signal) ? latest : undefined;
 }
 
