@@ -52,7 +52,7 @@ test('repeats are counted until another tool is called', () => {
   expect(at(20_000)).toEqual(['bash running', 'read running']);
 });
 
-test('a failure leaves at the next success, once it could be read', () => {
+test('a failure leaves after the card of the next success', () => {
   const { start, end, at } = session();
   start(10, 'bash');
   end(20, 'bash', 'failed');
@@ -62,7 +62,40 @@ test('a failure leaves at the next success, once it could be read', () => {
   start(60_060, 'read');
   end(60_070, 'read');
   expect(at(60_070)).toEqual(['bash ×2 failed 50', 'read ok 10']);
-  expect(at(61_050)).toEqual(['read ok 10']);
+  expect(at(63_070)).toEqual(['bash ×2 failed 50']);
+  expect(at(65_070)).toEqual([]);
+});
+
+test.each([
+  ['run beside it', [10, 10]],
+  ['run one after another', [20, 2000]],
+])('a failure outlasts the successes of calls that %s', (_, [second, third]) => {
+  const { start, end, at } = session();
+  start(10, 'bash');
+  if (third === 10) start(third, 'grep');
+  start(second!, 'read');
+  end(20, 'bash', 'failed');
+  end(1000, 'read');
+  if (third !== 10) start(third!, 'grep');
+  const last = third === 10 ? 20_000 : 5000;
+  end(last, 'grep');
+  expect(at(last + 3000)).toEqual(['bash failed 10']);
+  expect(at(last + 5000)).toEqual([]);
+});
+
+test.each(['prompt', 'start'] as const)('a call that was open before this page loaded has no card at a %s', (type) => {
+  const earlier = session();
+  earlier.say(5, { type: 'start', run: 'first' } as Signal);
+  earlier.start(10, 'bash');
+  const { run } = earlier.tracker.sessions.get('s')!;
+  const tracker = new Tracker('next page', () => {});
+  const cardStore = new CardStore(tracker);
+  tracker.resume([{ id: 's', protocol: 'test', run: { ...run!, lost: true } } as never]);
+  const say = (at: number, signal: Signal) => tracker.take({ ...signal, protocol: 'test', session: 's' }, at);
+  if (type === 'prompt') say(5000, { type });
+  say(5000, { type: 'start', run: 'next' } as Signal);
+  say(5010, { type: 'tool', tool: 'read', call: 'read' });
+  expect(cardStore.of('s').map(({ tool, state }) => `${tool} ${state}`)).toEqual(['read running']);
 });
 
 test.each(['prompt', 'start'] as const)('a failure outlasts its run, and leaves at the next %s', (type) => {

@@ -23,10 +23,9 @@ export interface Card {
   leavesAt?: number;
 }
 
-export const LINGER_MS = 3000;
-/** A failure is readable even if another tool succeeds at once. */
-export const LEAST_FAILED_MS = 1000;
-export const MOST_SHOWN = 5;
+const LINGER_MS = 3000;
+/** A failure outlasts the cards of the successes that follow it. */
+const FAILED_LINGER_MS = LINGER_MS + 2000;
 const MOST_KEPT = 300;
 const UNNAMED = 'tool';
 
@@ -44,7 +43,16 @@ export function nextCards(before: Card[], { state, run, spans: closed, signal, e
   let cards = before.some(isEarlier) ? before.filter((card) => !isEarlier(card)) : before;
 
   // A call that is replayed from the harness's history ended some time ago, and gets no card.
-  for (const span of spans) if (span.kind === 'tool' && !replayed) cards = endCard(cards, span, at);
+  const endings = spans.filter(({ kind }) => kind === 'tool' && !replayed);
+  for (const span of endings) {
+    // Nor does one that this page never showed running, such as a call of the run before a reload.
+    const isKnown = signal.type === 'result' || cards.some((card) => card.call === span.callId && isOpen(card));
+    if (isKnown || span.outcome !== 'unknown') cards = endCard(cards, span, at);
+  }
+  if (endings.some(({ outcome }) => outcome === 'ok')) {
+    const leavesAt = open.length > 0 ? undefined : at + FAILED_LINGER_MS;
+    cards = cards.map((card) => (card.state === 'failed' && isShown(card, at) ? { ...card, leavesAt } : card));
+  }
   for (const call of open) {
     const card = cards.find((each) => each.call === call.call && (isOpen(each) || each.state === 'unknown'));
     if (card?.state === call.state) continue;
@@ -63,7 +71,8 @@ export function nextCards(before: Card[], { state, run, spans: closed, signal, e
       cards = update(cards, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
     else if (open.length > 1 && isOpen(card) && !card.isParallel) cards = update(cards, card, { isParallel: true });
     // No later success or run will come to remove a failure.
-    else if (run?.lost && card.state === 'failed') cards = retire(cards, card, at + LINGER_MS);
+    else if (run?.lost && card.state === 'failed')
+      cards = update(cards, card, { leavesAt: card.leavesAt ?? at + LINGER_MS });
   }
   return cards.length > MOST_KEPT ? mostUrgent(cards, MOST_KEPT) : cards;
 }
@@ -113,7 +122,6 @@ function endCard(before: Card[], span: Span, at: number): Card[] {
 
   let count = 1;
   for (const other of cards) {
-    if (state === 'ok' && other.state === 'failed') cards = retire(cards, other, other.since + LEAST_FAILED_MS);
     const isRepeat = other.tool === card.tool && other.state === state && other.since <= card.since;
     if (isRepeat && (state === 'ok' || ((state === 'failed' || state === 'denied') && isShown(other, at)))) {
       count += other.count;
@@ -126,10 +134,6 @@ function endCard(before: Card[], span: Span, at: number): Card[] {
 
 function update(cards: Card[], { key }: Card, changes: Partial<Card>): Card[] {
   return cards.map((card) => (card.key === key ? { ...card, ...changes } : card));
-}
-
-function retire(cards: Card[], card: Card, at: number): Card[] {
-  return update(cards, card, { leavesAt: card.leavesAt ?? at });
 }
 
 /**
