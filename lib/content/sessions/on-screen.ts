@@ -10,6 +10,8 @@ import type { Tracker } from '../../model/fold/tracker';
 const writtenByOtherTabs = new Map<string | null, string | null>();
 /** The latest prompt after which we have found a session's id in the page. */
 let promptWithId: Tracker['prompted'];
+/** Every signal and every tick of the clock asks for the same id, and hashing it is slow. */
+let latest: { id?: string; kept?: string } = {};
 
 export function noteOtherTabsWrite({ key, newValue }: StorageEvent): void {
   writtenByOtherTabs.set(key, newValue);
@@ -26,7 +28,8 @@ export function sessionOnScreen({ viewed, prompted }: Tracker): string | undefin
   const id = rule.pattern.exec(text ?? '')?.[1];
   if (id) {
     promptWithId = prompted;
-    return keptId(storageKey ? id : decoded(id));
+    if (id !== latest.id) latest = { id, kept: keptId(storageKey ? id : decoded(id)) };
+    return latest.kept;
   }
   // Some sites put a new chat's id in the address only after its first reply. Until then, the chat that was prompted is
   // on screen. Once an id has appeared, an address without one means that the user has left the chat.
