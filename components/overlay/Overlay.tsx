@@ -22,9 +22,11 @@ interface Props {
 /** The button shows what is going on, the label for how long, and the cards what those two do not: the other calls. */
 export function Overlay({ snapshot, landmarks, forms, pill, actions }: Props): JSX.Element {
   const { settings, status } = snapshot;
-  const failure = shownCards(snapshot).findLast(({ state }) => state === 'failed');
+  const cards = shownCards(snapshot);
+  const failure = cards.findLast(({ state }) => state === 'failed');
   const button = landmarks?.button;
-  const hasFace = status.state !== 'idle' && button && !button.isCovered;
+  const isActive = landmarks && status.state !== 'idle';
+  const hasCards = landmarks && (snapshot.note || cards.length > 0);
   const style = landmarks && {
     colorScheme: landmarks.theme.scheme,
     fontFamily: (button ?? landmarks).theme.font,
@@ -40,9 +42,11 @@ export function Overlay({ snapshot, landmarks, forms, pill, actions }: Props): J
       <span class="spoken" aria-live="polite">
         {failure && `${labelOf(failure.tool)}: ${t('outcome_failed')}`}
       </span>
-      {hasFace && <Face snapshot={snapshot} button={button} forms={forms} />}
-      {forms.cards && <Cards snapshot={snapshot} form={forms.cards} actions={actions} />}
-      {forms.label && <Label snapshot={snapshot} forms={forms} pill={button ? undefined : pill} />}
+      {isActive && button && <Face snapshot={snapshot} button={button} forms={forms} />}
+      {hasCards && forms.cards && <Cards snapshot={snapshot} form={forms.cards} actions={actions} />}
+      {isActive && forms.label && (
+        <Label snapshot={snapshot} forms={forms} form={forms.label} pill={button ? undefined : pill} />
+      )}
     </div>
   );
 }

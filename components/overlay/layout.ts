@@ -1,112 +1,121 @@
 // Gives each part of the overlay the fullest form for which the page has a clear place, and moves it there.
-import { composerCandidates, pillCandidates, toolbarCandidates } from '../../lib/content/placement/candidates';
-import type { Landmarks } from '../../lib/content/placement/landmarks';
-import { boxOf } from '../../lib/content/placement/measure';
-import { MARGIN, within, type Box, type Size } from '../../lib/content/placement/place';
-import type { Space } from '../../lib/content/placement/space';
-import { cardsForms, LABEL_FORMS, NAME_FORMS, type Forms } from './forms';
-import type { PillPlace } from './pill';
-import { shownCards, type Snapshot } from './snapshot';
+import { boxOf, GAP, grown, intersection, nearestClear, overlaps, type Box } from '../../lib/content/placement/box';
+import type { MeasuredPage } from '../../lib/content/placement/page';
+import { cardsForms, FULLEST, LABEL_FORMS, NAME_FORMS, PILL_FORMS, WORD_FORMS, type Forms } from './forms';
+import { boxAt, type PillPlace } from './pill';
+import { failuresWithNoCard, shownCards, type Snapshot } from './snapshot';
 
 export interface Layout {
   forms: Forms;
-  boxes: Box[];
-  /** Some part has less than its fullest form, for lack of room. */
-  isCramped: boolean;
+  label?: Box;
+  cards?: Box;
 }
 
 interface Context {
   root: HTMLElement;
   snapshot: Snapshot;
-  landmarks: Landmarks;
-  space: Space;
+  page: MeasuredPage;
+  /** Where the user put the pill, or else where the button last was. */
   pill?: PillPlace;
-  /** Where the composer was before an approval took its place. */
-  lastComposer?: Box;
+  /** A part that is still of the same size stays where it was, if that is still clear. */
+  kept?: Layout;
   render(forms: Forms): void;
 }
 
-/** Every part that the snapshot has, in its fullest form. */
-export function fullestForms(snapshot: Snapshot, { button }: Landmarks): Forms {
-  const { status, note } = snapshot;
-  return {
-    name: status.tool && button && !button.isCovered ? NAME_FORMS[0] : undefined,
-    label: status.state === 'idle' ? undefined : LABEL_FORMS[0],
-    cards: note || shownCards(snapshot).length > 0 ? cardsForms(0)[0] : undefined,
-  };
-}
+/** Where a part of this size would best be, and the area that it may move in. */
+type Aim = (size: Box) => { wanted: Box; area: Box };
 
-export function layOut(context: Context): Layout {
-  const { root, snapshot, landmarks, render } = context;
-  const fullest = fullestForms(snapshot, landmarks);
-  let forms = fullest;
-  render(forms);
+/** How far a part may be from the button, the composer or its own place. */
+const REACH = { labelAcross: 480, labelDown: 12, cardsAcross: 24, cardsDown: 120, pill: 320 };
+const CORNER = { x: 0.99, y: 0.98 };
 
-  function setForm(change: Forms): void {
-    forms = { ...forms, ...change };
-    render(forms);
-  }
+export function layOut({ root, snapshot, page, pill, kept, render }: Context): Layout {
+  const { button, composer, window: whole } = page.landmarks!;
+  const window = grown(whole, -GAP);
+  const { state, tool, more } = snapshot.status;
+  const layout: Layout = { forms: FULLEST };
 
-  function place<Part extends 'label' | 'cards'>(
-    part: Part,
-    options: Forms[Part][],
-    placeFor: (size: Size) => Box | undefined,
-  ): Box | undefined {
-    if (!fullest[part]) return undefined;
-    for (const [index, form] of options.entries()) {
-      if (index > 0) setForm({ [part]: form });
-      const element = root.querySelector<HTMLElement>(`.${part}`)!;
-      const { width, height } = boxOf(element);
-      // A user's style sheet may have hidden it, and its true size is then unknown.
-      const box = width > 0 ? placeFor({ width, height }) : undefined;
-      if (!box) continue;
-      Object.assign(element.style, { left: `${Math.round(box.x)}px`, top: `${Math.round(box.y)}px` });
-      return box;
+  /** Draws a part in each of its forms, until one `fits`. */
+  function choose<Part extends keyof Forms>(part: Part, forms: readonly Forms[Part][], fits: Fits): void {
+    for (const form of [...forms, undefined]) {
+      render((layout.forms = { ...layout.forms, [part]: form }));
+      const element = root.querySelector<HTMLElement>(`.${part}`);
+      if (!form || !element || fits(element)) return;
     }
-    setForm({ [part]: undefined });
-    return undefined;
   }
 
-  for (let index = 1; forms.name && isOverflowing(root.querySelector('.face')!); index++) {
-    setForm({ name: NAME_FORMS[index] });
+  function place(part: 'label' | 'cards', forms: readonly Forms[typeof part][], aim: Aim): void {
+    layout[part] = undefined;
+    const isInToolbar = part === 'label' && button !== undefined;
+    const taken = [layout.label, layout.cards, button?.box, isInToolbar ? undefined : composer?.box];
+    const obstacles = (area: Box): Box[] => page.obstacles(area, isInToolbar).concat(taken.filter((box) => !!box));
+    const isHeld = part === 'label' && !button && pill?.isHeld;
+    choose(part, forms, (element) => {
+      const size = boxOf(element);
+      const { wanted, area } = aim(size);
+      const last = kept?.[part];
+      const isSame = last && Math.abs(last.width - size.width) + Math.abs(last.height - size.height) < 0.1;
+      // The first choice is usually clear, and it costs far less to search than the whole area.
+      const first = isSame ? last : nearestClear(wanted, area, []);
+      const isClear = first && (isHeld || !obstacles(first).some((each) => overlaps(each, first)));
+      const box = isClear ? first : nearestClear(wanted, area, obstacles(area));
+      // A user's style sheet may have hidden it, and its true size is then unknown.
+      if (!box || size.width === 0) return false;
+      element.style.translate = `${Math.round(box.x)}px ${Math.round(box.y)}px`;
+      layout[part] = box;
+      return true;
+    });
   }
-  const needsWords = !landmarks.button || landmarks.button.isCovered || (snapshot.status.tool && !forms.name);
-  const labelForms = LABEL_FORMS.filter((form) => form !== 'figures' || !needsWords);
-  const label = place('label', labelForms, (size) => placeLabel(size, context));
-  const cards = place('cards', cardsForms(shownCards(snapshot).length), (size) => placeCards(size, label, context));
-  const isCramped = forms.label !== fullest.label || forms.cards?.most !== fullest.cards?.most;
-  return { forms, boxes: [label, cards].filter((box) => box !== undefined), isCramped };
-}
 
-function isOverflowing({ scrollWidth, clientWidth, scrollHeight, clientHeight }: Element): boolean {
-  return scrollWidth > clientWidth || scrollHeight > clientHeight;
-}
-
-function placeLabel(size: Size, { landmarks, space, pill, lastComposer }: Context): Box | undefined {
-  const { window, button, composer } = landmarks;
-  if (button) {
-    const anchors = { window, anchor: button.box, composer: (composer ?? button).box };
-    return space.first([...toolbarCandidates(size, anchors), ...composerCandidates(size, anchors)], size);
+  /** In the button's row, on the side towards the middle. */
+  function aimLabel({ width, height }: Box): ReturnType<Aim> {
+    const { box, toolbar } = button!;
+    const x = isOnRight(box, toolbar.box) ? box.x - width - GAP : box.x + box.width + GAP;
+    const area = intersection(intersection(toolbar.box, window), grown(box, REACH.labelAcross, REACH.labelDown));
+    return { wanted: { x, y: box.y + (box.height - height) / 2, width, height }, area };
   }
-  if (!pill) return space.first(pillCandidates(size, window, composer?.box ?? lastComposer), size);
-  const free = { x: window.width - size.width - MARGIN, y: window.height - size.height - MARGIN };
-  const wanted = within(window, { ...size, x: pill.x * free.x, y: pill.y * free.y });
-  return pill.isHeld || space.isClear(wanted) ? wanted : space.nearest(wanted);
+
+  /** With no place of its own, over the composer, where the user is already looking. Its least forms go anywhere. */
+  function aimPill(size: Box): ReturnType<Aim> {
+    const wanted =
+      !pill && composer ? above(composer.box, size, composer.box, true) : boxAt(pill ?? CORNER, size, whole);
+    const isLeast = layout.forms.label === 'short' || layout.forms.label === 'icon';
+    return { wanted, area: isLeast ? window : intersection(window, grown(wanted, REACH.pill)) };
+  }
+
+  /** Over the composer and in line with the button, or else over the pill. A note matters enough to go anywhere. */
+  function aimCards(size: Box): ReturnType<Aim> {
+    const anchor = button?.box ?? layout.label;
+    const base = (button && composer?.box) ?? anchor;
+    const wanted = base
+      ? above(base, size, anchor!, isOnRight(anchor!, base === anchor ? window : base))
+      : aimPill(size).wanted;
+    const near = grown(base ?? wanted, size.width + REACH.cardsAcross, size.height + REACH.cardsDown);
+    return { wanted, area: snapshot.note ? window : intersection(window, near) };
+  }
+
+  const placeLabel = (): void => place('label', button ? LABEL_FORMS : PILL_FORMS, button ? aimLabel : aimPill);
+  const chooseName = (): void => choose('face', button ? NAME_FORMS : [], (face) => !tool || holdsItsText(face));
+  chooseName();
+  placeLabel();
+  place('cards', cardsForms(shownCards(snapshot).length), aimCards);
+  const carriesFailures = failuresWithNoCard(snapshot, layout.forms) > 0;
+  if (carriesFailures) placeLabel();
+  // With no room for the label, the button carries its words, unless it says enough as it is.
+  const saysEnough = !carriesFailures && (state === 'output' || (tool && layout.forms.face && !more));
+  if (button && !layout.label && !saysEnough) {
+    choose('face', WORD_FORMS, holdsItsText);
+    if (!layout.forms.face) chooseName();
+  }
+  return layout;
 }
 
-function placeCards(size: Size, label: Box | undefined, { landmarks, space, snapshot }: Context): Box | undefined {
-  const { window, button, composer } = landmarks;
-  const anchor = button?.box ?? label;
-  const anchors = anchor && { window, anchor, composer: (button && composer?.box) ?? anchor };
-  const candidates = [
-    ...(anchors ? composerCandidates(size, anchors) : []),
-    ...(anchors && button ? toolbarCandidates(size, anchors) : pillCandidates(size, window, composer?.box)),
-  ];
-  // Some pages put an approval inside the composer.
-  const taken = [label, snapshot.status.state === 'approval' ? composer?.box : undefined];
-  return space.first(
-    candidates,
-    size,
-    taken.filter((box) => box !== undefined),
-  );
+type Fits = (element: HTMLElement) => boolean;
+
+const holdsItsText: Fits = (face) => face.scrollWidth <= face.clientWidth && face.scrollHeight <= face.clientHeight;
+const isOnRight = (box: Box, within: Box): boolean => box.x + box.width / 2 > within.x + within.width / 2;
+
+/** Over `base`, and flush with one side of `anchor`. */
+function above(base: Box, { width, height }: Box, anchor: Box, isRight: boolean): Box {
+  return { x: isRight ? anchor.x + anchor.width - width : anchor.x, y: base.y - height - GAP, width, height };
 }

@@ -11,11 +11,8 @@ import { DEFAULTS, watchSettings } from '../../lib/storage/settings';
 import { setLabels } from '../../lib/text/labels';
 import { createHost } from './host';
 import { createRenderer } from './renderer';
-import { createScheduler, type Check, type Drawn } from './scheduler';
+import { createScheduler } from './scheduler';
 import { isBlank, nextChange, nextMessage, type Snapshot } from './snapshot';
-
-/** How soon a part steps aside for what the page puts under it. */
-const WATCH_MS = { asking: 80, otherwise: 250 };
 
 /** Shows the session on screen, until the relay's lifetime ends. */
 export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
@@ -24,7 +21,7 @@ export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
   const speak = createSpeaker();
   const scheduler = createScheduler(draw, relay.lifetime);
   const renderer = createRenderer(root, {
-    onMove: scheduler.recheck,
+    redraw: scheduler.redraw,
     onButton: (isFound) => void (hasButton !== (hasButton = isFound) && refresh(isFound)),
     actions: {
       dismiss: (key) => (cardStore.dismiss(published.id, key), scheduler.redraw()),
@@ -65,25 +62,22 @@ export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
     return snapshot;
   }
 
-  function draw(check: Check): Drawn {
-    if (!relay.isConnected()) return { validMs: Infinity };
+  function draw(isUnsettled: boolean): number {
+    if (!relay.isConnected()) return Infinity;
     const snapshot = publish();
     const { now, status } = snapshot;
-    if (document.hidden) return { validMs: (settings.speak ? nextMessage(snapshot) : Infinity) - now };
+    if (document.hidden) return (settings.speak ? nextMessage(snapshot) : Infinity) - now;
     const session = tracker.sessions.get(published.id ?? '');
     const hints = {
       picked: settings.sites[location.origin]?.button,
       selector: DESCRIPTORS[session?.protocol ?? '']?.modelButton,
       model: session?.model,
     };
-    const roots = host.isConnected ? renderer.draw(snapshot, hints, check) : [];
+    if (host.isConnected) renderer.draw(snapshot, hints, isUnsettled);
     // A run in another session can come on screen with no signal to say so.
     const isRunning = [...tracker.sessions.values()].some(({ run }) => run && !run.lost);
     const isTicking = isRunning && status.state !== 'disconnected';
-    return {
-      validMs: nextChange(snapshot, isTicking) - now,
-      watch: { roots, gapMs: WATCH_MS[status.state === 'approval' ? 'asking' : 'otherwise'] },
-    };
+    return nextChange(snapshot, isTicking) - now;
   }
 
   tracker.listen(({ signal }) => {
@@ -91,7 +85,7 @@ export function mountOverlay({ relay, tracker, notes, refresh }: Tab): void {
     publish();
     if (signal.type !== 'prompt' && signal.type !== 'start') return;
     renderer.forgetButton('guess');
-    if (!document.hidden) scheduler.settle();
+    if (!document.hidden) scheduler.redraw();
   });
   notes.listen(() => relay.lifetime.aborted || publish());
   watchSettings((changed) => {

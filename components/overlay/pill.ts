@@ -1,6 +1,5 @@
 // Moving the pill, by pointer or keyboard.
-import { MARGIN, type Box } from '../../lib/content/placement/place';
-import { boxOf, windowSize } from '../../lib/content/placement/measure';
+import { boxOf, GAP, windowBox, type Box, type Size } from '../../lib/content/placement/box';
 import { ask } from '../../lib/messaging/messages';
 import type { Settings } from '../../lib/storage/settings';
 
@@ -27,6 +26,15 @@ const ARROWS: Record<string, [number, number] | undefined> = {
   ArrowDown: [0, 1],
 };
 
+export function placeOf({ x, y, width, height }: Box, window: Size): PillPlace {
+  const share = (value: number, whole: number): number => Math.min(1, Math.max(0, value / whole || 0));
+  return { x: share(x, window.width - width - GAP), y: share(y, window.height - height - GAP) };
+}
+
+export function boxAt({ x, y }: PillPlace, { width, height }: Size, window: Size): Box {
+  return { x: x * (window.width - width - GAP), y: y * (window.height - height - GAP), width, height };
+}
+
 export function createPill(redraw: () => void): {
   handlers: PillHandlers;
   place(settings: Settings): PillPlace | undefined;
@@ -38,12 +46,9 @@ export function createPill(redraw: () => void): {
   let steered: Box | undefined;
 
   function move(box: Box, right: number, down: number, isHeld: boolean): Box {
-    const window = windowSize();
-    const free = { x: window.width - box.width - MARGIN, y: window.height - box.height - MARGIN };
-    const share = (value: number, whole: number): number => Math.min(1, Math.max(0, value / whole || 0));
-    moved = { x: share(box.x + right, free.x), y: share(box.y + down, free.y), isHeld };
+    moved = { ...placeOf({ ...box, x: box.x + right, y: box.y + down }, windowBox()), isHeld };
     redraw();
-    return { ...box, x: moved.x * free.x, y: moved.y * free.y };
+    return boxAt(moved, box, windowBox());
   }
 
   function drop(): void {

@@ -1,126 +1,100 @@
-// Draws a snapshot. Measuring the page is most of the cost, so the parts are placed again only when something has moved.
+// Draws a snapshot. The page is measured only after it has changed, and our own parts only when their text changes shape.
 import { render } from 'preact';
 import { ButtonLocator, type ButtonHints } from '../../lib/content/button/locator';
-import { nearbyElements } from '../../lib/content/dom';
-import { measureLandmarks, type Landmarks } from '../../lib/content/placement/landmarks';
-import { contains, type Box } from '../../lib/content/placement/place';
-import { freeSpace, type Scope, type Space } from '../../lib/content/placement/space';
+import { afterLayout } from '../../lib/content/placement/observe';
+import { MeasuredPage } from '../../lib/content/placement/page';
 import type { CardActions } from './Cards';
-import type { Forms } from './forms';
-import { fullestForms, layOut, type Layout } from './layout';
+import { FULLEST, type Forms } from './forms';
+import { layOut, type Layout } from './layout';
 import { Overlay } from './Overlay';
-import { createPill } from './pill';
-import type { Check } from './scheduler';
-import { isBlank, type Snapshot } from './snapshot';
+import { createPill, placeOf, type PillPlace } from './pill';
+import { isBlank, shownCards, type Snapshot } from './snapshot';
 
 export interface Renderer {
-  /** Returns the parts of the page whose changes can reach what was drawn. */
-  draw(snapshot: Snapshot, hints: ButtonHints, check: Check): Node[];
+  /** `isUnsettled`: the user has just done something, so anything on the page may be different. */
+  draw(snapshot: Snapshot, hints: ButtonHints, isUnsettled: boolean): void;
   /** Makes the next `draw` look for the button afresh: any button, or only one that was a `guess`. */
   forgetButton(which: 'any' | 'guess'): void;
   clear(): void;
 }
 
 interface Listeners {
-  onMove(): void;
+  redraw(): void;
   onButton(isFound: boolean): void;
   actions: CardActions;
 }
 
-/** Many pages take their button away while they ask, and bring it back a moment after the answer. */
-const BUTTON_RETURN_MS = 2000;
+export function createRenderer(root: HTMLElement, { redraw, onButton, actions }: Listeners): Renderer {
+  const pill = createPill(redraw);
+  const locator = new ButtonLocator(onButton);
+  const placeSoon = afterLayout(placeSafely);
+  const page = new MeasuredPage(placeSoon);
+  let current: { snapshot: Snapshot; hints: ButtonHints } | undefined;
+  /** With what it was made for. */
+  let layout: Layout & { shape?: string; pill?: string } = { forms: FULLEST };
+  let lastButton: PillPlace | undefined;
+  let shown: unknown[] = [];
 
-export function createRenderer(root: HTMLElement, { onMove, onButton, actions }: Listeners): Renderer {
-  const pill = createPill(onMove);
-  const locator = new ButtonLocator(onMove);
-  let landmarks: Landmarks | undefined;
-  let lastComposer: Box | undefined;
-  /** With the parts and the text that it was made for. */
-  let layout: (Layout & { parts: string; text: string }) | undefined;
-  /** Kept while every part is inside the composer, where nothing changes unseen and most draws measure nothing. */
-  let dockedSpace: Space | undefined;
-  let askedAt = -Infinity;
-
-  function checkLandmarks({ status, now }: Snapshot, hints: ButtonHints, check: Check): Landmarks {
-    const isAsking = status.state === 'approval';
-    if (isAsking) askedAt = now;
-    const mayReturn = now - askedAt < BUTTON_RETURN_MS;
-    const mayBeFound = locator.isOutdated(hints) || (!locator.button && (mayReturn || check === 'search'));
-    if (mayBeFound || !landmarks?.areCurrent(isAsking || check === 'search')) {
-      const [before, nearby] = [landmarks, nearbyElements()];
-      landmarks = measureLandmarks(nearby, locator.locate(nearby, hints, isAsking));
-      if (landmarks.button) lastComposer = landmarks.composer?.box;
-      if (landmarks.fingerprint !== before?.fingerprint) layout = undefined;
-    }
-    locator.follow();
-    if (locator.button || !mayReturn) onButton(locator.button !== undefined);
-    return landmarks;
+  function show(forms: Forms): void {
+    const props = { snapshot: current!.snapshot, landmarks: page.landmarks, forms, actions, pill: pill.handlers };
+    const next = [props.snapshot, props.landmarks, forms.face, forms.label, forms.cards];
+    if (next.some((each, index) => each !== shown[index])) render(<Overlay {...props} />, root);
+    shown = next;
   }
 
-  function scopeOf({ button }: Landmarks, check: Check): Scope {
-    if (!button || button.isCovered) return check === 'search' || !layout || layout.isCramped ? 'window' : 'region';
-    if (check !== 'search') return 'composer';
-    return layout && !dockedSpace ? 'window' : 'region';
+  /** Digits are all of one width, so most ticks of the clock leave every size as it was. */
+  function shapeOf(snapshot: Snapshot): string {
+    const cards = shownCards(snapshot).map(({ state }) => state);
+    return [root.textContent.replace(/\d/g, '0'), cards, snapshot.note?.text, snapshot.status.more].join();
   }
 
-  function draw(snapshot: Snapshot, hints: ButtonHints, check: Check): Node[] {
-    const show = (forms: Forms): void =>
-      render(<Overlay {...{ snapshot, landmarks, forms, actions }} pill={pill.handlers} />, root);
-    if (isBlank(snapshot)) {
-      // A button that was missing may be back, or have been picked, since the run ended.
-      if (check === 'search' && !locator.button && locator.locate(nearbyElements(), hints, false)) onButton(true);
-      locator.unfollow();
-      layout = dockedSpace = undefined;
-      show({});
-      return [];
-    }
-
+  function place({ snapshot, hints }: NonNullable<typeof current>): void {
     const isAsking = snapshot.status.state === 'approval';
-    const kept = check === 'none' && !isAsking ? dockedSpace : undefined;
-    const page = (kept && landmarks) ?? checkLandmarks(snapshot, hints, check);
-    const space = kept ?? freeSpace(page, isAsking, isAsking ? 'window' : scopeOf(page, check));
-    const place = pill.place(snapshot.settings);
-    const parts = JSON.stringify([fullestForms(snapshot, page), place]);
-    if (layout?.parts !== parts || (check === 'search' && layout.isCramped)) layout = undefined;
-    if (layout) show(layout.forms);
-    if (layout?.text !== textShape(root) || !(place?.isHeld || layout.boxes.every(space.isClear))) {
-      const laidOut = layOut({ root, snapshot, landmarks: page, space, pill: place, lastComposer, render: show });
-      layout = { ...laidOut, parts, text: textShape(root) };
-    }
+    const before = page.landmarks;
+    const landmarks = page.measure(locator.locate(hints, isAsking), isAsking);
+    if (landmarks.button) lastButton = placeOf(landmarks.button.box, landmarks.window);
+    const own = pill.place(snapshot.settings);
+    const kept = landmarks === before && JSON.stringify(own) === layout.pill ? layout : undefined;
+    const next = layOut({ root, snapshot, page, pill: own ?? lastButton, kept, render: show });
+    layout = { ...next, shape: shapeOf(snapshot), pill: JSON.stringify(own) };
+    page.watch(layout.cards !== undefined);
+  }
 
-    const { button, composer, shadowRoots } = page;
-    const isDocked =
-      !isAsking && button?.isCovered === false && composer && layout.boxes.every((box) => contains(composer.box, box));
-    dockedSpace = isDocked ? space : undefined;
-    return isDocked ? [composer.element] : [document.body, ...shadowRoots];
+  function placeSafely(): void {
+    try {
+      if (current && !isBlank(current.snapshot)) place(current);
+    } catch (error) {
+      // A picture that was left behind could come to lie over anything.
+      clear();
+      console.error(error);
+    }
   }
 
   function clear(): void {
-    locator.unfollow();
-    landmarks = layout = dockedSpace = undefined;
+    page.stop();
+    [current, shown] = [undefined, []];
     render(null, root);
   }
 
   return {
-    draw(...args) {
-      try {
-        return draw(...args);
-      } catch (error) {
-        // A picture that was left behind could come to lie over anything.
-        clear();
-        console.error(error);
-        return [];
+    draw(snapshot, hints, isUnsettled) {
+      current = { snapshot, hints };
+      show(layout.forms);
+      if (isUnsettled) locator.forget('missing');
+      if (isUnsettled) page.stale = 'unsettled';
+      if (isBlank(snapshot)) {
+        page.stop();
+        // A button that was missing may be back, or have been picked, since the run ended.
+        if (isUnsettled && !page.landmarks?.button) locator.locate(hints, false);
+        return;
       }
+      const isMoved = JSON.stringify(pill.place(snapshot.settings)) !== layout.pill;
+      if (page.stale || isMoved || shapeOf(snapshot) !== layout.shape) placeSoon();
     },
     forgetButton(which) {
-      if (which === 'guess' && !locator.isGuess) return;
-      locator.button = landmarks = dockedSpace = undefined;
+      locator.forget(which);
+      page.stale ??= 'changed';
     },
     clear,
   };
-}
-
-/** Digits are all of one width, so most ticks of the clock leave every size as it was. */
-function textShape(root: Element): string {
-  return root.textContent.replace(/\d/g, '0');
 }

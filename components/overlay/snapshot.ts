@@ -3,6 +3,7 @@ import { messageOf } from '../../lib/content/cards/messages';
 import type { Note } from '../../lib/content/sessions/notes';
 import type { Status } from '../../lib/model/status';
 import type { Settings } from '../../lib/storage/settings';
+import type { Forms } from './forms';
 
 /** All that there is to show at one moment. */
 export interface Snapshot {
@@ -23,6 +24,12 @@ export function shownCards({ settings, status, cards, now }: Snapshot): Card[] {
   const isRedundant = (card: Card): boolean =>
     isOpen(card) && !card.isParallel && card.tool === status.tool && now < (messageOf(settings, card)?.at ?? Infinity);
   return settings.cards ? cards.filter((card) => isShown(card, now) && !isRedundant(card)) : [];
+}
+
+/** The failed calls that the label must tell of, because their cards have no room or may be folded away. */
+export function failuresWithNoCard(snapshot: Snapshot, { cards }: Forms): number {
+  const failed = cards && !cards.isRow ? [] : shownCards(snapshot).filter(({ state }) => state === 'failed');
+  return failed.reduce((sum, { count }) => sum + count, 0);
 }
 
 export function isBlank(snapshot: Snapshot): boolean {

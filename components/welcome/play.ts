@@ -22,17 +22,17 @@ export function createPlayer(button: HTMLElement, until: AbortSignal): (scene: S
   let scene: Scene = { status: { state: 'idle' }, calls: 0, settings: DEFAULTS };
   let [startedAt, since] = [0, 0];
 
-  const scheduler = createScheduler((check) => {
+  const scheduler = createScheduler((isUnsettled) => {
     const { top, bottom } = button.parentElement!.getBoundingClientRect();
     // With its button out of view, the overlay would follow the reader down the page as a pill.
     const status: Status = top >= 0 && bottom <= innerHeight ? { ...scene.status, since } : { state: 'idle' };
     const run = { startedAt, calls: scene.calls };
     const snapshot = { now: clock(), settings: scene.settings, status, run, cards: [], cardsPage: 0 };
-    renderer.draw(snapshot, { selector: `#${button.id}` }, check);
-    return { validMs: status.state === 'idle' || document.hidden ? Infinity : 1000 / SPEED };
+    renderer.draw(snapshot, { selector: `#${button.id}` }, isUnsettled);
+    return status.state === 'idle' || document.hidden ? Infinity : 1000 / SPEED;
   }, until);
   const renderer = createRenderer(root, {
-    onMove: scheduler.recheck,
+    redraw: scheduler.redraw,
     onButton() {},
     actions: { dismiss() {}, turnPage() {} },
   });

@@ -7,10 +7,13 @@ export const CONTROLS = `a[href], button, input, select, textarea, summary, ifra
   [role=searchbox], [role=checkbox], [role=radio], [role=switch], [role=slider], [role=tab], [role=menuitem],
   [role=option]`;
 
+export const TEXT_BOXES =
+  'textarea, [contenteditable]:not([contenteditable=false]), input[type=text], input:not([type])';
+
 /** More children than this make a list, such as a chat's messages. */
 const LONG_LIST = 8;
 
-export const isList = (parent: ParentNode): boolean => parent !== document.body && parent.childElementCount > LONG_LIST;
+const isList = (parent: ParentNode): boolean => parent !== document.body && parent.childElementCount > LONG_LIST;
 
 /**
  * The page's elements, open shadow roots included. Items of a list that lie outside the window are skipped whole, so a
@@ -54,15 +57,10 @@ export function ancestorsOf(element: Element): Element[] {
   return [element, ...(parent ? ancestorsOf(parent) : [])];
 }
 
-/** The page's topmost element at a point. It is far cheaper than `stackAt`. */
-export function topAt(x: number, y: number, from: Node = document): Element | undefined {
-  const top = (from.getRootNode() as Document | ShadowRoot).elementFromPoint(x, y);
-  return top?.matches(OURS) ? stackAt(x, y, from)[0] : (top ?? undefined);
-}
-
-/** The page's elements at a point, topmost first, as seen from the tree that `from` is in. */
-export function stackAt(x: number, y: number, from: Node = document): Element[] {
-  return (from.getRootNode() as Document | ShadowRoot)
-    .elementsFromPoint(x, y)
-    .filter((element) => !element.matches(OURS));
+/** The lowest text box on the page, which in a chat is where the prompt goes. */
+export function promptBox(nearby: Element[]): Element | undefined {
+  const bottom = (element: Element): number => element.getBoundingClientRect().bottom;
+  return shownIn(nearby, TEXT_BOXES)
+    .filter((element) => bottom(element) > 0 && bottom(element) <= innerHeight)
+    .sort((a, b) => bottom(b) - bottom(a))[0];
 }

@@ -35,7 +35,7 @@ export interface SiteSettings {
   on?: boolean;
   /** It is off only because the browser took its access away, and comes back on with that access. */
   isRevoked?: boolean;
-  /** The model button that the user picked, described without class names. */
+  /** The model button that the user picked, described by hashes of its traits. */
   button?: string;
   /** Where the user moved the pill, as fractions of the window's width and height. */
   pill?: { x: number; y: number };

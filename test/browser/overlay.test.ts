@@ -1,6 +1,6 @@
 import type { Page } from 'puppeteer-core';
 import { describe, expect, test } from 'vitest';
-import { contains } from '../../lib/content/placement/place.ts';
+import { contains } from '../../lib/content/placement/box.ts';
 import type { Signal } from '../../lib/model/signal.ts';
 import { violations } from '../support/axe.ts';
 import { covered } from '../support/covered.ts';
@@ -250,7 +250,48 @@ inEachBrowser((running) => {
         button.before('Some words that fill the whole of the toolbar, to its very end'),
       );
       await count(page, '.label, .cards').toBe(0);
-      expect(await textsOf(page, '.face')).toEqual(['Not progress']);
+      await expect
+        .poll(() => textsOf(page, '.face'))
+        .toEqual([expect.stringMatching(/^Waiting · \d+s · 1 failed Not progress$/)]);
+    });
+
+    test('leaves the label, and then the button, to tell of calls that have no room for cards', async () => {
+      const style = '<style nonce="page">main { background: white } #fill { flex: 1 }</style>';
+      const { page, start } = await openRun(running, chat() + style, COOL);
+      await add(page, 'inset: 0; z-index: -1', TEXT);
+      const run = await start();
+      for (const tool of 'abcde') run.call(tool);
+      run.fail('a');
+      await label(page).toMatch(/^Running 4 tools · 1 failed Total/);
+      await count(page, '.cards').toBe(0);
+      await page.$eval('#model', (button) => {
+        button.before(Object.assign(document.createElement('button'), { id: 'fill' }));
+        button.style.cssText = 'width: 110px; height: 18px; padding: 0; overflow: hidden';
+      });
+      await expect.poll(() => textsOf(page, '.face, .label')).toEqual(['4 tools · 1 failed']);
+
+      for (const tool of 'bcde') run.fail(tool);
+      await page.$eval('#model', (button) => {
+        button.replaceChildren();
+        button.style.cssText = 'width: 24px; height: 24px; padding: 0';
+      });
+      await expect.poll(() => textsOf(page, '.face, .label')).toEqual(['']);
+      await colour(page).toBe('blue');
+      await count(page, '.face.failed').toBe(1);
+    });
+
+    test('is not measured while only the clock ticks', async () => {
+      const { page, start } = await openRun(running, `${chat()}<p id="answer"></p>`, COOL);
+      await start();
+      await label(page).toMatch(/^Waiting · [1-9]s/);
+      // A place that has been chosen again is written again.
+      await page.$eval('pierce/.label', (label) => void ((label as HTMLElement).style.translate = '1px 2px'));
+      const [before] = await textsOf(page, '.label .body');
+      await page.$eval('#answer', (answer) => answer.append('Some words of an answer'));
+      await label(page).not.toBe(before);
+      expect(await boxesOf(page, '.label')).toMatchObject([{ x: 1, y: 2 }]);
+      await page.$eval('#send', (send) => (send.title = send.className = 'changed'));
+      await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
     });
 
     test('is not covered where an approval has taken the place of the button, which is not reported missing', async () => {
@@ -268,6 +309,33 @@ inEachBrowser((running) => {
         await expect.poll(async () => covered(page, (await boxesOf(page, '.added'))[0])).toEqual([]);
       }
       expect(await hasButton(running, puppet.origin)).not.toBe(false);
+    });
+
+    test('keeps the pill near where the button was, and off a dividing line', async () => {
+      const { page, start } = await openRun(running, chat(), COOL);
+      const run = await start();
+      await lit(page).toBe(true);
+      const [button] = await boxesOf(page, '#model');
+      run.call('bash');
+      run.ask('bash');
+      await page.$eval('main', (composer) => composer.remove());
+      await add(page, `inset: 0 auto 0 0; width: ${button!.x + 60}px; border-right: 1px solid`);
+      await count(page, '.pill').toBe(1);
+      await expect.poll(() => covered(page)).toEqual([]);
+      await label(page).toMatch(/^Needs you: bash/);
+      const [pill] = await boxesOf(page, '.pill');
+      expect(Math.hypot(pill!.x - button!.x, pill!.y - button!.y)).toBeLessThan(150);
+    });
+
+    test('shrinks the pill to its sign where an approval leaves only a margin', async () => {
+      const { page, start } = await openRun(running, chat(''), COOL);
+      const run = await start();
+      run.call('bash');
+      run.ask('bash');
+      await add(page, 'inset: 0 36px 0 0', TEXT);
+      await expect.poll(async () => (await boxesOf(page, '.pill'))[0]?.width).toBeLessThan(30);
+      await colour(page, '.pill').toBe('purple');
+      expect(await covered(page)).toEqual([]);
     });
 
     test('has nothing of ours on it while a modal dialog is open', async () => {
@@ -371,6 +439,31 @@ inEachBrowser((running) => {
       await lit(page, '.rebuilt').toBe(true);
       await page.$eval('.rebuilt', (button) => button.remove());
       await count(page, '.pill').toBe(1);
+    });
+
+    test.for([
+      ['before all', 'beforebegin', '.a1'],
+      ['after all', 'afterend', '#send'],
+      ['just before it', 'beforebegin', '.b2'],
+      ['just after it', 'afterend', '.b2'],
+    ] as const)('survives new text and a new sibling %s', async ([, where, beside]) => {
+      const { page, start } = await openRun(running, chat(toolbar));
+      await beginPicking(running, page);
+      await page.click('.b2');
+      await expect.poll(() => everythingStored(running)).toContain('"button"');
+      await page.reload();
+      await page.$eval('.b2', (button) => void (button.textContent = 'Deep'));
+      await page.$eval(
+        beside,
+        (other, where) =>
+          void other.insertAdjacentElement(
+            where,
+            Object.assign(document.createElement('button'), { textContent: 'New' }),
+          ),
+        where,
+      );
+      await start();
+      await lit(page, '.b2').toBe(true);
     });
 
     test('refuses a paragraph and the message box, and goes on', async () => {

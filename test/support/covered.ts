@@ -1,7 +1,7 @@
 // What the overlay covers, judged by pixels alone.
 import { PNG } from 'pngjs';
 import type { Page } from 'puppeteer-core';
-import { grown, intersection, type Box } from '../../lib/content/placement/place.ts';
+import { grown, intersection, type Box } from '../../lib/content/placement/box.ts';
 import { boxesOf } from './drawn.ts';
 
 /** The most that a colour channel may differ by and still count as the same, out of 255. */

@@ -2,7 +2,7 @@
 import { PNG } from 'pngjs';
 import type { Frame, Page } from 'puppeteer-core';
 import { expect, onTestFinished } from 'vitest';
-import { overlaps, type Box } from '../../lib/content/placement/place.ts';
+import { overlaps, type Box } from '../../lib/content/placement/box.ts';
 import type { Settings } from '../../lib/storage/settings.ts';
 import type { Running } from './browser.ts';
 import { bundle } from './bundle.ts';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ENOUGH, score, type Cues } from '../../lib/content/button/guess.ts';
-import { firstClear, nearest, overlaps, within } from '../../lib/content/placement/place.ts';
+import { contains, GAP, grown, nearestClear, overlaps } from '../../lib/content/placement/box.ts';
 
 const PLAIN: Cues = { name: '', markup: '', text: '' };
 
@@ -39,25 +39,31 @@ test.each<[Partial<Cues>, boolean]>([
   expect(score({ ...PLAIN, ...cues }, 'house-blend') >= ENOUGH).toBe(isButton);
 });
 
-test('a place is in the window and clear of every obstacle', async () => {
+test('a place is in its area and clear of every obstacle, and no place with room to spare is nearer', async () => {
   const [at, long] = [fc.integer({ min: -100, max: 900 }), fc.integer({ min: 1, max: 300 })];
   const box = fc.record({ x: at, y: at, width: long, height: long });
-  const window = { width: 800, height: 600 };
-  let placed = 0;
-  const property = fc.property(box, fc.array(box, { maxLength: 15 }), ({ x, y, ...size }, obstacles) => {
-    const found = nearest({ x, y }, size, { window, obstacles });
-    if (!found) return;
-    placed++;
-    expect(within(window, found)).toEqual(found);
-    expect(obstacles.filter((obstacle) => overlaps(obstacle, found))).toEqual([]);
+  const area = { x: 20, y: 10, width: 780, height: 590 };
+  let compared = 0;
+  const property = fc.property(box, fc.array(box, { maxLength: 15 }), fc.array(box), (wanted, obstacles, others) => {
+    const found = nearestClear(wanted, area, obstacles);
+    const away = ({ x, y }: { x: number; y: number }) => Math.hypot(x - wanted.x, y - wanted.y);
+    expect(!found || contains(area, found)).toBe(true);
+    expect(obstacles.filter((each) => found && overlaps(each, found))).toEqual([]);
+    for (const { x, y } of others) {
+      const other = { ...wanted, x, y };
+      if (!contains(area, other) || obstacles.some((each) => overlaps(each, grown(other, GAP)))) continue;
+      compared++;
+      expect(found && away(found)).toBeLessThanOrEqual(away(other));
+    }
   });
   await fc.assert(property, { seed: 7, numRuns: 300 });
-  expect(placed).toBeGreaterThan(250);
+  expect(compared).toBeGreaterThan(200);
 });
 
-test('a candidate slides past controls, but no further than its reach', () => {
-  const room = { window: { width: 800, height: 600 }, obstacles: [{ x: 100, y: 90, width: 50, height: 30 }] };
-  const slid = (reach: number) =>
-    firstClear({ x: 90, y: 100, slide: 'right', reach }, { width: 80, height: 20 }, room)?.x;
-  expect([slid(66), slid(65)]).toEqual([156, undefined]);
+test('a box goes past a control, but not out of its area', () => {
+  const placed = (width: number) =>
+    nearestClear({ x: 90, y: 100, width: 80, height: 20 }, { x: 90, y: 100, width, height: 20 }, [
+      { x: 100, y: 90, width: 50, height: 30 },
+    ])?.x;
+  expect([placed(300), placed(139)]).toEqual([150 + GAP, undefined]);
 });

@@ -1,6 +1,5 @@
 // Finds the model button on a page that we have never seen, by its role, its name, its text and its place.
-import { ancestorsOf, shownIn } from '../dom';
-import { promptBox } from '../placement/measure';
+import { ancestorsOf, promptBox, shownIn } from '../dom';
 
 export interface Cues {
   /** What the page calls it to the user: its label and title. */
@@ -42,6 +41,8 @@ const SETTING = /^(agent|ask|plan|build|chat|default|high|medium|low|more|tools?
 
 /** No one cue is enough: a chat's title may name a model, and any menu opens a list. */
 export const ENOUGH = 4;
+
+export const isModelName = (text: string): boolean => MODEL_NAME.test(text) || VERSIONED.test(text);
 
 const splitWords = (text: string): string => text.replace(/([a-z])([A-Z])/g, '$1 $2');
 /** `moonshot/kimi-k2` and `Kimi K2` give the same. */

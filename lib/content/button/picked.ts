@@ -1,7 +1,7 @@
 // Describes the button that the user picked by what sets it apart from the others of its tag, and finds it again.
-// Class names play no part, and each trait is kept as a hash, so that none of the page's text is stored.
+// Each trait is kept as a hash, so that none of the page's text is stored.
 import { ancestorsOf, shownIn } from '../dom';
-import { textOf } from './guess';
+import { isModelName, textOf } from './guess';
 
 const NAMING = /^(id|name|title|role|aria-label|aria-haspopup|data-.+)$/;
 /** Attributes that change as the button is used, or with each build. */
@@ -19,8 +19,15 @@ function namesOf(element: Element): string[] {
     .map(({ name, value }) => `${name}=${value}`);
 }
 
-/** Each trait with its weight: a name counts for more than text, and text for more than a place in the tree. */
-function traitsOf(element: Element): Map<string, number> {
+/** What a button is called, with weights: a name counts for more than text, and text for more than any other trait. */
+function identityOf(element: Element): [string, number][] {
+  const text = textOf(element);
+  return [...namesOf(element).map((name): [string, number] => [hash(name), 5]), [hash(`text ${text}`), text ? 4 : 0]];
+}
+
+/** The traits of one of `all` the buttons, with their weights. */
+function traitsOf(all: Element[], at: number): Map<string, number> {
+  const element = all[at]!;
   const ancestors = ancestorsOf(element);
   const steps = ancestors.map((each) => {
     const siblings = each.parentNode?.children;
@@ -33,9 +40,18 @@ function traitsOf(element: Element): Map<string, number> {
   const place = (path: string[]): [string, number] => [hash(`${kind} ${path.join()}`), 1];
   const starts = steps.map(({ fromStart }) => fromStart);
   const landmark = ancestors.findIndex((each, index) => index > 0 && namesOf(each).length > 0);
+  // These outlast a new sibling, and count only at the same depth of the same tags.
+  const trait = (...words: unknown[]): [string, number] => [
+    hash([ancestors.map((each) => each.localName), words].join()),
+    1,
+  ];
+  const beside = (by: number): unknown => all[at + by] && identityOf(all[at + by]!)[0]![0];
   return new Map([
-    ...namesOf(element).map((name): [string, number] => [hash(name), 5]),
-    [hash(`text ${textOf(element)}`), textOf(element) ? 4 : 0],
+    ...identityOf(element),
+    trait('look', element.role, element.ariaHasPopup, [...element.classList], element.childElementCount),
+    trait('model', isModelName(textOf(element))),
+    trait('after', beside(-1)),
+    trait('before', beside(1)),
     place(starts),
     // The outermost levels are left out, because frameworks add and remove children at the end of the body.
     place(steps.slice(0, -3).map(({ fromEnd }) => fromEnd)),
@@ -43,20 +59,30 @@ function traitsOf(element: Element): Map<string, number> {
   ]);
 }
 
-/** A tag and the hashes, with spaces between. */
+/** A tag and the hashes, with spaces between. Those with a `!` are what its neighbours are called. */
 export function describeButton(nearby: Element[], button: Element): string {
-  const others = shownIn(nearby, CSS.escape(button.localName)).filter((element) => element !== button);
-  const common = new Set(others.flatMap((element) => [...traitsOf(element).keys()]));
-  return [button.localName, ...[...traitsOf(button).keys()].filter((trait) => !common.has(trait))].join(' ');
+  const all = shownIn(nearby, CSS.escape(button.localName));
+  const at = all.includes(button) ? all.indexOf(button) : all.push(button) - 1;
+  const own = traitsOf(all, at);
+  const common = new Set(all.flatMap((_, index) => (index === at ? [] : [...traitsOf(all, index).keys()])));
+  const neighbours = [all[at - 1], all[at + 1]].flatMap((each) => (each ? identityOf(each) : []));
+  return [
+    button.localName,
+    ...[...own.keys()].filter((trait) => !common.has(trait)),
+    ...neighbours.flatMap(([trait, weight]) => (own.has(trait) || !weight ? [] : `!${trait}`)),
+  ].join(' ');
 }
 
+/** Of two that fit equally well, it takes neither. */
 export function findPicked(nearby: Element[], description: string): Element | undefined {
   const [tag, ...traits] = description.split(' ');
-  let best: { element?: Element; points: number } = { points: 0 };
-  for (const element of tag ? shownIn(nearby, CSS.escape(tag)) : []) {
-    const weights = traitsOf(element);
-    const points = traits.reduce((sum, trait) => sum + (weights.get(trait) ?? 0), 0);
-    if (points > best.points) best = { element, points };
-  }
-  return best.element;
+  const all = tag ? shownIn(nearby, CSS.escape(tag)) : [];
+  const points = all.map((_, at) =>
+    [...traitsOf(all, at)].reduce(
+      (sum, [trait, weight]) => sum + (traits.includes(trait) ? weight : traits.includes(`!${trait}`) ? -weight : 0),
+      0,
+    ),
+  );
+  const most = Math.max(1, ...points);
+  return points.indexOf(most) === points.lastIndexOf(most) ? all[points.indexOf(most)] : undefined;
 }

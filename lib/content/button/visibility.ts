@@ -1,35 +1,30 @@
-// Whether the button can be seen.
-import { ancestorsOf, isShown, stackAt, topAt } from '../dom';
-import { boxOf } from '../placement/measure';
+import { ancestorsOf, isShown, OURS } from '../dom';
+import { boxOf } from '../placement/box';
 
 /** The middle and the corners, as shares of the button's width and height. */
 const POINTS = [
   [0.5, 0.5],
-  ...[0.06, 0.94].flatMap((across) => [
-    [across, 0.15],
-    [across, 0.85],
-  ]),
-] as [number, number][];
+  [0.06, 0.15],
+  [0.06, 0.85],
+  [0.94, 0.15],
+  [0.94, 0.85],
+] as const;
 
-/** `covered` by something that the site opened over it, or `away`: removed, hidden or scrolled out of view. */
-export function visibilityOf(button: Element): 'clear' | 'covered' | 'away' {
-  if (!isShown(button)) return 'away';
+/** The button is neither removed, hidden, scrolled out of view, nor under something that the site has opened. */
+export function isInView(button: Element): boolean {
+  if (!isShown(button)) return false;
   const { x, y, width, height } = boxOf(button);
-  const ancestors = ancestorsOf(button);
-  const isOwn = (element?: Element): boolean =>
-    element !== undefined && (button.contains(element) || ancestors.includes(element));
-  const points = POINTS.map(([across, down]) => [x + across * width, y + down * height, button] as const);
-  const [top, ...tops] = points.map((point) => topAt(...point));
-  if (top && button.contains(top) && tops.every(isOwn)) return 'clear';
-
-  const [middle = [], ...corners] = points.map((point) => stackAt(...point));
+  const [tree, ancestors] = [button.getRootNode() as Document | ShadowRoot, ancestorsOf(button)];
   const canBeHit = getComputedStyle(button).pointerEvents !== 'none' && !button.closest('[inert]');
-  if (middle.length === 0 || (canBeHit && !middle.some((element) => button.contains(element)))) return 'away';
-
-  const isCovered = [middle, ...corners].some((stack) =>
-    stack.slice(0, Math.max(0, stack.findIndex(isOwn))).some(paints),
-  );
-  return isCovered ? 'covered' : 'clear';
+  return POINTS.every(([across, down], index) => {
+    const point = [x + across * width, y + down * height] as const;
+    // Asking for the topmost element alone is far cheaper.
+    if (button.contains(tree.elementFromPoint(...point))) return true;
+    const stack = tree.elementsFromPoint(...point).filter((each) => !each.matches(OURS));
+    const own = stack.findIndex((each) => button.contains(each) || ancestors.includes(each));
+    if (index === 0 && (own < 0 || (canBeHit && !stack.some((each) => button.contains(each))))) return false;
+    return !stack.slice(0, Math.max(0, own)).some(paints);
+  });
 }
 
 function paints(element: Element): boolean {

@@ -1,57 +1,66 @@
 // The parts of a page that the overlay is placed and styled by.
-import { visibilityOf } from '../button/visibility';
-import { ancestorsOf, isShown, shownIn } from '../dom';
-import { boxOf, composerOf, promptBox, windowSize, type Measured } from './measure';
-import type { Size } from './place';
+import { ancestorsOf, isShown, nearbyElements, promptBox, shownIn, TEXT_BOXES } from '../dom';
+import { boxOf, windowBox, type Box } from './box';
 import { themeOf, type Theme } from './theme';
 
-export interface Landmarks {
-  window: Size;
-  theme: Theme;
-  /** The model button, if it is in view. `isCovered` by a menu, for example. */
-  button?: Measured & { theme: Theme; zIndex: number; isCovered: boolean };
-  composer?: Measured;
-  /** An observer of the document does not see into these. */
-  shadowRoots: ShadowRoot[];
-  /** Changes when any of these moves or changes colour. */
-  fingerprint: string;
-  /** Whether these still describe the page. Finding out if the button has been covered is the costly half. */
-  areCurrent(mayBeCovered: boolean): boolean;
+export interface Measured {
+  element: Element;
+  box: Box;
 }
 
-export function measureLandmarks(nearby: Element[], found: Element | undefined): Landmarks {
-  const visibility = found && visibilityOf(found);
-  const button = visibility === 'away' ? undefined : found;
-  const composer = composerOf(promptBox(nearby), button);
-  // Some apps set their font and colours well below the body, but what holds a button has them.
-  const themed =
-    button?.parentElement ?? button ?? composer ?? shownIn(nearby, 'button').at(-1)?.parentElement ?? document.body;
+export interface Landmarks {
+  window: Box;
+  theme: Theme;
+  /** The model button, if it can be seen. Its `toolbar` is the element around it that holds the label. */
+  button?: Measured & { theme: Theme; zIndex: number; toolbar: Measured };
+  /** The button's ancestors. The overlay is drawn within them, so only their edges and contents are in its way. */
+  containers: Element[];
+  /** A chat's message box with its controls. */
+  composer?: Measured;
+  /** Whether none of these has moved or changed colour. */
+  areCurrent(): boolean;
+}
 
-  function fingerprint(seen: typeof visibility): string {
-    const boxes = [found, composer].map((element) => element && isShown(element) && boxOf(element));
+const LEAST_TOOLBAR_ROOM = 240;
+
+const measured = (element: Element): Measured => ({ element, box: boxOf(element) });
+
+export function measureLandmarks(button: Element | undefined): Landmarks {
+  const nearby = button ? [] : nearbyElements();
+  const around = button ? ancestorsOf(button).slice(1) : [];
+  const composer = frameAround(button ? around.find((each) => each.querySelector(TEXT_BOXES)) : promptBox(nearby));
+  const isWide = (each: Element): boolean => boxOf(each).width > boxOf(button!).width + LEAST_TOOLBAR_ROOM;
+  const toolbar = composer ?? around.find(isWide) ?? document.body;
+  // Some apps set their font and colours well below the body, but what holds a button has them.
+  const themed = around[0] ?? composer ?? shownIn(nearby, 'button').at(-1)?.parentElement ?? document.body;
+
+  function fingerprint(): string {
     const { color, backgroundColor } = getComputedStyle(themed);
-    return JSON.stringify([innerWidth, innerHeight, boxes, color, backgroundColor, seen]);
+    const boxes = [button, button ? toolbar : composer].map((each) => each && isShown(each) && boxOf(each));
+    return JSON.stringify([windowBox(), boxes, color, backgroundColor]);
   }
-  const measured = fingerprint(visibility);
+  const before = fingerprint();
   return {
-    window: windowSize(),
+    window: windowBox(),
     theme: themeOf(themed),
     button: button && {
-      element: button,
-      box: boxOf(button),
+      ...measured(button),
       theme: themeOf(button),
-      zIndex: zIndexOver(button),
-      isCovered: visibility === 'covered',
+      // The least that shows over the button, so that what the site stacks higher stays on top.
+      zIndex: Math.max(0, ...[button, ...around].map((each) => Number(getComputedStyle(each).zIndex) || 0)),
+      toolbar: measured(toolbar),
     },
-    composer: composer && { element: composer, box: boxOf(composer) },
-    shadowRoots: nearby.flatMap(({ shadowRoot }) => shadowRoot ?? []),
-    fingerprint: measured,
-    areCurrent: (mayBeCovered) =>
-      fingerprint(found && (mayBeCovered || visibility !== 'clear') ? visibilityOf(found) : visibility) === measured,
+    containers: around,
+    composer: composer && measured(composer),
+    areCurrent: () => fingerprint() === before,
   };
 }
 
-/** The least z-index that shows over an element. What the site stacks higher then stays on top. */
-function zIndexOver(element: Element): number {
-  return Math.max(0, ...ancestorsOf(element).map((each) => Number(getComputedStyle(each).zIndex) || 0));
+/** The nearest rounded frame around an element, unless that fills much of the window. */
+function frameAround(element: Element | undefined): Element | undefined {
+  const panels = (element ? ancestorsOf(element) : []).filter((each) => {
+    const { height } = boxOf(each);
+    return height > 0 && (height < innerHeight / 2 || each.matches(TEXT_BOXES));
+  });
+  return panels.slice(0, 5).find((each) => parseFloat(getComputedStyle(each).borderTopLeftRadius) > 0) ?? panels[0];
 }

@@ -1,139 +1,114 @@
-// Finds what the overlay must not cover: the page's text, pictures, controls, menus and panels.
-import { createClips } from './clips';
-import { CONTROLS, isList, isShown, topAt } from '../dom';
-import { boxOf, type Measured } from './measure';
-import { edgesOf, grown, intersection, overlaps, subtract, type Box } from './place';
+// Finds what the overlay must not cover: the page's text, pictures, controls, panels and dividing lines.
+import { ancestorsOf, CONTROLS, isShown } from '../dom';
+import { around, boxOf, grown, intersection, overlaps, type Box } from './box';
+import type { Landmarks } from './landmarks';
 
-export interface Surroundings {
-  window: Box;
-  /** The elements that the overlay is drawn within, such as the model button's ancestors. Only their contents count. */
-  containers: Set<Element>;
-  /** The message box with its toolbar. A conversation may scroll out of sight beneath it. */
-  composer?: Measured;
+interface Page extends Pick<Landmarks, 'window' | 'containers'> {
   /** An approval or a question is open, and even the blank parts of it must stay uncovered. */
   isAsking: boolean;
+  /** Takes each shadow root that was entered, since an observer of the document does not see into it. */
+  shadowRoots: Set<ShadowRoot>;
 }
 
 const MODALS = ':modal, [aria-modal=true]';
-const POPUPS = '[role=menu], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], :popover-open';
-const SOLID = `${CONTROLS}, ${POPUPS}, img, svg, canvas, video, progress, meter, [role=progressbar]`;
+const POPUPS = `${MODALS}, [role=menu], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], :popover-open`;
+const SOLID = `${CONTROLS}, img, svg, canvas, video, progress, meter, [role=progressbar]`;
 /** These may hold text that cannot be measured. */
 const OPAQUE = 'iframe, textarea';
+const FIELDS = 'input, textarea';
+const NO_COLOUR = 'rgba(0, 0, 0, 0)';
 
-// Past these shares of the window, an element is part of the app's layout, and only its frame and contents count.
-const LARGEST_SOLID_AREA = 0.6;
-const TALLEST_PANEL = 0.4;
-const TALLEST_ASKING_PANEL = 0.85;
-const TALLEST_ASKING_GROUP = 0.5;
+/** Past these shares of the window, an element is part of the app's layout, and only its edges and contents count. */
+const LARGEST = { solidArea: 0.6, panel: 0.4, askingPanel: 0.85, askingGroup: 0.5 };
+const HEADER_HEIGHT = 80;
+const GROUP_PADDING = 32;
 const TEXT_MARGIN = 2;
-const FRAME_WIDTH = 3;
 
-/**
- * The obstacles in the whole window, or in one `region` of it, among the descendants of `root`. The search of a region is
- * far cheaper, because it skips each element that lies elsewhere. It can therefore miss a child that is positioned far
- * outside its parent.
- */
-export function findObstacles(surroundings: Surroundings, region?: Box, root: Element = document.body): Box[] {
-  const { window, containers, composer, isAsking } = surroundings;
-  const popups = region ? [] : openPopups(surroundings);
-  if (popups.some((popup) => popup.matches(MODALS) && isShown(popup, { opacityProperty: true }))) return [window];
+const isSmall = (box: Box, window: Box): boolean =>
+  box.width * box.height < LARGEST.solidArea * window.width * window.height;
 
-  const area = grown(region ?? window, TEXT_MARGIN);
-  const isSmall = ({ width, height }: Box): boolean =>
-    width * height < LARGEST_SOLID_AREA * window.width * window.height;
-  const found = popups.map(boxOf).filter(isSmall);
-  const clips = createClips(window);
+/** Menus and dialogs, which may hang far outside the element that holds them. A modal one takes the whole window. */
+export function findPopups({ window, containers }: Landmarks): Box[] {
+  const popups = [...document.querySelectorAll(POPUPS)].filter(
+    (each) => !containers.includes(each) && isShown(each, { opacityProperty: true }) && overlaps(boxOf(each), window),
+  );
+  return popups.some((each) => each.matches(MODALS))
+    ? [window]
+    : popups.map(boxOf).filter((box) => isSmall(box, window));
+}
+
+/** The nearest element that paints behind this one. Nothing from further behind shows through. */
+export function groundOf(element: Element): Element {
+  const isFilled = (each: Element): boolean => getComputedStyle(each).backgroundColor !== NO_COLOUR;
+  return ancestorsOf(element).find((each) => each === document.body || isFilled(each)) ?? document.body;
+}
+
+/** The obstacles in `area` among the descendants of `root`. An element that lies elsewhere is skipped whole. */
+export function findObstacles(root: Element, area: Box, { window, containers, isAsking, shadowRoots }: Page): Box[] {
+  const found: Box[] = [];
+  const searched = isAsking ? window : grown(area, TEXT_MARGIN);
   const range = document.createRange();
-  let controls = 0;
-  let isInComposer = root === composer?.element;
+  let choices = 0;
 
-  function add(visible: Box, margin = 0): void {
-    if (visible.width <= 2 || visible.height <= 2 || !overlaps(visible, area)) return;
-    const parts =
-      composer && !isInComposer && isBeneath(composer, visible) ? subtract(visible, composer.box) : [visible];
-    found.push(...parts.map((part) => grown(part, margin)));
-  }
-
-  function visitChildren(parent: ParentNode, owner: Element): void {
-    const maySkip = region !== undefined || isList(parent);
-    for (let child = parent.firstChild; child; child = child.nextSibling) {
-      const { nodeType } = child;
-      if (nodeType === Node.ELEMENT_NODE) visit(child as Element, maySkip);
-      else if (nodeType === Node.TEXT_NODE && /\S/.test(child.nodeValue!)) {
-        range.selectNode(child);
-        const lines = [...range.getClientRects()].filter((line) => overlaps(line, area));
-        if (lines.length === 0 || getComputedStyle(owner).visibility !== 'visible') continue;
-        for (const line of lines) add(intersection(line, clips.inside(owner)), TEXT_MARGIN);
-      }
-    }
-  }
-
-  function visit(element: Element, maySkip: boolean): void {
+  /** `clip` is what the ancestors' overflow leaves visible, and `ground` the colour that they paint. */
+  function visit(element: Element, clip: Box, ground: string): void {
     const box = boxOf(element);
     const hasArea = box.width > 0 && box.height > 0;
-    if (hasArea ? maySkip && isElsewhere(element, box, area) : isEmpty(element)) return;
-    const canBeWhole = hasArea && !containers.has(element);
-    function addParts(parts: Box[]): void {
-      if (!element.checkVisibility({ visibilityProperty: true })) return;
-      const clip = clips.around(element);
-      for (const part of parts) add(intersection(part, clip));
+    if (hasArea ? isElsewhere(element, box, searched) : element.localName === 'svg') return;
+    const style = getComputedStyle(element);
+    const { display, visibility, backgroundColor, borderWidth } = style;
+    if (display === 'none') return;
+    if (style.position === 'fixed') clip = window;
+    function add(part: Box, margin = 0, within = clip): void {
+      const seen = intersection(part, within);
+      if (visibility === 'visible' && seen.width > 0 && seen.height > 0) found.push(grown(seen, margin));
     }
-    const tallness = (isAsking ? intersection(box, clips.around(element)) : box).height / window.height;
 
+    const canBeWhole = box.width > 2 && box.height > 2 && !containers.includes(element);
     if (canBeWhole && element.matches(SOLID)) {
-      if (isAsking && element.matches(CONTROLS)) controls++;
-      if (isSmall(box) || element.matches(OPAQUE)) return addParts([box]);
+      if (isAsking && element.matches(CONTROLS) && (element.textContent.trim() || element.matches(FIELDS))) choices++;
+      if (isSmall(box, window) || element.matches(OPAQUE)) return add(box);
     }
-    if (canBeWhole && hasFrame(element)) {
-      const isPanel = tallness < (isAsking ? TALLEST_ASKING_PANEL : TALLEST_PANEL);
-      addParts(isPanel ? [box] : edgesOf(box, FRAME_WIDTH));
-      if (isPanel && !isAsking) return;
-    }
+    const tallness = (isAsking ? intersection(box, clip) : box).height / window.height;
+    const isFilled = backgroundColor !== NO_COLOUR;
+    const isFramed =
+      !/\b0px/.test(borderWidth) || (style.borderTopLeftRadius !== '0px' && (isFilled || style.boxShadow !== 'none'));
+    if (canBeWhole && isFramed && tallness < (isAsking ? LARGEST.askingPanel : LARGEST.panel)) return add(box);
+    const hasEdges = isFramed || borderWidth !== '0px' || (isFilled && backgroundColor !== ground);
+    if (hasArea && hasEdges) for (const edge of edgesOf(box)) add(edge);
 
-    const controlsBefore = controls;
-    if (element === composer?.element) isInComposer = true;
-    if (element.shadowRoot) visitChildren(element.shadowRoot, element);
-    visitChildren(element, element);
-    if (element === composer?.element) isInComposer = false;
-    // A question need have no frame. Any small group with a control in it may be one.
-    if (canBeWhole && controls > controlsBefore && tallness < TALLEST_ASKING_GROUP) addParts([box]);
+    // The body's overflow belongs to the window.
+    const isClipping = !/visible/.test(style.overflow) && !/^(contents|inline)$/.test(display);
+    const inner = isClipping && element !== document.body ? intersection(box, clip) : clip;
+    const before = { choices, found: found.length };
+    if (element.shadowRoot) shadowRoots.add(element.shadowRoot);
+    for (const child of [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes]) {
+      if (child instanceof Element) visit(child, inner, isFilled ? backgroundColor : ground);
+      else if (child instanceof Text && /\S/.test(child.data)) {
+        range.selectNode(child);
+        for (const line of range.getClientRects()) add(line, TEXT_MARGIN, inner);
+      }
+    }
+    // A question need have no frame. Any small group of choices may be one, but for the header and the conversation.
+    const isGroup = canBeWhole && choices > before.choices + 1 && tallness < LARGEST.askingGroup;
+    if (isGroup && box.y + box.height > HEADER_HEIGHT && element.scrollHeight < window.height)
+      add(intersection(box, grown(around(found.slice(before.found)), GROUP_PADDING)));
   }
 
-  visitChildren(root, root);
-  return found;
-}
-
-/** A menu may hang far outside the control that holds it. */
-function openPopups({ window, containers }: Surroundings): Element[] {
-  return [...document.querySelectorAll(`${MODALS}, ${POPUPS}`)].filter(
-    (popup) => !containers.has(popup) && isShown(popup) && overlaps(boxOf(popup), window),
-  );
-}
-
-function isBeneath({ element, box: cover }: Measured, box: Box): boolean {
-  if (!overlaps(box, cover)) return false;
-  const { x, y, width, height } = intersection(box, cover);
-  return element.contains(topAt(x + width / 2, y + height / 2, element) ?? null);
-}
-
-/** An element with no area may still have children that can be seen. An `svg` with none is a store of icons. */
-function isEmpty(element: Element): boolean {
-  const hasContent = element.firstChild !== null || element.shadowRoot !== null;
-  return !hasContent || element.localName === 'svg' || getComputedStyle(element).display === 'none';
+  visit(root, window, '');
+  return found.filter((box) => overlaps(box, area));
 }
 
 /** An element above the area may overflow down into it. */
 function isElsewhere(element: Element, box: Box, area: Box): boolean {
-  if (overlaps(box, area)) return false;
-  const { x, y, width } = box;
-  return y > area.y || !overlaps({ x, y, width, height: element.scrollHeight }, area);
+  if (overlaps(box, area) || element === document.body) return false;
+  return box.y > area.y || !overlaps({ ...box, height: element.scrollHeight }, area);
 }
 
-/** It is drawn as a panel or a bubble. */
-function hasFrame(element: Element): boolean {
-  const style = getComputedStyle(element);
-  if (style.borderTopWidth !== '0px' && style.borderLeftWidth !== '0px') return true;
-  return (
-    style.borderTopLeftRadius !== '0px' && (style.backgroundColor !== 'rgba(0, 0, 0, 0)' || style.boxShadow !== 'none')
-  );
+function edgesOf(box: Box): Box[] {
+  const [across, down] = [
+    { ...box, height: 1 },
+    { ...box, width: 1 },
+  ];
+  return [across, down, { ...across, y: box.y + box.height - 1 }, { ...down, x: box.x + box.width - 1 }];
 }

@@ -1,8 +1,8 @@
-// The overlay hides nothing: by pixels, at three sizes, after a resize and after a reload.
+// The overlay is always drawn, and hides nothing: by pixels, at three sizes, after a resize and after a reload.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'puppeteer-core';
 import { expect } from 'vitest';
-import type { Box } from '../../../lib/content/placement/place.ts';
+import type { Box } from '../../../lib/content/placement/box.ts';
 import { covered } from '../../support/covered.ts';
 import { boxesOf } from '../../support/drawn.ts';
 import { MARKER } from '../rig/scripts.ts';
@@ -16,6 +16,8 @@ const SIZES = [
 ];
 /** An overlay that had not yet drawn for a new size would pass too easily. It has settled by then. */
 const SETTLED_MS = 900;
+/** A card, the label's words, or a dot on the button. */
+const FAILURE = '.card[data-state=failed], .failures, .face.failed';
 
 /** The panel around a control: up to the text that it asks about, and then each wrapper that fits it closely. */
 async function panelAround(page: Page, control: string): Promise<Box> {
@@ -49,7 +51,8 @@ async function checkEachSize({ page, shoot }: Bench, moment: string, control?: s
     for (const size of SIZES) {
       await page.setViewport(size);
       await check(`${moment}-${size.width}`);
-      if (size === SIZES[0]) expect(await boxesOf(page, '.overlay > :is(.face, .label)')).not.toEqual([]);
+      expect(await boxesOf(page, '.overlay > :is(.face, .label)'), `at ${size.width}`).not.toEqual([]);
+      if (moment === 'working') expect(await boxesOf(page, FAILURE), `the failure at ${size.width}`).not.toEqual([]);
       if (!between) continue;
       await between();
       await check(`${moment}-${size.width}-reloaded`);
