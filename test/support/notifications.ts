@@ -8,8 +8,9 @@ export async function launchNotifying({ name = 'chromium', ...options }: Launch)
   const extension = await mkdtemp(path.join(tmpdir(), 'waitlight-'));
   await cp(built(name), extension, { recursive: true });
   const file = path.join(extension, 'manifest.json');
-  const { optional_permissions, ...manifest } = JSON.parse(await readFile(file, 'utf8'));
-  manifest.permissions.push(...optional_permissions);
+  const manifest = JSON.parse(await readFile(file, 'utf8'));
+  // It stays optional too, or Firefox would refuse a page's request for it.
+  manifest.permissions.push(...manifest.optional_permissions);
   await writeFile(file, JSON.stringify(manifest));
   // A test machine may have no notification service, so Firefox draws its own.
   const prefs = { 'alerts.useSystemBackend': false, ...options.prefs };

@@ -100,6 +100,8 @@ function world(changes: Partial<Settings> = {}) {
       review();
       return () => (tabs.set(tab, states), sites.set(tab, 'http://localhost'), review());
     },
+    /** The tab has a new address, and its old page has yet to say goodbye. */
+    navigate: (tab: number, site: string) => (sites.set(tab, site), review()),
     /** Gives the tab a new page, which knows of no session. */
     load(tab: number, site = 'http://localhost') {
       tabs
@@ -217,6 +219,14 @@ describe('an unseen ending', () => {
     left.load(1, 'https://elsewhere.test');
     for (const w of [closed, left])
       expect([w.toolbar(), w.up(), rankLive([], w.decision().memory)]).toEqual([[], [], []]);
+  });
+
+  test('goes though the tab is seen at its next site before its page has left', () => {
+    const w = world();
+    w.hear([PROMPT, FAIL]);
+    w.navigate(1, 'https://elsewhere.test');
+    w.load(1, 'https://elsewhere.test');
+    expect([w.told, w.toolbar(), w.up()]).toEqual([['failed'], [], []]);
   });
 
   test('is kept for only so many sessions', () => {

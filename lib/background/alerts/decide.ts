@@ -85,7 +85,7 @@ export function decide({ presences, sites, viewedTabId, settings, now }: Situati
 
     if ((session.startedAt ?? 0) > (known.deletedAt ?? Infinity)) delete known.deletedAt;
     if (isInView) Object.assign(known, { unseen: undefined, viewedAt: now });
-    known.kept = known.unseen && keep(session, sites);
+    known.kept = known.unseen && keep(session, sites, known.kept);
     if (known.told && (isInView || !isStillTrue(known, session))) {
       withdrawn.push(key);
       delete known.told;
