@@ -1,6 +1,7 @@
 // The reader of common words listens beside the decoders. It hears no connection that one of them has claimed, and
 // falls silent for good once one of them tells of a run.
 import { COMMON, isStep } from '../../model/signal';
+import type { Frame } from '../framing/frame';
 import type { Connection, Host } from '../network/connection';
 import type { PageState, Protocol } from '../protocols/protocol';
 import { createRouter, type Decoders } from './router';
@@ -50,10 +51,13 @@ export function createDecoders(protocols: Protocol[], host: Host, page: Omit<Pag
       sent: (frame) => (first?.sent(frame), other()?.sent(frame)),
       head: (head) => (first?.head(head), other()?.head(head)),
       chunk: (chunk, isLate) => (first?.chunk(chunk, isLate), other()?.chunk(chunk, isLate)),
-      received: (frame) => (first?.received(frame), other()?.received(frame)),
+      received: (frame) => (first?.received(frame), mayHaveWords(frame) && other()?.received(frame)),
       close: (how, isLate) => (first?.close(how, isLate), other()?.close(how, isLate)),
     };
   }
 
   return Object.assign(route, { restate: () => (isDecoded ? exact : loose).restate() });
 }
+
+/** A socket may carry sound or pictures for hours, and decoding those as text is slow. */
+const mayHaveWords = ({ bytes }: Frame): boolean => !bytes || '{['.includes(String.fromCharCode(bytes[0]!));

@@ -16,12 +16,12 @@ export class Tokens {
     return this.#kinds.size === 0 || Math.abs(now - this.#since) >= SAMPLE_MS;
   }
 
-  isRepeat(tokens: NonNullable<Listener['tokens']>, { text }: Frame, now: number): boolean {
+  isRepeat(tokens: NonNullable<Listener['tokens']>, { text, name }: Frame, now: number): boolean {
     const match = tokens instanceof RegExp ? tokens.exec(text) : undefined;
     const session = match?.groups?.session;
     let kind = match?.slice(1).join();
     if (Array.isArray(tokens)) kind = tokens.find((prefix) => text.startsWith(prefix));
-    else if (typeof tokens === 'function') kind = tokens(text);
+    else if (typeof tokens === 'function') kind = tokens(text, name);
     if (kind === undefined || this.isDue(now)) {
       this.#kinds.clear();
       this.#since = now;

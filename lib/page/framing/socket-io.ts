@@ -25,7 +25,7 @@ export interface SocketListener {
   /** The socket is gone. This may be said more than once. */
   dropped?(): Facts;
   /** As a listener's. It is used only on a WebSocket, since one poll may hold other packets behind a token. */
-  tokens?: RegExp;
+  tokens?: Listener['tokens'];
 }
 
 /** The kind of packet, its count of binary attachments, its namespace, its id, and an event's name. */

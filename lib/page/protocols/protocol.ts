@@ -65,7 +65,7 @@ export interface Listener {
    * alike if the pattern's groups are. Where sessions share a connection, name one of the groups `session`. Where neither
    * will do, give a function that names a token's kind.
    */
-  tokens?: string[] | RegExp | ((text: string) => string | undefined);
+  tokens?: string[] | RegExp | ((text: string, event?: string) => string | undefined);
 }
 
 export function isPost({ via, method }: Link): boolean {

@@ -22,5 +22,8 @@ export const shows = (page: Page, state: string) =>
 /** The summary of the latest stored run of an origin. It reads no spans, so asking often costs little. */
 export async function latestRun(running: Running, origin: string): Promise<any> {
   return (await inside(running)).evaluate(`store.listSessions({ origin: '${origin}', limit: 1 })
-    .then(async ([session]) => session && (await store.listRuns(session.key, 1))[0])`);
+    .then(async ([session]) => {
+      const [run] = session ? await store.listRuns(session.key, 1) : [];
+      return run && { ...run, protocol: session.protocol };
+    })`);
 }

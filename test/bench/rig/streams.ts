@@ -1,4 +1,4 @@
-// Long answers in the shapes that their makers send. Each ends with a token count, which shows that it was read to its end.
+// Long answers in the shapes that their makers send. A run that is stored as completed was read to its end.
 
 const TOKENS =
   'The| test| fails| because| it|’s| reading| `|config|.json|`| before| the| "|build|"| step|,| so| we| move| that| call| into| the| set|-up| and| run| it| again|.\n\n'.split(
@@ -25,6 +25,7 @@ const completion = (delta: object, finish_reason: string | null = null, more = {
 
 export const STREAMS = {
   'AI SDK': {
+    protocol: 'ai-sdk',
     path: '/api/chat',
     request: { id: 'chat', trigger: 'submit-message', messages: [{ role: 'user', parts: [] }] },
     frames: (count: number) =>
@@ -36,11 +37,23 @@ export const STREAMS = {
       ),
   },
   'OpenAI Chat': {
+    protocol: 'openai-chat',
     path: '/v1/chat/completions',
     request: { model: 'gpt-5-mini', stream: true, messages: [{ role: 'user', content: 'Why does it fail?' }] },
     frames: (count: number) =>
       frames(count, [completion({ role: 'assistant' })], (content) => completion({ content }), [
         completion({}, 'stop', { usage: { prompt_tokens: 1, completion_tokens: count } }),
       ]),
+  },
+  /** Only the reader of common words knows it, and that counts no tokens. */
+  'home-made': {
+    protocol: 'common',
+    path: '/agent/send',
+    request: { sessionId: 'session-1', prompt: 'Why does it fail?' },
+    frames(count: number) {
+      let seq = 0;
+      const of = (type: string, more = {}) => event({ type, sessionId: 'session-1', seq: seq++, ...more });
+      return frames(count, [of('turn_start')], (delta) => of('message_delta', { delta }), [of('turn_end')]);
+    },
   },
 };

@@ -38,5 +38,5 @@ export async function size({ extended, own }: Sides): Promise<Line[]> {
     atMost,
     note: some.map(({ name }) => `\`${name}\``).join(', '),
   });
-  return [lineOf('Script in a page with no agent', all, 25), lineOf("Of that, in the page's own world", inPage, 50)];
+  return [lineOf('Script in a page with no agent', all, 24.7), lineOf("Of that, in the page's own world", inPage, 50)];
 }

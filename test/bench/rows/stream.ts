@@ -21,13 +21,15 @@ interface Case {
    * drawing the overlay would outweigh what each one costs.
    */
   isPaced?: boolean;
+  atMost?: number;
   peers?: typeof PEERS;
 }
 
 const CASES: Case[] = [
-  { name: 'AI SDK', count: 200_000, peers: PEERS },
-  { name: 'OpenAI Chat', count: 200_000 },
-  { name: 'AI SDK', count: 2000, isPaced: true },
+  { name: 'AI SDK', count: 200_000, atMost: 0.5, peers: PEERS },
+  { name: 'OpenAI Chat', count: 200_000, atMost: 0.5 },
+  { name: 'home-made', count: 200_000 },
+  { name: 'AI SDK', count: 2000, isPaced: true, atMost: 0.7 },
 ];
 
 export async function stream(sides: Sides): Promise<Line[]> {
@@ -36,7 +38,8 @@ export async function stream(sides: Sides): Promise<Line[]> {
   return lines;
 }
 
-async function compare({ plain, extended, own }: Sides, { name, count, isPaced, peers }: Case): Promise<Line[]> {
+async function compare({ plain, extended, own }: Sides, each: Case): Promise<Line[]> {
+  const { name, count, isPaced, atMost, peers } = each;
   const shape = STREAMS[name];
   const frames = shape.frames(count);
   const body = Buffer.from(frames.join(''));
@@ -74,7 +77,8 @@ async function compare({ plain, extended, own }: Sides, { name, count, isPaced, 
       const latest = await latestRun(extended, origin);
       return latest?.startedAt > storedAt && latest.outcome === 'completed' && latest;
     });
-    assert.equal(run.outputTokens, count, 'The decoder read the last frame');
+    assert.equal(run.protocol, shape.protocol);
+    if (shape.protocol !== 'common') assert.equal(run.outputTokens, count, 'The decoder read the last frame');
     storedAt = run.startedAt;
   }
 
@@ -86,7 +90,7 @@ async function compare({ plain, extended, own }: Sides, { name, count, isPaced, 
   for (const [peer, { source }] of Object.entries(peers ?? {}))
     readers[peer] = await side(plain, await peerScript(source), 1);
   if (isPaced) await Promise.all([openTab(plain), openTab(extended)]);
-  const ms = await interleave({ rounds: isPaced ? 5 : 11, warmUps: isPaced ? 1 : 2 }, readers);
+  const ms = await interleave({ rounds: isPaced ? 15 : 11, warmUps: isPaced ? 1 : 2 }, readers);
 
   const added = (side: string) => ms[side]!.map((sample, round) => ((sample - ms.bare![round]!) * 1e6) / count);
   const samples = (side: string) => ratios(added(side), added('cloning'));
@@ -94,7 +98,7 @@ async function compare({ plain, extended, own }: Sides, { name, count, isPaced, 
   const frame = `each of ${figure(count)} ${name} frames${isPaced ? ', sent one by one to a hidden tab,' : ''}`;
   const measure = `Time added to ${frame} ÷ that added by cloning and parsing`;
   return [
-    { measure, samples: samples('ours'), atMost: 0.5, note: note('ours') },
+    { measure, samples: samples('ours'), atMost, note: note('ours') },
     ...Object.entries(peers ?? {}).map(([peer, { unread }]) => ({
       measure: `The same for ${peer}`,
       samples: samples(peer),

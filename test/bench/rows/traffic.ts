@@ -63,7 +63,7 @@ export async function traffic({ plain, extended, own }: Sides): Promise<Line[]> 
 
   const lines = [
     await compare('A 200 MB download, with ÷ without', download(origin), 1.05, 21),
-    await compare('1,000 ordinary fetches, with ÷ without', fetches(origin, 50), 1.02, 7, 20),
+    await compare('1,000 ordinary fetches, with ÷ without', fetches(origin, 50), 1.01, 7, 20),
   ];
   assert.notEqual(await withIt.evaluate('String(fetch)'), await without.evaluate('String(fetch)'), 'The tap is on');
   assert.equal(await overlayNow(withIt), 'none');

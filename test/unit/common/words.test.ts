@@ -102,6 +102,29 @@ describe('an agent with no decoder', () => {
     expect(after(of('turn_start'), ...compaction)).toEqual(['completed, output']);
   });
 
+  test('hears all that differs from the tokens just before it', () => {
+    const burst = (...frames: object[]) => socket(prompt(), ...frames.map((frame) => ({ ...frame, at: 2000 })));
+    const piece = (type: string, more: object) => of(type, { seq: 1, text: MARKER, ...more });
+    expect(statesIn(burst(piece('thinking_delta', {}), piece('text_delta', {})))).toEqual([
+      'waiting',
+      'reasoning',
+      'output',
+    ]);
+    const ending = (...frames: object[]) => outline(burst(...frames))[0]!.split(',')[0];
+    const said = (content: string) => of('assistant', { content });
+    expect(ending(text(), piece('message_delta', { done: false }), piece('message_delta', { done: true }))).toBe('completed');
+    expect(ending(text(), said(MARKER), said('API Error: 500'), of('done'))).toBe('failed');
+    expect(ending(text(), of('chat_stream', { data: 'a b' }), of('chat_stream', { data: 'done' }))).toBe('completed');
+  });
+
+  test('hears an event by its name, though its data is like a token’s', () => {
+    const event = (name: string) => `event: ${name}\ndata: {"sessionId":"a","text":"${MARKER}"}\n\n`;
+    const names = ['text_delta', 'text_delta', 'permission_request'];
+    const { lines } = socket(prompt());
+    const trace = traceOf([...lines, { t: 2000, conn: 0, event: 'data', text: names.map(event).join('') }]);
+    expect(statesIn(trace)).toEqual(['waiting', 'output', 'approval']);
+  });
+
   test('has each session’s run apart', () => {
     const trace = socket(prompt(), text(), prompt('b'), text('b'), of('error'), of('done', {}, 'b'));
     expect(outline(trace)).toEqual(['failed, output', 'completed, output']);

@@ -11,6 +11,7 @@ import { isPost, type Closing, type Link, type Listener, type Protocol } from '.
 import { eventOf, wordsOf, type WireEvent } from './events';
 import { requestOf, STOP } from './requests';
 import { Sessions, type Source } from './sessions';
+import { tokenOf } from './tokens';
 
 const SESSION_IN_ADDRESS =
   /(?:\/(?:session|thread|conversation|chat)s?\/|\/(?:agent|task)s?\/(?=[\da-f]{8}-)|[?&](?:session|thread|conversation|chat)(?:_?id)?=)(?=[\w:.-]*\d)([\w:.-]{6,})/i;
@@ -87,10 +88,15 @@ function listen(link: Link, sessions: Sessions): Listener {
     eventOf(packet.data(), packet.type === 'ack' ? 'response' : packet.name);
   return (
     socketIo(link, {
+      tokens: tokenOf,
       sent: (packet) => packet.type !== 'connect' && sent(eventIn(packet)),
       received: (packet) => packet.type === 'event' && received(eventIn(packet)),
       dropped: () => closed('failed'),
     }) ?? {
+      // A body that the page has parsed would have to be written out again.
+      get tokens() {
+        return isStream ? tokenOf : undefined;
+      },
       // A stop often has no body.
       opened: () => isStop && sent(eventOf({ type: 'stop' })),
       sent: (frame) =>
