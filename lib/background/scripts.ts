@@ -91,7 +91,8 @@ export async function loadInto({ tabId, frameId }: FrameAddress, scripts: Script
   if (scripts === 'inference') return void (await Promise.all([run('/hints.js', 'MAIN'), run('/inference.js')]));
   await Promise.all([
     browser.scripting.insertCSS({ target, css: OVERLAY_SWITCH }),
-    run('/decoders.js', 'MAIN'),
+    // It reads what the decoders say, and inference must hear of that at once.
     run('/overlay.js'),
+    run('/decoders.js', 'MAIN'),
   ]);
 }

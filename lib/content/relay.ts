@@ -1,11 +1,11 @@
-// The one script that every page loads beside the tap. It buffers the tap's signals, and asks for our other scripts only
-// when there may be an agent to show.
+// The one script that every page loads beside the tap. It holds what the tap says, and only then asks for our other
+// scripts.
 import browser from 'webextension-polyfill';
 import { parseJson } from '../model/json';
 import type { Inference } from './inference/submissions';
 import { TRAFFIC_LIMITS } from '../model/limits';
 import type { Notices } from '../model/presence';
-import { ANNOUNCED, COMMON, showsWork, type Addressed } from '../model/signal';
+import type { Addressed } from '../model/signal';
 import { isSiteOn, watchSome } from '../storage/settings';
 import { EVENTS } from '../model/page-events';
 import { createClock, type Clock } from './clock';
@@ -14,6 +14,9 @@ import { loadScripts } from '../messaging/load';
 export interface Subscriber {
   /** `message` has not been validated. */
   signal(message: unknown, at: number): void;
+  /** A signal from the tap, and a notice. */
+  decoded(message: Record<string, unknown>, at: number): void;
+  notice(message: Record<string, unknown>, at: number): void;
   /** Signals are being dropped. */
   gap(at: number): void;
 }
@@ -32,10 +35,8 @@ export interface Relay extends Clock {
   inference?: Inference;
   /** Hears the tap's signals too. */
   onDecoded?: Inference['hear'];
-  /** Takes an inferred signal, which then goes the way of the tap's. */
+  /** Takes a signal, whether it is inferred or the tap's. */
   take(signal: Addressed, at: number): void;
-  /** Asks for the decoders and the overlay script, once. */
-  load(): void;
   /** Hands over the signals held so far, and all later ones. */
   subscribe(subscriber: Subscriber): void;
   /** Set by the overlay script, which is injected again if the background stopped before it could answer. */
@@ -50,11 +51,6 @@ declare global {
 
 /** Characters of an event's JSON: far more than any real signal has. */
 const LONGEST_DETAIL = 20_000;
-/** The most that a signal may be backdated for having waited for the decoders. */
-const LONGEST_DELAY_MS = 60_000;
-/** A page can forge a notice, and the user may paste these into a public report. */
-const NAME = /^[\w./:-]{1,64}$/;
-const MOST_COUNTS = 50;
 /** Loading is retried because the background can be stopped midway, but some frames can never be injected. */
 const LOAD_TRIES = 5;
 const LOAD_RETRY_MS = 1000;
@@ -93,13 +89,8 @@ export function runRelay(onStart?: (relay: Relay) => void): void {
 function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
   const notices: Notices = {};
   const held: ((to: Subscriber) => void)[] = [];
-  let deliver = (send: (to: Subscriber) => void): void => {
-    if (held.length < TRAFFIC_LIMITS.backlog) held.push(send);
-    else notices.backlog = true;
-    relay.load();
-  };
+  let subscriber: Subscriber | undefined;
   let isLoading = false;
-  let latestAt = 0;
   let second = { from: 0, signals: 0 };
 
   const relay: Relay = {
@@ -109,11 +100,8 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     isLate: document.readyState !== 'loading' || document.scripts.length > 0,
     notices,
     take: (signal, at) => deliver((to) => to.signal(signal, at)),
-    load() {
-      if (!isLoading) askToLoad(LOAD_TRIES);
-    },
-    subscribe(subscriber) {
-      deliver = (send) => send(subscriber);
+    subscribe(to) {
+      subscriber = to;
       held.splice(0).forEach(deliver);
     },
     isConnected() {
@@ -122,12 +110,19 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
     },
   };
 
+  function deliver(send: (to: Subscriber) => void): void {
+    if (subscriber) send(subscriber);
+    else if (held.length < TRAFFIC_LIMITS.backlog) held.push(send);
+    else notices.backlog = true;
+    if (!isLoading) askToLoad(LOAD_TRIES);
+  }
+
   function askToLoad(tries: number): void {
     isLoading = tries > 0 && relay.isConnected();
     if (isLoading) loadScripts('overlay').catch(() => setTimeout(askToLoad, LOAD_RETRY_MS, tries - 1));
   }
 
-  function hear(name: string, listener: (message: Record<string, unknown>, at: number) => void): void {
+  function hear(name: string, kind: 'decoded' | 'notice'): void {
     const onEvent = (event: Event): void => {
       const at = relay.now();
       if (at - second.from >= 1000) {
@@ -146,38 +141,12 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
       // Only a name or an id can make a signal this long.
       if (detail.length > LONGEST_DETAIL) return void (notices.name = true);
       const message = parseJson<Record<string, unknown>>(detail);
-      if (message && relay.isConnected()) listener(message, at);
+      if (message && relay.isConnected()) deliver((to) => to[kind](message, at));
     };
     addEventListener(name, onEvent, { signal: lifetime });
   }
 
-  hear(EVENTS.signal, (signal, at) => {
-    const lateMs = Math.min(
-      Math.max(Math.round(typeof signal.lateMs === 'number' ? signal.lateMs : 0), 0),
-      LONGEST_DELAY_MS,
-    );
-    // The tracker validates it. Inference only compares its fields.
-    const decoded = signal as unknown as Addressed;
-    // Common words may leave an approval out, so inference goes on beside them.
-    if (decoded.protocol !== COMMON && (showsWork(decoded) || decoded.protocol === ANNOUNCED)) notices.isDecoded = true;
-    // Backdating is exact only to a millisecond, which could put two signals out of order.
-    latestAt = Math.max(latestAt, at - lateMs);
-    relay.take(decoded, latestAt);
-    relay.onDecoded?.(decoded, latestAt);
-  });
-  hear(EVENTS.notice, ({ notice, protocol, type, count }, at) => {
-    if (notice === 'match') relay.load();
-    if (notice === 'unrecognised' || notice === 'oversize') notices[notice] = true;
-    if (typeof protocol !== 'string' || !NAME.test(protocol)) return;
-    if (notice === 'recognised') {
-      notices.protocol = protocol;
-      relay.load();
-    } else if ((notice === 'unknown' || notice === 'error') && typeof count === 'number') {
-      const counts = (notices[notice === 'error' ? 'errors' : notice] ??= {});
-      const key = typeof type === 'string' && NAME.test(type) ? `${protocol} ${type}` : protocol;
-      if (key in counts || Object.keys(counts).length < MOST_COUNTS) counts[key] = count;
-      relay.onDecoded?.(undefined, at);
-    }
-  });
+  hear(EVENTS.signal, 'decoded');
+  hear(EVENTS.notice, 'notice');
   return relay;
 }

@@ -7,6 +7,7 @@ import { EVENTS } from '../../model/page-events';
 import { asleep, isGoing, type Report, type SessionReport } from '../../model/presence';
 import { statusOf } from '../../model/status';
 import type { RunSummary } from '../../model/timeline';
+import { hearingFor } from './hearing';
 import { noteInferred } from './inferred';
 import { stayAwake } from './awake';
 import { createNotes, type Notes } from './notes';
@@ -136,6 +137,7 @@ export function startTab(relay: Relay): Tab {
   // After the caller has had the chance to listen.
   queueMicrotask(() =>
     relay.subscribe({
+      ...hearingFor(relay),
       signal(message, at) {
         const signal = validSignal(message);
         tracker.setBack(relay.aheadMs());

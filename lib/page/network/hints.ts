@@ -1,7 +1,9 @@
 // While a run is being inferred, the tap says when each request begins, and shows the page's streams to a hint reader.
 import { EVENTS } from '../../model/page-events';
+import type { Frame } from '../framing/frame';
 import type { HintReader } from '../hints/reader';
-import { isStreamType, type Router } from './connection';
+import type { Closing, Head } from '../protocols/protocol';
+import { isStreamType, type Connection, type Router } from './connection';
 import { post } from './post';
 import { quietly } from './wrap';
 
@@ -13,32 +15,51 @@ export function withHints(route: Router): Router {
   addEventListener(EVENTS.hintReader, (event) => (createReader = (event as CustomEvent).detail));
   addEventListener(EVENTS.startHints, () => listeners++ || (reader = undefined));
   addEventListener(EVENTS.stopHints, () => listeners && listeners--);
+  const read: HintReader['read'] = (data) => quietly(() => (reader ??= createReader?.())?.read(data));
+
+  // A class, since an object with getters of its own is slow to make and to read.
+  class Hinted implements Connection {
+    /** A request may be one until its head says otherwise. */
+    #isStream = true;
+    readonly #inner: Connection | undefined;
+
+    constructor(inner: Connection | undefined) {
+      this.#inner = inner;
+    }
+    get isWanted(): boolean {
+      return this.#inner?.isWanted || (listeners > 0 && this.#isStream);
+    }
+    get wantsSent(): boolean {
+      return !!this.#inner?.wantsSent;
+    }
+    get isClaimed(): boolean {
+      return !!this.#inner?.isClaimed;
+    }
+    sent(frame: Frame): void {
+      this.#inner?.sent(frame);
+    }
+    head(head: Head): void {
+      this.#isStream = isStreamType(head.type);
+      this.#inner?.head(head);
+    }
+    chunk(chunk: string | Uint8Array, isLate?: boolean): void {
+      this.#inner?.chunk(chunk, isLate);
+      if (listeners && this.#isStream) read(chunk);
+    }
+    received(frame: Frame): void {
+      this.#inner?.received(frame);
+      if (listeners && this.#isStream) read(frame);
+    }
+    close(how: Closing, isLate?: boolean): void {
+      this.#isStream = false;
+      this.#inner?.close(how, isLate);
+    }
+  }
 
   return (opening) => {
     const connection = route(opening);
     const isRequest = opening.via === 'fetch' || opening.via === 'xhr';
     if (listeners && isRequest) post(EVENTS.hint, { kind: 'request' });
-    if (opening.via === 'event' || (isRequest && !connection && !listeners)) return connection;
-    /** A request may be one until its head says otherwise. */
-    let isStream = true;
-    const read: HintReader['read'] = (data) => {
-      if (listeners && isStream) quietly(() => (reader ??= createReader?.())?.read(data));
-    };
-    return {
-      get isWanted() {
-        return connection?.isWanted || (listeners > 0 && isStream);
-      },
-      get wantsSent() {
-        return !!connection?.wantsSent;
-      },
-      get isClaimed() {
-        return !!connection?.isClaimed;
-      },
-      sent: (frame) => connection?.sent(frame),
-      head: (head) => ((isStream = isStreamType(head.type)), connection?.head(head)),
-      chunk: (chunk, isLate) => (connection?.chunk(chunk, isLate), read(chunk)),
-      received: (frame) => (connection?.received(frame), read(frame)),
-      close: (how, isLate) => ((isStream = false), connection?.close(how, isLate)),
-    };
+    return opening.via === 'event' || (isRequest && !connection && !listeners) ? connection : new Hinted(connection);
   };
 }
