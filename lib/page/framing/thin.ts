@@ -15,7 +15,7 @@ export function createThinner(
   let isBetweenEvents = false;
   return (chunk) => {
     let from = 0;
-    for (let start = 0, end; (end = chunk.indexOf(LF, start)) >= 0;) {
+    for (let start = 0, end; (end = lineEnd(chunk, start)) < chunk.length;) {
       const isEvent = (start === 0 ? isBetweenEvents : chunk[start - 2] === LF) && chunk[end + 1] === LF;
       const prefix = isEvent ? prefixAt(chunk, start, prefixes) : undefined;
       if (prefix && prefix === previous) {
@@ -29,6 +29,12 @@ export function createThinner(
     isBetweenEvents = chunk[chunk.length - 1] === LF && chunk[chunk.length - 2] === LF;
     if (from < chunk.length) pass(from > 0 ? chunk.subarray(from) : chunk);
   };
+}
+
+/** For a short line, this is quicker than a call of `indexOf`. */
+function lineEnd(chunk: Uint8Array, at: number): number {
+  while (at < chunk.length && chunk[at] !== LF) at++;
+  return at;
 }
 
 function prefixAt(chunk: Uint8Array, start: number, prefixes: Uint8Array[]): Uint8Array | undefined {

@@ -19,7 +19,7 @@ export interface Connection {
   readonly wantsSent: boolean;
   sent(frame: Frame): void;
   head(head: Head): void;
-  /** A piece of the response body, to be framed. `isLate` means that it may have arrived long ago. */
+  /** A piece of the response body, to be framed, and copied if it is kept. `isLate` means that it may have arrived long ago. */
   chunk(chunk: string | Uint8Array, isLate?: boolean): void;
   /** A message that needs no framing. */
   received(frame: Frame): void;

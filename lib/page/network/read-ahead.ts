@@ -37,8 +37,11 @@ export class ReadAhead {
   #isReading = false;
   /** The buffer was full, so the browser has been holding bytes that we have not heard. */
   #isLate = false;
+  /** The browser made the chunks, so no script has any further use for them. */
+  readonly #isNative: boolean | undefined;
 
-  constructor(source: ReadableStream<Uint8Array>, branch: Branch) {
+  constructor(source: ReadableStream<Uint8Array>, branch: Branch, isNative?: boolean) {
+    this.#isNative = isNative;
     const { signal } = branch.request;
     if (signal) this.signal = AbortSignal.any([signal]);
     this.#branch = branch;
@@ -66,6 +69,7 @@ export class ReadAhead {
       start: (controller) => void (copy.controller = own = controller),
       pull: () => {
         copy.isWaiting = copy.hasRead = true;
+        if (this.#isReading && copy.backlog.cost === 0) return;
         // Firefox never answers a read at once, so an abort that follows it comes first.
         if (import.meta.env.FIREFOX) queueMicrotask(this.#tellAll);
         else this.#tell(copy);
@@ -81,13 +85,16 @@ export class ReadAhead {
     if (this.#isReading) return;
     this.#isReading = true;
     try {
-      while (!this.isDone && this.#copies.some(this.#wantsMore)) {
+      // A page that has just taken a chunk is about to ask for the next.
+      for (let isTaken; !this.isDone && (isTaken || this.#copies.some(this.#wantsMore));) {
         const lateUntil = this.#isLate ? Date.now() + CAUGHT_UP_MS : 0;
         const { done, value } = await this.#reader.read();
         this.#isLate &&= Date.now() < lateUntil;
         if (this.isDone) break;
         this.isDone = done;
         quietly(() => (done ? this.#branch.close('ended', this.#isLate) : this.#branch.chunk(value, this.#isLate)));
+        isTaken = value?.length && this.#handOver(value);
+        if (isTaken) continue;
         if (value?.length) for (const { backlog } of this.#copies) backlog.push(value);
         this.#tellAll();
       }
@@ -96,6 +103,17 @@ export class ReadAhead {
       this.#onFailure(reason);
     }
     this.#isReading = false;
+  }
+
+  /** The usual case: the page is waiting for this chunk, and gets it with no copy. Its stream detaches it. */
+  #handOver(chunk: Uint8Array): boolean {
+    const copy = this.#copies[0]!;
+    if (!this.#isNative || this.#copies.length !== 1 || !copy.isWaiting || copy.backlog.cost > 0) return false;
+    // In Firefox, what does not fit in the page's buffer must outlast a failure.
+    if (import.meta.env.FIREFOX && copy.controller!.byobRequest) return false;
+    copy.isWaiting = false;
+    copy.controller!.enqueue(chunk as Uint8Array<ArrayBuffer>);
+    return true;
   }
 
   readonly #wantsMore = ({ isWaiting, backlog }: Copy): boolean => isWaiting || backlog.cost < this.#branch.room;

@@ -45,7 +45,7 @@ function takeOver(response: Response): void {
     if (bodyUsed) return branch.close('unfollowed');
     // A server may send a status that the constructor refuses. Find that out while the body is still the page's.
     const fields = new Response(null, { status, statusText, headers });
-    const source = new ReadAhead(body, branch);
+    const source = new ReadAhead(body, branch, response.type !== 'default');
     standIns.set(response, standInFor(source, source.copy(), fields));
   } catch {
     branch.close('unfollowed');

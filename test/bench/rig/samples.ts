@@ -25,3 +25,13 @@ export async function interleave<Side extends string, Sample>(
   }
   return samples;
 }
+
+/** Samples all sides at the same time, so that they meet the same machine, after one round that is not kept. */
+export async function together<Sample>(
+  { rounds }: { rounds: number },
+  sides: Record<string, () => Promise<Sample>>,
+): Promise<Record<string, Sample[]>> {
+  const all: Sample[][] = [];
+  while (all.length <= rounds) all.push(await Promise.all(Object.values(sides).map((sample) => sample())));
+  return Object.fromEntries(Object.keys(sides).map((side, index) => [side, all.slice(1).map((round) => round[index]!)]));
+}

@@ -8,7 +8,7 @@ import { serve } from '../../support/server.ts';
 import { CHAT, latestRun } from '../rig/chat.ts';
 import { cpuMeter } from '../rig/meters.ts';
 import { cloning, PEERS, peerScript } from '../rig/observers.ts';
-import { interleave, ratios } from '../rig/samples.ts';
+import { interleave, ratios, together } from '../rig/samples.ts';
 import { nextFrame, openTab, type Sides } from '../rig/sides.ts';
 import { STREAMS } from '../rig/streams.ts';
 import { figure, sidesOf, type Line } from '../rig/table.ts';
@@ -17,8 +17,8 @@ interface Case {
   name: keyof typeof STREAMS;
   count: number;
   /**
-   * The server writes a frame each millisecond, and not all in one burst. The tabs are then hidden: over so few frames,
-   * drawing the overlay would outweigh what each one costs.
+   * The server writes a frame each millisecond, to all sides at once, and not all in one burst. The tabs are then hidden:
+   * over so few frames, drawing the overlay would outweigh what each one costs.
    */
   isPaced?: boolean;
   atMost?: number;
@@ -43,10 +43,17 @@ async function compare({ plain, extended, own }: Sides, each: Case): Promise<Lin
   const shape = STREAMS[name];
   const frames = shape.frames(count);
   const body = Buffer.from(frames.join(''));
+  const waiting: ServerResponse[] = [];
   async function answer(_: unknown, response: ServerResponse) {
     response.writeHead(200, { 'content-type': 'text/event-stream', 'x-content-type-options': 'nosniff' });
-    for (const part of isPaced ? frames : [body]) await sleep(1, response.write(part));
-    response.end();
+    if (!isPaced) return void response.write(body, () => response.end());
+    if (waiting.push(response) < Object.keys(readers).length) return;
+    const all = waiting.splice(0);
+    for (const frame of frames) {
+      for (const listener of all) listener.write(frame);
+      await sleep(1, all.push(all.shift()!));
+    }
+    for (const listener of all) listener.end();
   }
   const { origin } = own(await serve({ [shape.path]: answer, '/': CHAT }));
   const read = `(async () => {
@@ -90,7 +97,7 @@ async function compare({ plain, extended, own }: Sides, each: Case): Promise<Lin
   for (const [peer, { source }] of Object.entries(peers ?? {}))
     readers[peer] = await side(plain, await peerScript(source), 1);
   if (isPaced) await Promise.all([openTab(plain), openTab(extended)]);
-  const ms = await interleave({ rounds: isPaced ? 15 : 11, warmUps: isPaced ? 1 : 2 }, readers);
+  const ms = isPaced ? await together({ rounds: 15 }, readers) : await interleave({ rounds: 11, warmUps: 2 }, readers);
 
   const added = (side: string) => ms[side]!.map((sample, round) => ((sample - ms.bare![round]!) * 1e6) / count);
   const samples = (side: string) => ratios(added(side), added('cloning'));
