@@ -66,7 +66,7 @@ export default defineConfig({
     // Any other value in the user's shell would put debugging code, and this machine's paths, into the packages.
     'config:resolved': ({ config }) => void (process.env.NODE_ENV = config.mode),
     'vite:build:extendConfig'([entrypoint], config) {
-      if (entrypoint?.type === 'content-script') config.plugins?.push(slimContent());
+      if (entrypoint?.type === 'content-script') config.plugins?.push(slimContent(entrypoint.name));
     },
     'zip:extension:done': ({ config }, file) => repack(file, config.browser),
     'build:publicAssets'(_, files) {

@@ -71,3 +71,32 @@ test('the end of a body is heard late if its last chunk filled the buffer', asyn
   await new Response(stream).arrayBuffer();
   expect(connection.close.mock.calls).toEqual([['ended', true]]);
 });
+
+test.for([true, false])('a chunk is taken from its maker only if that is the browser: %s', async (isNative) => {
+  const heard: number[][] = [];
+  const connection: any = { isWanted: true, isClaimed: true, chunk: (bytes: Uint8Array) => heard.push([...bytes]) };
+  let maker!: ReadableStreamDefaultController<Uint8Array>;
+  const body = new ReadableStream<Uint8Array>({ start: (controller) => void (maker = controller) });
+  const source = new ReadAhead(body, new Branch({ connection, hasMatch: () => true }), isNative);
+  const reading = source.open(source.copy()).getReader().read();
+  await settle();
+  const chunk = Uint8Array.of(1, 2);
+  maker.enqueue(chunk);
+  expect([[...(await reading).value!], ...heard]).toEqual([
+    [1, 2],
+    [1, 2],
+  ]);
+  expect(chunk).toHaveLength(isNative ? 0 : 2);
+});
+
+test('a page that stops reading a stream that nobody wants is read ahead by one chunk', async () => {
+  const connection: any = { isWanted: false, chunk: vi.fn() };
+  const pull = async (body: any) => body.enqueue(await settle(new Uint8Array(1)));
+  const branch = new Branch({ connection, hasMatch: () => true });
+  const source = new ReadAhead(new ReadableStream({ type: 'bytes', pull }), branch, true);
+  const copy = source.copy();
+  onTestFinished(() => copy.backlog.clear());
+  await source.open(copy).getReader().read();
+  for (let turn = 0; turn < 10; turn++) await settle();
+  expect(connection.chunk).toHaveBeenCalledTimes(2);
+});

@@ -33,5 +33,7 @@ export async function together<Sample>(
 ): Promise<Record<string, Sample[]>> {
   const all: Sample[][] = [];
   while (all.length <= rounds) all.push(await Promise.all(Object.values(sides).map((sample) => sample())));
-  return Object.fromEntries(Object.keys(sides).map((side, index) => [side, all.slice(1).map((round) => round[index]!)]));
+  return Object.fromEntries(
+    Object.keys(sides).map((side, index) => [side, all.slice(1).map((round) => round[index]!)]),
+  );
 }

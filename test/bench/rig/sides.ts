@@ -21,6 +21,8 @@ function offline(name: BrowserName): Launch {
   return name === 'firefox' ? { name, prefs } : { args: LOOPBACK_ONLY };
 }
 
+export const launchPlain = (name: BrowserName = 'chromium') => launch({ ...offline(name), extension: false });
+
 export async function launchExtended(name: BrowserName = 'chromium'): Promise<Running> {
   const running = await launch(offline(name));
   await inside(running);
@@ -31,7 +33,7 @@ export async function withSides(use: (sides: Sides) => Promise<void>, name: Brow
   const owned: { close(): unknown }[] = [];
   const own: Sides['own'] = (thing) => (owned.push(thing), thing);
   try {
-    const plain = own(await launch({ ...offline(name), extension: false }));
+    const plain = own(await launchPlain(name));
     await use({ plain, extended: own(await launchExtended(name)), own });
   } finally {
     await Promise.allSettled(owned.map((thing) => thing.close()));

@@ -9,7 +9,7 @@ import { CHAT, latestRun } from '../rig/chat.ts';
 import { cpuMeter } from '../rig/meters.ts';
 import { cloning, PEERS, peerScript } from '../rig/observers.ts';
 import { interleave, ratios, together } from '../rig/samples.ts';
-import { nextFrame, openTab, type Sides } from '../rig/sides.ts';
+import { launchPlain, nextFrame, openTab, type Sides } from '../rig/sides.ts';
 import { STREAMS } from '../rig/streams.ts';
 import { figure, sidesOf, type Line } from '../rig/table.ts';
 
@@ -89,14 +89,16 @@ async function compare({ plain, extended, own }: Sides, each: Case): Promise<Lin
     storedAt = run.startedAt;
   }
 
+  // Pages of one browser that work at the same time keep the processor's caches warm for each other.
+  const other = isPaced ? own(await launchPlain()) : plain;
   const readers: Record<string, () => Promise<number>> = {
     bare: await side(plain),
     ours: await side(extended, '', 0, stored),
-    cloning: await side(plain, await cloning(), count),
+    cloning: await side(other, await cloning(), count),
   };
   for (const [peer, { source }] of Object.entries(peers ?? {}))
     readers[peer] = await side(plain, await peerScript(source), 1);
-  if (isPaced) await Promise.all([openTab(plain), openTab(extended)]);
+  if (isPaced) await Promise.all([plain, extended, other].map((running) => openTab(running)));
   const ms = isPaced ? await together({ rounds: 15 }, readers) : await interleave({ rounds: 11, warmUps: 2 }, readers);
 
   const added = (side: string) => ms[side]!.map((sample, round) => ((sample - ms.bare![round]!) * 1e6) / count);

@@ -112,7 +112,9 @@ describe('an agent with no decoder', () => {
     ]);
     const ending = (...frames: object[]) => outline(burst(...frames))[0]!.split(',')[0];
     const said = (content: string) => of('assistant', { content });
-    expect(ending(text(), piece('message_delta', { done: false }), piece('message_delta', { done: true }))).toBe('completed');
+    expect(ending(text(), piece('message_delta', { done: false }), piece('message_delta', { done: true }))).toBe(
+      'completed',
+    );
     expect(ending(text(), said(MARKER), said('API Error: 500'), of('done'))).toBe('failed');
     expect(ending(text(), of('chat_stream', { data: 'a b' }), of('chat_stream', { data: 'done' }))).toBe('completed');
   });
