@@ -127,6 +127,8 @@ type Contact =
    * goes on `unheard`, the user is told that no alert will come.
    */
   | { type: 'lost'; left?: boolean; unheard?: boolean }
+  /** This page is told only of the run's asks and its end. So until the next step, silence is not a wait for the model. */
+  | { type: 'summarised' }
   /** Contact is back. Unless the wire says that the run `goesOn`, only an open ask is known to stand. */
   | { type: 'back'; goesOn?: boolean }
   /** Recording was paused from here to the next step, and this `call` ended meanwhile. Only history says this. */

@@ -15,8 +15,10 @@ function between(run: RunState, start: Moment, end: Moment): Pick<Span, 'startMs
   return { startMs: start.at - run.startedAt, durationMs: Math.max(0, end.at - start.at), timing };
 }
 
-export function phaseSpan(run: RunState, { kind, since, tool, attempt }: OpenPhase, endAt: number): Span {
-  return compact({ kind, startMs: since - run.startedAt, durationMs: Math.max(0, endAt - since), tool, attempt });
+/** There is none for a silence in which tools may have run untold. */
+export function phaseSpans(run: RunState, { kind, since, tool, attempt }: OpenPhase, endAt: number): Span[] {
+  if (kind === 'waiting' && run.summarisedIn) return [];
+  return [compact({ kind, startMs: since - run.startedAt, durationMs: Math.max(0, endAt - since), tool, attempt })];
 }
 
 export function approvalSpan(run: RunState, { start, tool, call, question }: OpenAsk, end: Moment): Span {
@@ -56,7 +58,7 @@ export function restOf(run: RunState, outcome: RunOutcome): Span[] {
     .filter(isPassed)
     .map((call) => toolSpan(run, call, { at: call.seemed!.to }, { outcome: 'unknown' }));
   const open = [
-    ...(run.phase && (end.at > run.phase.since || outcome === 'running') ? [phaseSpan(run, run.phase, end.at)] : []),
+    ...(run.phase && (end.at > run.phase.since || outcome === 'running') ? phaseSpans(run, run.phase, end.at) : []),
     ...run.asks.map((ask) => approvalSpan(run, ask, end)),
     ...run.calls.flatMap((call) => (call.start ? toolSpan(run, call, end, ending) : [])),
   ];

@@ -65,6 +65,8 @@ export interface RunState {
   lost?: boolean;
   /** It was at work when the page stopped listening to it. */
   isUnheard?: boolean;
+  /** The page that is told none of its steps, if none has been heard since it said so. */
+  summarisedIn?: string;
   /** When contact was lost, if no step has been heard since. */
   lostAt?: number;
   keepalive?: { at: number; everyMs?: number };

@@ -32,6 +32,22 @@ describe('spans', () => {
     ).toEqual(['waiting 0+500', 'approval 500+2500', 'tool 3000+2300 ok', 'waiting 5300+700']);
   });
 
+  test('a silence that only a summary covers is not the model’s, unless another page heard its steps', () => {
+    const timed: Timed = [
+      PROMPT,
+      [100, { type: 'summarised' }],
+      [4000, { type: 'phase', phase: 'output' }],
+      [5000, DONE],
+    ];
+    expect(stateOf(timed.slice(0, 2))!.run!.phase!.kind).toBe('waiting');
+    expect(breakdown(runsOf(timed)[0]!)).toEqual([
+      { kind: 'unseen', ms: 4000 },
+      { kind: 'output', ms: 1000 },
+    ]);
+    const signals = stamp(timed).map((each) => (each.type === 'summarised' ? { ...each, source: 'other' } : each));
+    expect(breakdown(fold('', signals)[0]!.runs[0]!)[0]).toEqual({ kind: 'waiting', ms: 4000 });
+  });
+
   test('a span whose start arrived late does not reach over the next', () => {
     const spans = spansOf([
       PROMPT,

@@ -124,7 +124,18 @@ const schema = v.variant('type', [
   fact('info', { model, parent: maybe(id) }),
   v.object({
     ...common,
-    type: v.picklist(['prompt', 'resume', 'name', 'withdraw', 'stop', 'activity', 'keepalive', 'unknown', 'view']),
+    type: v.picklist([
+      'prompt',
+      'resume',
+      'name',
+      'withdraw',
+      'stop',
+      'activity',
+      'keepalive',
+      'unknown',
+      'view',
+      'summarised',
+    ]),
   }),
 ]);
 

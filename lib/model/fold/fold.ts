@@ -60,6 +60,9 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
       if (!signal.goesOn && (run.wait || run.asks.length === 0)) return void (run.wait ??= { forMs: 0 });
       run.wait = undefined;
       return hear();
+    case 'summarised':
+      run.summarisedIn = signal.source;
+      return;
     case 'gap':
       return steps.skip(signal.call);
     case 'lost':
@@ -88,7 +91,10 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
       if (!isStep(signal)) return;
       // A back-off is known for one only when the next attempt comes, and began when the last one failed.
       if (run.wait && signal.type === 'retry') steps.now = { at: run.activeAt };
+      // Another page heard the silence before this step.
+      if (isAgents(signal) && signal.source !== run.summarisedIn) run.summarisedIn = undefined;
       steps.apply(signal);
+      if (isAgents(signal)) run.summarisedIn = undefined;
       if (!now.timing && (signal.late || (signal.type === 'result' && signal.replayed && steps.closed.length > 0)))
         run.rough = true;
       if (run.finish === 'completed') run.finishesEarly = true;
@@ -98,3 +104,5 @@ function apply(run: RunState, signal: Stamped, steps: Steps): void {
   run.lostAt = run.wait = run.end = run.isClosed = undefined;
   hear();
 }
+
+const isAgents = ({ type }: Stamped): boolean => type !== 'ask' && type !== 'answer';

@@ -118,8 +118,8 @@ export class LiveRun {
   }
 }
 
-const isUnderWay = ({ finish, wait, lost, end, isPrompt }: RunState): boolean =>
-  !(finish ?? wait ?? lost ?? end ?? isPrompt);
+const isUnderWay = ({ finish, wait, lost, end, isPrompt, summarisedIn }: RunState): boolean =>
+  !(finish ?? wait ?? lost ?? end ?? isPrompt ?? summarisedIn);
 
 function momentOf({ startedAt, activeAt }: RunState, signal: Stamped, reachedAt: number): Moment {
   const earliest = signal.type === 'start' ? -Infinity : startedAt;

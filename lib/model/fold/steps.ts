@@ -1,7 +1,7 @@
 // What happens within a run: the model's phases, its calls, and its waits for the user.
 import { LIMITS } from '../limits';
 import type { AskFields, CallFields, Fact, Step } from '../signal';
-import { approvalSpan, phaseSpan, toolSpan, type CallEnding } from '../spans';
+import { approvalSpan, phaseSpans, toolSpan, type CallEnding } from '../spans';
 import { isPassed, isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from '../state';
 import type { Span } from '../timeline';
 import { isQuestionTool } from './questions';
@@ -95,9 +95,10 @@ export class Steps {
   #enter(next?: Omit<OpenPhase, 'since'>, at = this.now.at): void {
     const { run } = this;
     const { phase } = run;
-    if (next && next.kind !== 'call' && phase?.kind === next.kind && phase.attempt === next.attempt) return;
+    const isSame = next && next.kind !== 'call' && phase?.kind === next.kind && phase.attempt === next.attempt;
+    if (isSame && !run.summarisedIn) return;
     const since = Math.max(at, phase?.since ?? 0);
-    if (phase && since > phase.since) this.closed.push(phaseSpan(run, phase, since));
+    if (phase && since > phase.since) this.closed.push(...phaseSpans(run, phase, since));
     if (!isWait(phase?.kind)) run.waitingSince = since;
     run.phase = next && { ...next, since };
   }
@@ -229,7 +230,7 @@ export class Steps {
     // A harness times a question with its wait for the answer.
     const isQuestion = run.asks.some((ask) => ask.question && ask.call === call.id);
     this.#closeCall(call, { ...step, outcome, batched, durationMs: isQuestion ? undefined : step.durationMs });
-    if (!run.calls.some(({ start }) => start)) this.#endGuesses();
+    if (run.calls.length === 0) this.#endGuesses();
   }
 
   #closeCall(call: OpenCall, ending: CallEnding, end = this.now): void {
@@ -251,7 +252,8 @@ export class Steps {
     // A wire may tell of one ask in two ways, of which its decoder knows one.
     if (guessed && run.asks.some((ask) => !ask.guessed)) return;
     if (guessed) run.inferred = true;
-    const calls = step.call !== undefined ? [this.#callOf(step)] : all ? run.calls : implied ? [implied] : [];
+    const isNamed = guessed ? this.#find(step.call) : step.call !== undefined;
+    const calls = isNamed ? [this.#callOf(step)] : all ? run.calls : implied ? [implied] : [];
     const ask = (fields: AskFields): void => {
       const isQuestion = question ?? isQuestionTool(fields.tool);
       this.#hold({ id, ids: [id], all, guessed, question: isQuestion || undefined, ...fields, start: this.now });
@@ -299,11 +301,13 @@ export class Steps {
         : about !== undefined
           ? ask.call === about
           : !(vague ?? guessed) || ask.vague;
-    if (!run.asks.some(isMeant)) return this.#endGuesses();
+    const isNamed = run.asks.some(isMeant);
     const cleared: OpenCall[] = [];
-    for (const ask of run.asks.filter(isMeant)) {
+    for (const ask of run.asks.filter(isNamed ? isMeant : (each) => each.guessed)) {
       const ids =
-        id === undefined || ask.question || decision === 'denied' ? [] : ask.ids.filter((each) => each !== id);
+        id === undefined || ask.question || ask.guessed || decision === 'denied'
+          ? []
+          : ask.ids.filter((each) => each !== id);
       if (ids.length > 0) {
         run.asks = run.asks.map((each) => (each === ask ? { ...ask, ids } : each));
         continue;
@@ -311,7 +315,8 @@ export class Steps {
       this.#closeAsk(ask);
       const call = this.#find(ask.call);
       if (call && decision === 'denied') this.#closeCall(call, { outcome: 'denied' });
-      if (call && decision === 'granted') cleared.push(call);
+      if (call && (decision === 'granted' || (ask.guessed && !ask.question && decision !== 'denied')))
+        cleared.push(call);
     }
     for (const { id: call } of cleared) this.#execute(this.#find(call)!, 'running');
   }

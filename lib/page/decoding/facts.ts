@@ -135,6 +135,8 @@ export const LOST: Told = { type: 'lost' };
 export const LEFT: Told = { type: 'lost', left: true, unheard: true };
 /** As `LEFT`, where the user misses no alert by it. */
 export const SET_ASIDE: Told = { type: 'lost', left: true };
+/** The run is off screen, and its steps are not told. */
+export const SUMMARISED: Told = { type: 'summarised' };
 export const BACK: Told = { type: 'back' };
 export const GOES_ON: Told = { type: 'back', goesOn: true };
 /** An event, or a part of one, that the decoder does not know. That is how a new release of a harness shows. */

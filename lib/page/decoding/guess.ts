@@ -7,5 +7,6 @@ export function guess(type: unknown, event: unknown): Facts {
   const meaning = isAboutAsk(wordsOf(String(type))) && askOf(eventOf(event, String(type)));
   if (!meaning) return undefined;
   if (meaning.is === 'answer') return { type: 'answer', id: meaning.ids[0], decision: meaning.decision, guessed: true };
-  return { type: 'ask', id: meaning.id, tool: meaning.tool, question: meaning.question, guessed: true };
+  const { id, call, tool, question } = meaning;
+  return { type: 'ask', id, call, tool, question, guessed: true };
 }

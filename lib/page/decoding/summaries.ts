@@ -53,13 +53,18 @@ export class Summarised {
     this.#hasFailed = text.startsWith('API Error: ');
   }
 
+  /** The page will hear this session's steps from now on. */
+  enter(): Facts {
+    return !!this.run && say.WAITING;
+  }
+
   /** The page will hear no more of this session's steps. */
   *leave(): Iterable<Facts> {
     // A call that waits for the user keeps its ask.
     if (!this.run || this.#asks.length > 0) return;
     for (const call of this.calls.keys()) yield say.result(call, { outcome: 'unknown' });
     this.calls.clear();
-    yield say.WAITING;
+    yield [say.WAITING, say.SUMMARISED];
   }
 }
 

@@ -99,7 +99,11 @@ function listen(agents: Summaries): Listener {
       model: agent.model,
       parent: agent.labels?.['paseo.parent-agent-id'],
     };
-    return say.about({ session }, known.read(summary, isPicture));
+    return say.about(
+      { session },
+      known.read(summary, isPicture),
+      !!summary.run && !watched.includes(session) && say.SUMMARISED,
+    );
   }
 
   function stop(session: string | undefined): Facts {
@@ -114,9 +118,11 @@ function listen(agents: Summaries): Listener {
     agent_permission_response: ({ agentId: session, requestId, response }) =>
       say.about({ session }, answer(requestId, response?.behavior)),
     'agent.timeline.set_subscription.request'({ agentIds = [] }) {
-      const left = watched.filter((id) => !agentIds.includes(id));
+      const changed = [...new Set(watched).symmetricDifference(new Set(agentIds))];
       watched = agentIds;
-      return left.map((session) => say.about({ session }, agents.of(session).leave()));
+      return changed.map((session) =>
+        say.about({ session }, watched.includes(session) ? agents.of(session).enter() : agents.of(session).leave()),
+      );
     },
     ...ignored('*'),
   };

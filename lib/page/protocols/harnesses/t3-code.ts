@@ -122,7 +122,10 @@ function listen(threads: Summaries, isOurs: boolean): Listener {
     if (left && watched.delete(requestId) && ![...watched.values()].includes(left))
       yield say.about({ session: left }, threads.of(left).leave());
     if (!session) return;
-    if (tag === 'orchestration.subscribeThread') watched.set(id, session);
+    if (tag === 'orchestration.subscribeThread') {
+      if (![...watched.values()].includes(session)) yield say.about({ session }, threads.of(session).enter());
+      watched.set(id, session);
+    }
     if (type === 'message.dispatch' || payload.initialMessage) {
       prompted.set(id, session);
       yield say.about({ session }, say.PROMPT);
@@ -143,6 +146,8 @@ function listen(threads: Summaries, isOurs: boolean): Listener {
       if (!isOurs) return;
       if (snapshot?.archivedThreads) yield [say.feed(), readShell(snapshot, threads)];
       if (thread) yield readThread(thread, threads);
+      if (thread?.activeRunId && ![...watched.values()].includes(thread.id!))
+        yield say.about({ session: thread.id }, say.SUMMARISED);
       if (event?.type !== 'turn-item.updated' || !event.threadId) continue;
       const known = threads.of(event.threadId);
       if (known.run)

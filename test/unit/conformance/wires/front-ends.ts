@@ -18,6 +18,7 @@ export const FRONT_ENDS: Wires = {
       connect() {
         net.request('/api/orchestration/shell', undefined, { threads: [thread], archivedThreads: [] });
         net.open('websocket', 'ws://localhost/ws?orchestrationProtocol=2');
+        net.send({ _tag: 'Request', id: 't', tag: 'orchestration.subscribeThread', payload: { threadId: 's' } });
       },
       prompt: () => command('message.dispatch', { text: MARKER }),
       start(run = `r${net.next()}`) {
@@ -57,6 +58,7 @@ export const FRONT_ENDS: Wires = {
       connect() {
         net.open('websocket', 'ws://localhost/ws');
         send('fetch_agents_request');
+        send('agent.timeline.set_subscription.request', { agentIds: ['s'] });
         say('fetch_agents_response', { entries: [{ agent }] });
       },
       prompt: () => send('send_agent_message_request', { text: MARKER }),

@@ -66,7 +66,7 @@ export function listenRemote(memory: Memory): Listener {
       return need === 'question' && memory.questions.set(session, id) && questionIn(memory, session);
     requests.set(id, session);
     isNamed.set(session, isNamed.get(session) ?? false);
-    return say.about({ session }, say.ask(undefined, { vague: true, question: need === 'question' }));
+    return say.about({ session }, say.ask(undefined, { vague: true, question: need === 'question' }), say.SUMMARISED);
   }
 
   function readHost({
@@ -84,7 +84,7 @@ export function listenRemote(memory: Memory): Listener {
     if (event !== 'api-session/status')
       return event === 'api-session/error' && say.about({ session }, say.end('error'));
     isNamed.set(session, false);
-    return say.about({ session }, isRunning ? say.START : say.end());
+    return say.about({ session }, isRunning ? [say.START, say.SUMMARISED] : say.end());
   }
 
   function* readFollowed(

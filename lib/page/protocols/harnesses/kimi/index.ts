@@ -151,7 +151,7 @@ function* readSummary(
   if (!isWaiting && waiting.delete(id)) yield say.answer(undefined, 'answered', { vague: true });
   if (followed.has(id)) return;
   if (!isWorking) return yield say.about({ snapshot: true }, say.end(last_turn_reason));
-  yield isBeginning ? say.START : say.JOIN;
+  yield [isBeginning ? say.START : say.JOIN, say.SUMMARISED];
   if (!isWaiting) return;
   waiting.add(id);
   yield say.ask(undefined, { vague: true, question: pending === 'question' });
