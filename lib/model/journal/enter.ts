@@ -1,6 +1,7 @@
 // Which of a session's journals a tab's signal goes into.
-import { isOver } from '../fold/endings';
-import { belongsTo } from '../fold/identity';
+import { hasEnded, isOver } from '../fold/endings';
+import { belongsTo, isAfterEnd } from '../fold/identity';
+import { derived } from '../fold/live-run';
 import { isStep, timeOf, type Stamped } from '../signal';
 import { fenceOf, type Fence } from './fences';
 import { BEGINNINGS, Journal } from './journal';
@@ -40,8 +41,16 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
   // A tab that did not send the prompt can be the first to report its run. But some servers use an id again.
   if (named && named !== journal && !isIdReused && !isEarlierRun(named, journal)) journal.absorb(named);
   if (!named && !isSettled) journal.id ??= id;
+  if (journal === named && goesOnAfterEnd(signal, journal))
+    journal.add({ ...derived(signal, { type: 'resume' }), key: `resume ${signal.reportedAt}` });
   journal.add(signal);
   return isRest;
+}
+
+/** A page that loaded after a run's end cannot know that the work which it joins carries that run on. */
+function goesOnAfterEnd(signal: Stamped, journal: Journal): boolean {
+  if (signal.type !== 'start' || !signal.joined || signal.reportedAt === undefined || signal.snapshot) return false;
+  return hasEnded(journal.built.state) && isAfterEnd(journal.built.state, signal, false);
 }
 
 /** Steps that are kept out leave a gap in their run, or their time would pass for that of the step before. */

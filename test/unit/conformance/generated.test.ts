@@ -11,6 +11,7 @@ test.each([
   ['ai-sdk, regenerating under one id', 230],
   ['opencode-2', 548],
   ['openclaw', 491],
+  ['openclaw', 534],
   ['openclaw', 696],
   ['mastra', 239],
   ['cloudcli', 167],
