@@ -68,9 +68,10 @@ export class Session {
 
   /** A run cannot start before the harness has ended the one before it, unless its clock was set back. */
   #startsTooEarly(signal: Stamped): boolean {
-    const { end, activeAt = 0 } = this.#runs.at(-1)?.run ?? {};
+    const { end, activeAt = 0, startedAt = 0, joined } = this.#runs.at(-1)?.run ?? {};
     const isLive = signal.type === 'start' && !signal.joined && !signal.replayed && signal.reportedAt !== undefined;
-    return isLive && end?.timing === 'reported' && timeOf(signal) < activeAt - STEP_MS;
+    const earliest = end?.timing === 'reported' ? activeAt : joined ? 0 : startedAt;
+    return isLive && timeOf(signal) < earliest - STEP_MS;
   }
 
   #prompt(signal: Stamped): void {

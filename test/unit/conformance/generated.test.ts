@@ -9,6 +9,7 @@ test.each([
   ['qwen', 292],
   ['ai-sdk-4', 61],
   ['ai-sdk, regenerating under one id', 230],
+  ['opencode', 1147],
   ['opencode-2', 548],
   ['openclaw', 491],
   ['openclaw', 534],
