@@ -23,7 +23,7 @@ interface Context {
 }
 
 /** Where a part of this size would best be, and the area that it may move in. */
-type Aim = (size: Box) => { wanted: Box; area: Box };
+type Aim = (size: Box) => { wanted: Box; area: Box; isLastResort?: boolean };
 
 /** How far a part may be from the button, the composer or its own place. */
 const REACH = { labelAcross: 480, labelDown: 12, cardsAcross: 24, cardsDown: 120, pill: 320 };
@@ -48,11 +48,14 @@ export function layOut({ root, snapshot, page, pill, kept, render }: Context): L
     layout[part] = undefined;
     const isInToolbar = part === 'label' && button !== undefined;
     const taken = [layout.label, layout.cards, button?.box, isInToolbar ? undefined : composer?.box];
-    const obstacles = (area: Box): Box[] => page.obstacles(area, isInToolbar).concat(taken.filter((box) => !!box));
     const isHeld = part === 'label' && !button && pill?.isHeld;
     choose(part, forms, (element) => {
       const size = boxOf(element);
-      const { wanted, area } = aim(size);
+      const { wanted, area, isLastResort } = aim(size);
+      const obstacles = (within: Box): Box[] => [
+        ...page.obstacles(within, isInToolbar).filter(({ isBlank }) => !(isBlank && isLastResort)),
+        ...taken.filter((box) => !!box),
+      ];
       const last = kept?.[part];
       const isSame = last && Math.abs(last.width - size.width) + Math.abs(last.height - size.height) < 0.1;
       // The first choice is usually clear, and it costs far less to search than the whole area.
@@ -75,12 +78,17 @@ export function layOut({ root, snapshot, page, pill, kept, render }: Context): L
     return { wanted: { x, y: box.y + (box.height - height) / 2, width, height }, area };
   }
 
-  /** With no place of its own, over the composer, where the user is already looking. Its least forms go anywhere. */
+  /** With no place of its own, over the composer, where the user is already looking. */
   function aimPill(size: Box): ReturnType<Aim> {
     const wanted =
       !pill && composer ? above(composer.box, size, composer.box, true) : boxAt(pill ?? CORNER, size, whole);
-    const isLeast = layout.forms.label === 'short' || layout.forms.label === 'icon';
-    return { wanted, area: isLeast ? window : intersection(window, grown(wanted, REACH.pill)) };
+    return { wanted, area: intersection(window, grown(wanted, REACH.pill)) };
+  }
+
+  /** Anywhere, and as far as it can be from a question, which is the last thing in a chat. */
+  function aimAnywhere(size: Box): ReturnType<Aim> {
+    const { wanted } = aimPill(size);
+    return { wanted: state === 'approval' ? { ...wanted, y: 0 } : wanted, area: window, isLastResort: true };
   }
 
   /** Over the composer and in line with the button, or else over the pill. A note matters enough to go anywhere. */
@@ -94,7 +102,11 @@ export function layOut({ root, snapshot, page, pill, kept, render }: Context): L
     return { wanted, area: snapshot.note ? window : intersection(window, near) };
   }
 
-  const placeLabel = (): void => place('label', button ? LABEL_FORMS : PILL_FORMS, button ? aimLabel : aimPill);
+  function placeLabel(): void {
+    place('label', button ? LABEL_FORMS : PILL_FORMS, button ? aimLabel : aimPill);
+    if (!button && !layout.label) place('label', ['short', 'icon'], aimAnywhere);
+  }
+
   const chooseName = (): void => choose('face', button ? NAME_FORMS : [], (face) => !tool || holdsItsText(face));
   chooseName();
   placeLabel();

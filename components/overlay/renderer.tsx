@@ -58,6 +58,8 @@ export function createRenderer(root: HTMLElement, { redraw, onButton, actions }:
     const next = layOut({ root, snapshot, page, pill: own ?? lastButton, kept, render: show });
     layout = { ...next, shape: shapeOf(snapshot), pill: JSON.stringify(own) };
     page.watch(layout.cards !== undefined);
+    // The page may have gone to another session.
+    if (before && landmarks !== before) redraw();
   }
 
   function placeSafely(): void {

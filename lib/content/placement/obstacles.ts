@@ -3,6 +3,11 @@ import { ancestorsOf, CONTROLS, isShown } from '../dom';
 import { around, boxOf, grown, intersection, overlaps, type Box } from './box';
 import type { Landmarks } from './landmarks';
 
+export interface Obstacle extends Box {
+  /** It is only the space in and around what may be a question. */
+  isBlank?: boolean;
+}
+
 interface Page extends Pick<Landmarks, 'window' | 'containers'> {
   /** An approval or a question is open, and even the blank parts of it must stay uncovered. */
   isAsking: boolean;
@@ -20,8 +25,7 @@ const NO_COLOUR = 'rgba(0, 0, 0, 0)';
 
 /** Past these shares of the window, an element is part of the app's layout, and only its edges and contents count. */
 const LARGEST = { solidArea: 0.6, panel: 0.4, askingPanel: 0.85, askingGroup: 0.5 };
-const HEADER_HEIGHT = 80;
-const GROUP_PADDING = 32;
+const GROUP_PADDING = { across: 24, down: 32 };
 const TEXT_MARGIN = 2;
 
 const isSmall = (box: Box, window: Box): boolean =>
@@ -44,8 +48,12 @@ export function groundOf(element: Element): Element {
 }
 
 /** The obstacles in `area` among the descendants of `root`. An element that lies elsewhere is skipped whole. */
-export function findObstacles(root: Element, area: Box, { window, containers, isAsking, shadowRoots }: Page): Box[] {
-  const found: Box[] = [];
+export function findObstacles(
+  root: Element,
+  area: Box,
+  { window, containers, isAsking, shadowRoots }: Page,
+): Obstacle[] {
+  const [found, groups]: [Box[], Obstacle[]] = [[], []];
   const searched = isAsking ? window : grown(area, TEXT_MARGIN);
   const range = document.createRange();
   let choices = 0;
@@ -73,7 +81,9 @@ export function findObstacles(root: Element, area: Box, { window, containers, is
     const isFilled = backgroundColor !== NO_COLOUR;
     const isFramed =
       !/\b0px/.test(borderWidth) || (style.borderTopLeftRadius !== '0px' && (isFilled || style.boxShadow !== 'none'));
-    if (canBeWhole && isFramed && tallness < (isAsking ? LARGEST.askingPanel : LARGEST.panel)) return add(box);
+    const isPanel = canBeWhole && isFramed && tallness < (isAsking ? LARGEST.askingPanel : LARGEST.panel);
+    if (isPanel) add(box);
+    if (isPanel && !isAsking) return;
     const hasEdges = isFramed || borderWidth !== '0px' || (isFilled && backgroundColor !== ground);
     if (hasArea && hasEdges) for (const edge of edgesOf(box)) add(edge);
 
@@ -89,14 +99,16 @@ export function findObstacles(root: Element, area: Box, { window, containers, is
         for (const line of range.getClientRects()) add(line, TEXT_MARGIN, inner);
       }
     }
-    // A question need have no frame. Any small group of choices may be one, but for the header and the conversation.
+    // A question need have no frame. Any small group of choices may be one, but for the conversation itself.
     const isGroup = canBeWhole && choices > before.choices + 1 && tallness < LARGEST.askingGroup;
-    if (isGroup && box.y + box.height > HEADER_HEIGHT && element.scrollHeight < window.height)
-      add(intersection(box, grown(around(found.slice(before.found)), GROUP_PADDING)));
+    if (isGroup && element.scrollHeight < window.height) {
+      const content = grown(around(found.slice(before.found)), GROUP_PADDING.across, GROUP_PADDING.down);
+      groups.push({ ...intersection(intersection(box, clip), content), isBlank: true });
+    }
   }
 
   visit(root, window, '');
-  return found.filter((box) => overlaps(box, area));
+  return [...found, ...groups].filter((box) => overlaps(box, area));
 }
 
 /** An element above the area may overflow down into it. */

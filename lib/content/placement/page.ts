@@ -2,7 +2,7 @@ import { isInView } from '../button/visibility';
 import type { Box } from './box';
 import { measureLandmarks, type Landmarks } from './landmarks';
 import { observeChange, observeMove } from './observe';
-import { findObstacles, findPopups, groundOf } from './obstacles';
+import { findObstacles, findPopups, groundOf, type Obstacle } from './obstacles';
 
 /** The least time from one look at a page that keeps changing to the next. */
 const GAP_MS = { asking: 80, otherwise: 250 };
@@ -36,7 +36,7 @@ export class MeasuredPage {
   }
 
   /** What lies in an area. Unless an approval may have been laid over it, the toolbar is read once for each change. */
-  obstacles(area: Box, isInToolbar: boolean): Box[] {
+  obstacles(area: Box, isInToolbar: boolean): Obstacle[] {
     const find = (where: Box, root: Element): Box[] =>
       findObstacles(root, where, { ...this.landmarks!, isAsking: this.#isAsking, shadowRoots: this.#shadowRoots });
     const toolbar = isInToolbar && !this.#isAsking && this.landmarks!.button?.toolbar;
