@@ -127,7 +127,7 @@ export const DISRUPTIONS = {
     const play = await holdTool(bench);
     const other = await bench.running.browser.newPage();
     await bench.harness.open(other);
-    expect(await overlayNow(other)).toMatch(/^(none|idle)$/);
+    await expect.poll(() => overlayNow(other)).toMatch(/^(none|idle)$/);
     await bench.page.bringToFront();
     const since = bench.shown.length;
     await play.release();
