@@ -9,8 +9,6 @@ export interface Line {
   atMost?: number;
   /** Judges the worst sample in place of the median. */
   isStrict?: boolean;
-  /** The target is missed whatever the figure, for a reason that the note gives. */
-  isDisqualified?: boolean;
   /** The figures behind a ratio, or what else a reader needs. */
   note?: string;
 }
@@ -22,14 +20,11 @@ export const figure = (value: number) =>
 export const sidesOf = (over: number[], under: number[], unit: string) =>
   `${figure(median(over))} ÷ ${figure(median(under))} ${unit}`;
 
-function cellsOf({ measure, samples, unit, atMost, isStrict, isDisqualified, note = '' }: Line): string[] {
+function cellsOf({ measure, samples, unit, atMost, isStrict, note = '' }: Line): string[] {
   const withUnit = (value: number) => (unit ? `${figure(value)} ${unit}` : `${Number(value.toFixed(3))}`);
   const spread = `${figure(quantile(samples, 0.25))} to ${figure(quantile(samples, 0.75))} (${samples.length})`;
   const judged = isStrict ? Math.max(...samples) : median(samples);
-  const verdict =
-    atMost === undefined
-      ? ['', '']
-      : [`≤ ${withUnit(atMost)}`, judged <= atMost && !isDisqualified ? 'met' : '**missed**'];
+  const verdict = atMost === undefined ? ['', ''] : [`≤ ${withUnit(atMost)}`, judged <= atMost ? 'met' : '**missed**'];
   const worst = isStrict ? `worst ${withUnit(judged)}` : '';
   return [measure, withUnit(median(samples)), spread, ...verdict, [worst, note].filter(Boolean).join('; ')];
 }

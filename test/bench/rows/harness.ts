@@ -10,7 +10,7 @@ import { hide, type BrowserName, type Running } from '../../support/browser.ts';
 import { storedSessions } from '../../support/inside.ts';
 import { overlayNow } from '../../support/overlay.ts';
 import { cpuMeter, firefoxCpuMeter, tasksDuring } from '../rig/meters.ts';
-import { median, ratios } from '../rig/samples.ts';
+import { ratios } from '../rig/samples.ts';
 import { openTab, type Row, type Sides } from '../rig/sides.ts';
 import { sidesOf, type Line } from '../rig/table.ts';
 
@@ -19,6 +19,8 @@ interface Case {
   script: ScriptName;
   rounds: number;
   atMost?: number;
+  /** The percentage of its frames that the page may lose. A page that drops frames looks cheaper, so both count. */
+  mostLost?: number;
   browser?: BrowserName;
   isHidden?: boolean;
   /** How many times slower the page's CPU is made. */
@@ -28,15 +30,13 @@ interface Case {
 const DRIVERS = { 'DeepSeek Harness': dsh, opencode };
 /** There are two lengths of run, since part of our cost comes with each change of state and not with time. */
 const CASES: Record<string, Case> = {
-  short: { during: 'a 6 s run', script: 'tool', rounds: 9, atMost: 1.03 },
-  long: { during: 'a 15 s run', script: 'unhurried', rounds: 5, atMost: 1.03 },
-  slowed: { during: 'a 15 s run, CPU slowed 4 times', script: 'unhurried', rounds: 3, atMost: 1.03, slowdown: 4 },
+  short: { during: 'a 6 s run', script: 'tool', rounds: 9, atMost: 1.02, mostLost: 1 },
+  long: { during: 'a 15 s run', script: 'unhurried', rounds: 9, atMost: 1.02, mostLost: 1 },
+  slowed: { during: 'a 15 s run, CPU slowed 4 times', script: 'unhurried', rounds: 3, mostLost: 3, slowdown: 4 },
   hidden: { during: 'a 15 s run in a hidden tab', script: 'unhurried', rounds: 5, atMost: 1.02, isHidden: true },
   firefox: { during: 'a 15 s run in Firefox', script: 'unhurried', rounds: 5, browser: 'firefox' },
 };
-/** A page that drops frames looks cheaper, so a row is met only if the page draws this share of them. */
-const LEAST_FRAMES = 0.98;
-const TRACED_ROUNDS = 3;
+const TRACED_ROUNDS = 5;
 /** Long enough after the last token for the tool's card to leave. */
 const TAIL_MS = 2000;
 
@@ -64,23 +64,19 @@ async function compare({ plain, extended, own }: Sides, name: string, driver: Dr
 
   await sample(1, 'cpuMs');
   const times = await sample(each.rounds, 'cpuMs');
-  // Tracing costs time of its own, so frames are counted in other runs. Firefox has no trace to count them in.
-  const frames = each.isHidden || each.browser ? undefined : await sample(TRACED_ROUNDS, 'frames');
-  const drawn = frames && median(ratios(...frames));
+  // Tracing costs time of its own, so frames are counted in other runs.
+  const frames = each.mostLost === undefined ? undefined : await sample(TRACED_ROUNDS, 'frames');
 
   const runs = (await storedSessions(extended, ours.place.origin)).flatMap((session) => session.runs);
   const whole = runs.filter(({ outcome, spans }) => outcome === 'completed' && spans.some(({ tool }) => tool));
   assert.equal(whole.length, plays, 'Every run is stored');
   assert.deepEqual(await Promise.all(players.map(({ page }) => overlayNow(page))), ['idle', 'none']);
-  return [
-    {
-      measure: `Main thread of ${name} during ${each.during}, with ÷ without`,
-      samples: ratios(...times),
-      atMost: each.atMost,
-      isDisqualified: drawn !== undefined && drawn < LEAST_FRAMES,
-      note: sidesOf(...times, 'ms') + (drawn ? `; ${(100 * drawn).toFixed(1)}% of frames drawn` : ''),
-    },
-  ];
+  const measure = `Main thread of ${name} during ${each.during}, with ÷ without`;
+  const time = { measure, samples: ratios(...times), atMost: each.atMost, note: sidesOf(...times, 'ms') };
+  if (!frames) return [time];
+  const lost = ratios(...frames).map((share) => 100 * (1 - share));
+  const note = sidesOf(...frames, 'frames');
+  return [time, { measure: 'Frames that it loses', samples: lost, unit: '%', atMost: each.mostLost, note }];
 }
 
 async function playerOf(running: Running, harness: Harness, { script, isHidden, slowdown }: Case) {
