@@ -9,17 +9,22 @@ export interface SharedBuffer {
   hasPosted: boolean;
   /** How many more characters may be kept after the match, in case the decoders never come. */
   room: number;
-  stamp(): { at: number; order: number };
+  now(): number;
   match(): void;
   drop(connection: BufferedConnection): void;
   /** A finished POST was kept. */
   trim(): void;
 }
 
+type Way = 'sent' | 'head' | 'chunk' | 'received' | 'close';
+
+/** One call of a connection. With no `way`, it is its opening. */
 interface Step {
+  connection: BufferedConnection;
   at: number;
   order: number;
-  play(route: Router): void;
+  way?: Way;
+  value?: unknown;
 }
 
 /** A long text is searched only at its two ends. */
@@ -28,6 +33,7 @@ const SEARCHED = 16_000;
 const OVERLAP = 40;
 const SLOW_TRIAL_MS = 60_000;
 const utf8 = new TextDecoder();
+let order = 0;
 
 /** Records its traffic and searches it for an agent's patterns. Once it has been played, it passes everything on. */
 export class BufferedConnection implements Connection {
@@ -45,16 +51,12 @@ export class BufferedConnection implements Connection {
     private readonly buffer: SharedBuffer,
     private readonly opening: Opening,
   ) {
-    const { via, method, url } = opening;
+    const { via, method } = opening;
     this.isRequest = via === 'fetch' || via === 'xhr';
     this.#isPost = this.isRequest && method === 'POST';
     buffer.hasPosted ||= this.#isPost;
-    const play = (route: Router): void => {
-      this.clear();
-      this.#decoded = route(opening);
-    };
-    this.steps.push({ ...buffer.stamp(), play });
-    if (via === 'event' || AGENT_PATH.test(url.pathname)) buffer.match();
+    this.#record();
+    if (via === 'event' || AGENT_PATH.test(opening.path ?? opening.url.pathname)) buffer.match();
   }
 
   get isWanted(): boolean {
@@ -78,8 +80,8 @@ export class BufferedConnection implements Connection {
   }
 
   head(head: Head): void {
-    this.#record((connection) => connection.head(head));
-    if (!this.#isWaiting) return;
+    if (!this.#isWaiting) return this.#decoded?.head(head);
+    this.#record('head', head);
     this.#opening = this.steps.length;
     const isStream = isStreamType(head.type);
     if (isStream && this.#isPost) this.buffer.match();
@@ -91,17 +93,22 @@ export class BufferedConnection implements Connection {
   chunk(chunk: string | Uint8Array, isLate?: boolean): void {
     if (!this.#isWaiting) return this.#decoded?.chunk(chunk, isLate);
     // The page may reuse or transfer its buffer.
-    const copy = chunk.slice();
-    this.#record((connection) => connection.chunk(copy));
+    this.#record('chunk', chunk.slice());
     this.#search(chunk.length, () => (typeof chunk === 'string' ? chunk : utf8.decode(chunk)));
   }
 
   close(how: Closing, isLate?: boolean): void {
-    this.#record((connection) => connection.close(how, isLate));
-    if (!this.#isWaiting) return;
+    if (!this.#isWaiting) return this.#decoded?.close(how, isLate);
+    this.#record('close', how);
     this.#isWaiting = false;
     if (this.#isPost) this.buffer.trim();
     else if (!this.buffer.hasMatch) this.buffer.drop(this);
+  }
+
+  play({ way, value }: Step, route: Router): void {
+    if (way) return this.#decoded?.[way](value as never);
+    this.clear();
+    this.#decoded = route(this.opening);
   }
 
   clear(): void {
@@ -111,16 +118,13 @@ export class BufferedConnection implements Connection {
 
   #frame(way: 'sent' | 'received', frame: Frame): void {
     if (!this.#isWaiting) return this.#decoded?.[way](frame);
-    const copy = frame.bytes ? new Frame(frame.bytes.slice(), frame.name) : frame;
-    this.#record((connection) => connection[way](copy));
+    this.#record(way, frame.bytes ? new Frame(frame.bytes.slice(), frame.name) : frame);
     const outline = frame.bytes ? undefined : frame.outline;
     this.#search((frame.bytes ?? outline!).length, () => `${frame.name ?? ''} ${outline ?? frame.text}`);
   }
 
-  #record(step: (connection: Connection) => void): void {
-    const play = (): void => this.#decoded && step(this.#decoded);
-    if (this.#isWaiting) this.steps.push({ ...this.buffer.stamp(), play });
-    else play();
+  #record(way?: Way, value?: unknown): void {
+    this.steps.push({ connection: this, at: this.buffer.now(), order: order++, way, value });
   }
 
   #search(size: number, read: () => string): void {

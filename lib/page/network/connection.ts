@@ -6,6 +6,8 @@ import type { Addressed } from '../../model/signal';
 export interface Opening {
   via: Via;
   url: URL;
+  /** The path, where it can be told without making `url`. */
+  path?: string;
   method: string;
   header?(name: string): string | undefined;
 }

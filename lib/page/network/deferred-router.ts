@@ -22,7 +22,6 @@ export interface DeferredRouter {
 export function createDeferredRouter(host: Host): DeferredRouter {
   const connections = new Set<BufferedConnection>();
   let router: Router | undefined;
-  let order = 0;
 
   function keepLatest(most: number, isCounted: (connection: BufferedConnection) => boolean): void {
     if (!buffer.hasMatch && connections.size > most)
@@ -33,7 +32,7 @@ export function createDeferredRouter(host: Host): DeferredRouter {
     hasMatch: false,
     hasPosted: false,
     room: TRAFFIC_LIMITS.frame,
-    stamp: () => ({ at: host.now(), order: order++ }),
+    now: host.now,
     match() {
       if (!buffer.hasMatch) host.notice({ notice: 'match' });
       buffer.hasMatch = true;
@@ -67,9 +66,9 @@ export function createDeferredRouter(host: Host): DeferredRouter {
       router = route;
       const steps = [...connections].flatMap((connection) => connection.steps).sort((a, b) => a.order - b.order);
       connections.clear();
-      for (const { at, play } of steps) {
-        past = at;
-        play(route);
+      for (const step of steps) {
+        past = step.at;
+        step.connection.play(step, route);
       }
       past = undefined;
     },

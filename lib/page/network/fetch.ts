@@ -1,6 +1,6 @@
 import { Frame } from '../framing/frame';
 import { Branch, type WatchedRequest } from './branch';
-import { closingFor, frameOf, isStreamType, type Connection, type Router } from './connection';
+import { closingFor, frameOf, isStreamType, type Connection, type Opening, type Router } from './connection';
 import { tapResponses, watchResponse } from './responses';
 import { aroundCall, observed, quietly } from './wrap';
 
@@ -8,6 +8,28 @@ interface Fetch extends WatchedRequest {
   method: string;
   /** Pending while a `Request` object's body is being read. */
   sending?: Promise<void>;
+}
+
+/** Parsing an address is the dearest part of an ordinary request, and most pages never need it. */
+class FetchOpening implements Opening {
+  readonly via = 'fetch';
+  readonly path: string | undefined;
+  readonly #address: string;
+  #url: URL | undefined;
+
+  constructor(
+    address: string,
+    readonly method: string,
+    readonly header: Opening['header'],
+  ) {
+    this.#address = address;
+    // Any other address depends on the page's own, which may change, so it is parsed at once.
+    this.path = /^(?:https?:\/\/[^/?#]+)?(\/[^?#]*)/.exec(address)?.[1];
+  }
+
+  get url(): URL {
+    return (this.#url ??= URL.parse(this.#address, document.baseURI) ?? new URL(location.href));
+  }
 }
 
 export function tapFetch(route: Router, hasMatch: () => boolean): void {
@@ -30,10 +52,9 @@ export function tapFetch(route: Router, hasMatch: () => boolean): void {
 
 function open(route: Router, hasMatch: () => boolean, input: RequestInfo | URL, init: RequestInit): Fetch | undefined {
   const request = input instanceof Request ? input : undefined;
-  const url = new URL(request?.url ?? String(input), document.baseURI);
   const method = (init.method ?? request?.method ?? 'GET').toUpperCase();
   const header = (name: string): string | undefined => headerIn(init.headers ?? request?.headers, name);
-  const connection = route({ via: 'fetch', url, method, header });
+  const connection = route(new FetchOpening(request?.url ?? String(input), method, header));
   if (!connection) return undefined;
 
   const signal = init.signal === undefined ? request?.signal : init.signal;
