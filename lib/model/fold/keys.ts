@@ -2,6 +2,7 @@
 import { LIMITS } from '../limits';
 import type { Signal, Stamped } from '../signal';
 import { isPassed, type RunState } from '../state';
+import { trim } from '../trim';
 import type { Folded } from './fold';
 
 /** A call is written, runs and ends. */
@@ -31,7 +32,7 @@ class Uses {
     if (use < (this.#ended.get(id)?.use ?? 0)) return;
     this.#ended.delete(id);
     this.#ended.set(id, { use, reportedAt, isDenied });
-    if (this.#ended.size > LIMITS.recentCalls) this.#ended.delete(this.#ended.keys().next().value!);
+    trim(this.#ended, LIMITS.recentCalls);
   }
 
   /** The use that a fact is about. Only a fact that `begins` something can be of a new use. */
@@ -151,7 +152,7 @@ export class Keys {
     let count = this.#counts.get(name) ?? 0;
     // History may have told only the run's latest reply, and a live fact is none that came before that.
     while (!signal.replayed && reportedAt === undefined && this.#known.has(`${name} ${count} after ${after}`)) count++;
-    if (this.#counts.size >= LIMITS.recentCalls) this.#counts.delete(this.#counts.keys().next().value!);
+    trim(this.#counts, LIMITS.recentCalls);
     this.#counts.set(name, count + 1);
     return `${name} ${count} after ${after}`;
   }
@@ -163,7 +164,7 @@ export class Keys {
 
   #add(key: string): void {
     this.#known.add(key);
-    if (this.#known.size > 2 * KEYS_IN_CALL * LIMITS.recentCalls) this.#known.delete(this.#known.keys().next().value!);
+    trim(this.#known, 2 * KEYS_IN_CALL * LIMITS.recentCalls);
   }
 }
 

@@ -1,5 +1,7 @@
 import type { LanguageModelUsage, UIMessageChunk } from 'ai';
 import type { Loose } from '../../../../model/json';
+import { LIMITS } from '../../../../model/limits';
+import { trim } from '../../../../model/trim';
 import * as say from '../../../decoding/facts';
 import type { Facts } from '../../../decoding/facts';
 import { IGNORED, read, type Row, type TableOf } from '../../../decoding/table';
@@ -69,7 +71,8 @@ function callOf(
   chunk: { toolCallId?: string; toolName?: string; providerExecuted?: boolean },
   step: Step,
 ): Parameters<typeof say.writing> {
-  step.calls.add(chunk.toolCallId);
+  // A server need not mark its steps.
+  trim(step.calls.add(chunk.toolCallId), LIMITS.openCalls);
   return [chunk.toolCallId, chunk.toolName, { runBy: chunk.providerExecuted ? 'provider' : 'page' }];
 }
 
