@@ -3,10 +3,14 @@ import { EVENTS } from '../lib/model/page-events';
 
 const NATIVE_API = '\0native-extension-api';
 
-/** Fields that only the tap's own code reads. None may be a browser's, or in a shape of `network/connection.ts`. */
-const TAP_FIELDS = `askAgain attach backlog branches connection controller copy cost drop failure hasMatch hasPosted hasRead
-  isDone isRequest isText isWaiting ofValue opening order passed play request room route sending shared source stamp steps`;
-const mangleProps = { include: new RegExp(`^(${TAP_FIELDS.replace(/\s+/g, '|')})$`) };
+/** Fields that only one script's own code reads. None may be a browser's, or be read by another of our scripts. */
+const OWN_FIELDS: Record<string, string> = {
+  tap: `address answer frame askAgain attach backlog branches connection controller copy cost drop fail failure frames hasMatch hasPosted
+    hasRead holder isDone isRequest isText isWaiting match ofValue opening order outline owed passed path play readFor request room route
+    sending shared signalsPerSecond source steps take way`,
+  relay: 'begun frame signals signalsPerSecond steady time wall',
+};
+const anyOf = (names = ''): RegExp => new RegExp(`^(${names.replace(/\s+/g, '|')})$`);
 
 /**
  * Every page loads the content scripts. This leaves out code that they do not need, over a third of their size. With no
@@ -18,7 +22,7 @@ export const slimContent = (script: string): Plugin => ({
   // All that the relay calls returns promises in every browser that we support.
   resolveId: (id) => (id === 'webextension-polyfill' ? NATIVE_API : undefined),
   load: (id) => (id === NATIVE_API ? 'export default globalThis.browser?.runtime?.id ? browser : chrome;' : undefined),
-  outputOptions: (options) => (script === 'tap' ? { ...options, minify: { mangleProps } } : undefined),
+  outputOptions: (options) => ({ ...options, minify: { mangleProps: { include: anyOf(OWN_FIELDS[script]) } } }),
   transform(code, id) {
     // wxt's wrapper brings a logger and a context object. The relay has its own way to notice an update.
     if (id.includes('wxt-content-script')) return `${/^import definition .*$/m.exec(code)![0]}\ndefinition();`;

@@ -91,7 +91,7 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
   const held: ((to: Subscriber) => void)[] = [];
   let subscriber: Subscriber | undefined;
   let isLoading = false;
-  let second = { from: 0, signals: 0 };
+  let second = { begun: 0, signals: 0 };
 
   const relay: Relay = {
     source: Math.random().toString(36).slice(2),
@@ -125,10 +125,10 @@ function createRelay(lifetime: AbortSignal, script: AbortController): Relay {
   function hear(name: string, kind: 'decoded' | 'notice'): void {
     const onEvent = (event: Event): void => {
       const at = relay.now();
-      if (at - second.from >= 1000) {
+      if (at - second.begun >= 1000) {
         // The second starts when this task ends, so one burst counts as one, however slow the machine.
-        second = { from: Infinity, signals: 0 };
-        queueMicrotask(() => (second.from = relay.now()));
+        second = { begun: Infinity, signals: 0 };
+        queueMicrotask(() => (second.begun = relay.now()));
       }
       if (second.signals++ === TRAFFIC_LIMITS.signalsPerSecond) {
         notices.flooded = true;

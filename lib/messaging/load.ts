@@ -8,5 +8,5 @@ export type Scripts = 'overlay' | 'inference';
 export async function loadScripts(load: Scripts): Promise<void> {
   // The relay is built without the polyfill, so an error that the background's polyfill sends arrives as an answer.
   const failure: unknown = await browser.runtime.sendMessage({ load });
-  if (failure) throw new Error('The scripts could not be loaded.', { cause: failure });
+  if (failure) throw new Error('Not loaded', { cause: failure });
 }

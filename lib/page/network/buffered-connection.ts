@@ -48,15 +48,15 @@ export class BufferedConnection implements Connection {
   #tail = '';
 
   constructor(
-    private readonly buffer: SharedBuffer,
+    private readonly shared: SharedBuffer,
     private readonly opening: Opening,
   ) {
     const { via, method } = opening;
     this.isRequest = via === 'fetch' || via === 'xhr';
     this.#isPost = this.isRequest && method === 'POST';
-    buffer.hasPosted ||= this.#isPost;
+    shared.hasPosted ||= this.#isPost;
     this.#record();
-    if (via === 'event' || AGENT_PATH.test(opening.path ?? opening.url.pathname)) buffer.match();
+    if (via === 'event' || AGENT_PATH.test(opening.path ?? opening.url.pathname)) shared.match();
   }
 
   get isWanted(): boolean {
@@ -84,10 +84,10 @@ export class BufferedConnection implements Connection {
     this.#record('head', head);
     this.#opening = this.steps.length;
     const isStream = isStreamType(head.type);
-    if (isStream && this.#isPost) this.buffer.match();
+    if (isStream && this.#isPost) this.shared.match();
     // Nothing is an agent's reply on a page that has asked nothing.
-    const mayBeReply = /json|text\/plain/.test(head.type) && (this.buffer.hasPosted || this.buffer.hasMatch);
-    if (!isStream && !mayBeReply && !(this.#isPost && this.buffer.hasMatch)) this.buffer.drop(this);
+    const mayBeReply = /json|text\/plain/.test(head.type) && (this.shared.hasPosted || this.shared.hasMatch);
+    if (!isStream && !mayBeReply && !(this.#isPost && this.shared.hasMatch)) this.shared.drop(this);
   }
 
   chunk(chunk: string | Uint8Array, isLate?: boolean): void {
@@ -101,8 +101,8 @@ export class BufferedConnection implements Connection {
     if (!this.#isWaiting) return this.#decoded?.close(how, isLate);
     this.#record('close', how);
     this.#isWaiting = false;
-    if (this.#isPost) this.buffer.trim();
-    else if (!this.buffer.hasMatch) this.buffer.drop(this);
+    if (this.#isPost) this.shared.trim();
+    else if (!this.shared.hasMatch) this.shared.drop(this);
   }
 
   play({ way, value }: Step, route: Router): void {
@@ -124,18 +124,18 @@ export class BufferedConnection implements Connection {
   }
 
   #record(way?: Way, value?: unknown): void {
-    this.steps.push({ connection: this, at: this.buffer.now(), order: order++, way, value });
+    this.steps.push({ connection: this, at: this.shared.now(), order: order++, way, value });
   }
 
   #search(size: number, read: () => string): void {
-    const { buffer } = this;
-    if (!buffer.hasMatch) {
+    const { shared } = this;
+    if (!shared.hasMatch) {
       const text = this.#tail + read();
       const ends = text.length > 2 * SEARCHED ? text.slice(0, SEARCHED) + text.slice(-SEARCHED) : text;
       this.#tail = ends.slice(-OVERLAP);
-      if (AGENT_TEXT.test(ends)) buffer.match();
+      if (AGENT_TEXT.test(ends)) shared.match();
     }
-    if (buffer.hasMatch) return (buffer.room -= size) < 0 ? buffer.drop(this) : undefined;
+    if (shared.hasMatch) return (shared.room -= size) < 0 ? shared.drop(this) : undefined;
     // A data channel has no end to its trial, and each of its messages stands alone.
     if (this.opening.via === 'datachannel') this.steps.length = 1;
     else if ((this.#size += size) > TRIAL.size || this.steps.length > TRIAL.frames) this.#endTrial();
@@ -144,7 +144,7 @@ export class BufferedConnection implements Connection {
   /** A feed may carry only heartbeats for hours before the first prompt. One as slow as that is given a new trial. */
   #endTrial(): void {
     const [first, last] = [this.steps[this.#opening], this.steps.at(-1)];
-    if (!first || last!.at - first.at < SLOW_TRIAL_MS) return this.buffer.drop(this);
+    if (!first || last!.at - first.at < SLOW_TRIAL_MS) return this.shared.drop(this);
     this.steps.length = this.#opening;
     this.#size = 0;
   }

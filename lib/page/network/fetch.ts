@@ -14,21 +14,19 @@ interface Fetch extends WatchedRequest {
 class FetchOpening implements Opening {
   readonly via = 'fetch';
   readonly path: string | undefined;
-  readonly #address: string;
   #url: URL | undefined;
 
   constructor(
-    address: string,
+    private readonly address: string,
     readonly method: string,
     readonly header: Opening['header'],
   ) {
-    this.#address = address;
     // Any other address depends on the page's own, which may change, so it is parsed at once.
     this.path = /^(?:https?:\/\/[^/?#]+)?(\/[^?#]*)/.exec(address)?.[1];
   }
 
   get url(): URL {
-    return (this.#url ??= URL.parse(this.#address, document.baseURI) ?? new URL(location.href));
+    return (this.#url ??= URL.parse(this.address, document.baseURI) ?? new URL(location.href));
   }
 }
 

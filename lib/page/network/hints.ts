@@ -15,7 +15,6 @@ export function withHints(route: Router): Router {
   addEventListener(EVENTS.hintReader, (event) => (createReader = (event as CustomEvent).detail));
   addEventListener(EVENTS.startHints, () => listeners++ || (reader = undefined));
   addEventListener(EVENTS.stopHints, () => listeners && listeners--);
-  const read: HintReader['read'] = (data) => quietly(() => (reader ??= createReader?.())?.read(data));
 
   // A class, since an object with getters of its own is slow to make and to read.
   class Hinted implements Connection {
@@ -44,15 +43,18 @@ export function withHints(route: Router): Router {
     }
     chunk(chunk: string | Uint8Array, isLate?: boolean): void {
       this.#inner?.chunk(chunk, isLate);
-      if (listeners && this.#isStream) read(chunk);
+      this.#read(chunk);
     }
     received(frame: Frame): void {
       this.#inner?.received(frame);
-      if (listeners && this.#isStream) read(frame);
+      this.#read(frame);
     }
     close(how: Closing, isLate?: boolean): void {
       this.#isStream = false;
       this.#inner?.close(how, isLate);
+    }
+    #read(data: string | Uint8Array | Frame): void {
+      if (listeners && this.#isStream) quietly(() => (reader ??= createReader?.())?.read(data));
     }
   }
 

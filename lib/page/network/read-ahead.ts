@@ -13,7 +13,13 @@ export interface Copy {
   controller?: ReadableByteStreamController;
   isWaiting?: boolean;
   hasRead?: boolean;
+  /** How many reads of its first reader the stream has yet to answer. */
+  owed: number;
+  /** Answers a read that was kept from the stream. With no chunk, the read goes to the stream after all. */
+  answer?(chunk?: Uint8Array): void;
 }
+
+const { Promise } = globalThis;
 
 /** A body that the page has dropped unread must not count against the page for ever. */
 const dropped = new FinalizationRegistry<Backlog>((backlog) => backlog.clear());
@@ -54,7 +60,7 @@ export class ReadAhead {
 
   /** The first copy, or one more like `other`. */
   copy(other?: Copy): Copy {
-    const copy = { backlog: new Backlog(other?.backlog) };
+    const copy = { backlog: new Backlog(other?.backlog), owed: 0 };
     dropped.register(copy, copy.backlog);
     this.#copies.push(copy);
     void this.#read();
@@ -81,6 +87,19 @@ export class ReadAhead {
     return stream;
   }
 
+  /** One read of the page's. It is kept from the stream if the next chunk to arrive is sure to be its answer. */
+  readFor(copy: Copy, readStream: () => unknown): unknown {
+    copy.answer?.();
+    const pass = (): unknown => (copy.owed++, readStream());
+    if (copy.owed || !copy.hasRead || !this.#isReading || this.isDone || !this.#isNext(copy)) return pass();
+    return new Promise((resolve) => {
+      copy.answer = (value) => {
+        copy.answer = undefined;
+        resolve(value ? { done: false, value } : pass());
+      };
+    });
+  }
+
   async #read(): Promise<void> {
     if (this.#isReading) return;
     this.#isReading = true;
@@ -105,15 +124,20 @@ export class ReadAhead {
     this.#isReading = false;
   }
 
-  /** The usual case: the page is waiting for this chunk, and gets it with no copy. Its stream detaches it. */
+  /** The usual case: the page is waiting for this chunk, and gets it with no copy. */
   #handOver(chunk: Uint8Array): boolean {
     const copy = this.#copies[0]!;
-    if (!this.#isNative || this.#copies.length !== 1 || !copy.isWaiting || copy.backlog.cost > 0) return false;
+    if (!this.#isNext(copy) || !(copy.answer ?? copy.isWaiting)) return false;
     // In Firefox, what does not fit in the page's buffer must outlast a failure.
     if (import.meta.env.FIREFOX && copy.controller!.byobRequest) return false;
-    copy.isWaiting = false;
-    copy.controller!.enqueue(chunk as Uint8Array<ArrayBuffer>);
+    if (copy.answer) copy.answer(chunk);
+    else enqueue(copy, chunk);
     return true;
+  }
+
+  /** Whether the next chunk is what this copy needs next, and is nobody else's. */
+  #isNext(copy: Copy): boolean | undefined {
+    return this.#isNative && this.#copies.length === 1 && this.#copies[0] === copy && !copy.backlog.cost;
   }
 
   readonly #wantsMore = ({ isWaiting, backlog }: Copy): boolean => isWaiting || backlog.cost < this.#branch.room;
@@ -131,12 +155,12 @@ export class ReadAhead {
   #tell(copy: Copy): void {
     const { backlog } = copy;
     const controller = copy.controller!;
+    copy.answer?.();
     // An abort discards what has arrived and not been read, even if that is the whole body.
     if (this.signal?.aborted) this.failure = { reason: this.signal.reason };
     else if (import.meta.env.FIREFOX || !this.failure) {
       if (copy.isWaiting && backlog.cost > 0) {
-        copy.isWaiting = false;
-        controller.enqueue(backlog.take(controller.byobRequest?.view!.byteLength));
+        enqueue(copy, backlog.take(controller.byobRequest?.view!.byteLength));
         // Firefox fails a stream in a later task than its last read.
         if (import.meta.env.FIREFOX && this.failure) return void setTimeout(this.#tellAll);
       }
@@ -154,6 +178,7 @@ export class ReadAhead {
   }
 
   #cancel(copy: Copy, reason: unknown): Promise<void> | undefined {
+    copy.answer?.();
     this.#forget(copy);
     if (this.#copies.length > 0 || this.isDone) return undefined;
     this.isDone = true;
@@ -166,4 +191,10 @@ export class ReadAhead {
     this.#copies = this.#copies.filter((other) => other !== copy);
     if (this.#copies.length === 0) this.signal?.removeEventListener('abort', this.#tellAll);
   }
+}
+
+function enqueue(copy: Copy, chunk: Uint8Array): void {
+  copy.isWaiting = false;
+  copy.owed--;
+  copy.controller!.enqueue(chunk as Uint8Array<ArrayBuffer>);
 }

@@ -2,11 +2,12 @@
 // taken over by `ReadAhead`, and the response's body methods then go to a stand-in that is built on the new stream.
 import type { Branch } from './branch';
 import { ReadAhead, type Copy } from './read-ahead';
+import { shortcuts, tapReaders } from './readers';
 import { expectStrayEvent, hideStrayEvents } from './stray-events';
 import { aroundCall, observed, quietly } from './wrap';
 
 interface StandIn {
-  response: Response;
+  holder: Response;
   source: ReadAhead;
   copy: Copy;
 }
@@ -55,13 +56,14 @@ function takeOver(response: Response): void {
 function standInFor(source: ReadAhead, copy: Copy, fields: Response): StandIn {
   const stream = source.open(copy);
   if (import.meta.env.FIREFOX) sources.set(stream, source);
-  return { response: new Response(stream, fields), source, copy };
+  else shortcuts.set(stream, { source, copy });
+  return { holder: new Response(stream, fields), source, copy };
 }
 
 /** Moves a body to a new stream, and leaves the old one closed, locked and used, as the browser does with its own. */
-function moved({ response, source, copy }: StandIn): StandIn {
-  const next = standInFor(source, copy, response);
-  response
+function moved({ holder, source, copy }: StandIn): StandIn {
+  const next = standInFor(source, copy, holder);
+  holder
     .body!.getReader()
     .cancel()
     .catch(() => {});
@@ -71,7 +73,7 @@ function moved({ response, source, copy }: StandIn): StandIn {
 const isUsable = ({ bodyUsed, body }: Response): boolean => !bodyUsed && !body!.locked;
 
 /** The response that has this one's body. */
-const holderOf = (response: Response): Response => standIns.get(response)?.response ?? response;
+const holderOf = (response: Response): Response => standIns.get(response)?.holder ?? response;
 
 export function tapResponses(): void {
   const { prototype } = Response;
@@ -86,7 +88,7 @@ export function tapResponses(): void {
 
   aroundCall<Response, Response>(prototype, 'clone', (call, self) => {
     const standIn = standIns.get(self);
-    if (standIn && isUsable(standIn.response)) return cloneStandIn(self, standIn);
+    if (standIn && isUsable(standIn.holder)) return cloneStandIn(self, standIn);
     const clone = call(holderOf(self));
     const branch = unread.get(self);
     if (branch) unread.set(clone, branch.clone());
@@ -94,6 +96,7 @@ export function tapResponses(): void {
   });
 
   if (import.meta.env.FIREFOX) hideStrayEvents();
+  else tapReaders();
 
   // The cache reads a body inside the browser. Only secure pages have one.
   if (!globalThis.Cache) return;
@@ -103,25 +106,25 @@ export function tapResponses(): void {
     if (import.meta.env.FIREFOX) beforeWholeRead(response);
     const standIn = standIns.get(response);
     if (!standIn) return call();
-    const putting = call(self, args.with(1, standIn.response));
+    const putting = call(self, args.with(1, standIn.holder));
     return import.meta.env.FIREFOX ? putting : withTrueReason(putting, standIn.source);
   });
 }
 
 function cloneStandIn(response: Response, standIn: StandIn): Response {
   const { source, copy } = standIn;
-  const clone = standInFor(source, source.copy(copy), standIn.response);
+  const clone = standInFor(source, source.copy(copy), standIn.holder);
   // Chrome gives the original a new stream too, and so does Firefox once it is aborted.
   if (!import.meta.env.FIREFOX || source.signal?.aborted) standIns.set(response, moved(standIn));
-  originals.set(clone.response, originals.get(response) ?? response);
-  standIns.set(clone.response, clone);
-  return clone.response;
+  originals.set(clone.holder, originals.get(response) ?? response);
+  standIns.set(clone.holder, clone);
+  return clone.holder;
 }
 
 /** In Firefox, call it before the browser reads a body whole. The page may have built a response on our stream. */
 function beforeWholeRead(response: Response): ReadAhead | undefined {
   return quietly(() => {
-    const holder = standIns.get(response)?.response ?? (response.type === 'default' ? response : undefined);
+    const holder = standIns.get(response)?.holder ?? (response.type === 'default' ? response : undefined);
     const source = holder && isUsable(holder) ? sources.get(holder.body!) : undefined;
     if (source) expectStrayEvent(source);
     return source;
@@ -133,7 +136,7 @@ function tapRead(name: string): void {
     if (!OBSERVED_READS.includes(name)) takeOver(self);
     const source = import.meta.env.FIREFOX && WHOLE_READS.includes(name) && beforeWholeRead(self);
     const standIn = standIns.get(self);
-    if (standIn) return WHOLE_READS.includes(name) ? readWhole(standIn, call) : call(standIn.response);
+    if (standIn) return WHOLE_READS.includes(name) ? readWhole(standIn, call) : call(standIn.holder);
     if (source) return withTrueReason(call(), source);
     const branch = takeBranch(self);
     if (!branch) return call();
@@ -151,11 +154,11 @@ function tapRead(name: string): void {
 
 /** Browsers read a script's stream differently from their own, so this does as each would with its own. */
 function readWhole(standIn: StandIn, read: (response: Response) => unknown): unknown {
-  const { response, source } = standIn;
+  const { holder, source } = standIn;
   const { signal } = source;
-  if (signal?.aborted && (import.meta.env.FIREFOX || isUsable(response))) return Promise.reject(signal.reason);
-  if (!isUsable(response)) return read(response);
-  return withTrueReason(read(moved(standIn).response), source);
+  if (signal?.aborted && (import.meta.env.FIREFOX || isUsable(holder))) return Promise.reject(signal.reason);
+  if (!isUsable(holder)) return read(holder);
+  return withTrueReason(read(moved(standIn).holder), source);
 }
 
 /** Chrome reports any error of a script's stream as a network failure, and Firefox as an abort. */

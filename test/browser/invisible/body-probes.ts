@@ -89,6 +89,42 @@ export const BODY_PROBES: Record<string, () => unknown> = {
       async () => (await ask('/not-json')).json(),
       async () => (await ask()).formData(),
     ),
+  // The tap answers a reader's later reads itself.
+  async 'the shape and the bytes of later reads'() {
+    const reader = (await ask('/long')).body!.getReader();
+    const shapes = new Set<string>();
+    const text = await readAll(async () => {
+      const result = await reader.read();
+      shapes.add(`${Object.keys(result)} ${result.value?.constructor.name}`);
+      return result;
+    });
+    return [[...shapes], text];
+  },
+  async 'what becomes of a later read that is waiting'() {
+    type Stop = (reader: ReadableStreamDefaultReader, control: AbortController, id: string) => unknown;
+    const stops: Stop[] = [
+      (reader) => reader.cancel(),
+      (reader) => reader.releaseLock(),
+      (_, control) => control.abort(),
+      (reader, control) => [settled(() => reader.read()), control.abort()][0],
+      (_, __, id) => fetch(`/break?${id}`).then(() => {}),
+    ];
+    const results = [];
+    for (const stop of stops) {
+      const waiting = async ({ body }: Response, control: AbortController, id: string) => {
+        const reader = body!.getReader();
+        await reader.read();
+        const closed = settled(() => reader.closed);
+        const waited = await each(
+          () => reader.read(),
+          () => stop(reader, control, id),
+        );
+        return [waited, await closed, await settled(() => reader.read()), control.abort()];
+      };
+      results.push(await closing(waiting));
+    }
+    return results;
+  },
   async 'locks and used bodies'() {
     const response = await ask();
     const before = [response.bodyUsed, response.body!.locked, response.body === response.body];

@@ -37,7 +37,7 @@ export const common: Protocol = {
   name: 'Common words',
   patterns: {
     text: new RegExp(AGENT_WORDS.map(({ source }) => source).join('|')),
-    eventNames: EVENT_NAMES.flatMap((name) => [name, name.replace('_', '.'), name.replace('_', '-')]),
+    eventNames: EVENT_NAMES,
   },
   decoder(page) {
     let sessions: Sessions | undefined;
