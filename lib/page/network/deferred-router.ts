@@ -1,7 +1,6 @@
 // Most pages have no agent, so the decoders are loaded only when a page's traffic matches an agent's patterns. Until
 // they arrive, connections are buffered, and then played to them with their original times.
 import { TRAFFIC_LIMITS } from '../../model/limits';
-import type { Addressed } from '../../model/signal';
 import type { Host, Router } from './connection';
 import { BufferedConnection, type SharedBuffer } from './buffered-connection';
 
@@ -60,7 +59,7 @@ export function createDeferredRouter(host: Host): DeferredRouter {
       const route = createRouter({
         ...host,
         now: () => past ?? host.now(),
-        signal: (signal) => host.signal(past ? ({ lateMs: host.now() - past, ...signal } as Addressed) : signal),
+        signal: (signal) => host.signal({ ...(past && { lateMs: host.now() - past }), ...signal }),
       });
       // Any script in the page can send the event that brings them.
       if (typeof route !== 'function') return;
