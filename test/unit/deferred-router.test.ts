@@ -111,3 +111,11 @@ test.each([
   for (let count = 0; count < 1200; count++, page.now += everyMs) socket.received(new Frame('{"type":"ping"}'));
   expect([socket.isWanted, page.notices]).toEqual([isWanted, []]);
 });
+
+test('a stream may be read ahead in full until the decoders come, and then only if one claims it', () => {
+  const page = startPage();
+  const feed = page.request('POST', '/prices', 'text/event-stream');
+  expect(feed.isClaimed).toBe(true);
+  page.attach();
+  expect(feed.isClaimed).toBe(false);
+});

@@ -63,8 +63,9 @@ export class BufferedConnection implements Connection {
     return this.#decoded?.isWanted ?? this.#isWaiting;
   }
 
+  /** It may be, until the decoders come. Reading that stopped meanwhile would not begin again until the page read. */
   get isClaimed(): boolean {
-    return this.#decoded?.isClaimed ?? false;
+    return this.#decoded?.isClaimed ?? this.#isWaiting;
   }
 
   get wantsSent(): boolean {

@@ -16,7 +16,7 @@ export interface Opening {
 export interface Connection {
   /** False once nobody listens, or it has closed. */
   readonly isWanted: boolean;
-  /** True once a decoder has taken it for an agent's. A stream is then read ahead of the page. */
+  /** A decoder has taken it for an agent's, or the decoders have yet to come. A stream is then read ahead of the page. */
   readonly isClaimed: boolean;
   readonly wantsSent: boolean;
   sent(frame: Frame): void;
