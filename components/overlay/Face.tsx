@@ -19,7 +19,6 @@ export function Face({ snapshot, button: { box, theme }, forms }: Props): JSX.El
   const { state, tool, more } = snapshot.status;
   const name = isName(forms.face) && tool && labelOf(tool);
   const words = (forms.face === 'brief' || forms.face === 'short') && forms.face;
-  // The last way to tell of a failure is a dot.
   const hasDot = !forms.label && !words && failuresWithNoCard(snapshot, forms) > 0;
   const isSmall = forms.face === 'smallName';
   const style = {

@@ -6,7 +6,7 @@ import { Icon, type IconName } from '../ui/Icon';
 import type { Forms, LabelForm } from './forms';
 import { heatStyle } from './heat';
 import type { PillHandlers } from './pill';
-import type { Snapshot } from './snapshot';
+import { failuresWithNoCard, type Snapshot } from './snapshot';
 import { Words } from './Words';
 
 interface Props {
@@ -20,6 +20,7 @@ interface Props {
 export function Label({ snapshot, forms, form, pill }: Props): JSX.Element {
   const { status, settings } = snapshot;
   const { state } = status;
+  const hasDot = form === 'icon' && failuresWithNoCard(snapshot, forms) > 0;
   const hints = [
     form === 'icon' && stateText(status),
     isWait(state) && t('heatHint', settings.fullHeatSeconds),
@@ -27,7 +28,7 @@ export function Label({ snapshot, forms, form, pill }: Props): JSX.Element {
   ];
   return (
     <div
-      class={pill ? 'label pill' : 'label'}
+      class={`label ${pill ? 'pill' : ''} ${hasDot ? 'failed' : ''}`}
       data-form={form}
       role="group"
       tabIndex={pill && 0}

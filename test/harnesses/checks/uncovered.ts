@@ -16,8 +16,8 @@ const SIZES = [
 ];
 /** An overlay that had not yet drawn for a new size would pass too easily. It has settled by then. */
 const SETTLED_MS = 900;
-/** A card, the label's words, or a dot on the button. */
-const FAILURE = '.card[data-state=failed], .failures, .face.failed';
+/** A card, the label's words, or a dot. */
+const FAILURE = '.card[data-state=failed], .failures, .overlay > .failed';
 
 /** The panel around a control: up to the text that it asks about, and then each wrapper that fits it closely. */
 async function panelAround(page: Page, control: string): Promise<Box> {

@@ -40,7 +40,7 @@ export const adk: Protocol = {
     return {
       received(frame) {
         const last = frame.json<{ events: AgentEvent[] }>()?.events?.findLast(({ content }) => content);
-        return !!last?.longRunningToolIds?.length && say.about({ session }, say.BACK);
+        return !!last?.longRunningToolIds?.length && say.about({ session }, say.GOES_ON);
       },
     };
   },
