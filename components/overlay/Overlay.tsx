@@ -30,6 +30,7 @@ export function Overlay({ snapshot, landmarks, forms, pill, actions }: Props): J
   const style = landmarks && {
     colorScheme: landmarks.theme.scheme,
     fontFamily: (button ?? landmarks).theme.font,
+    zoom: `${1 / landmarks.zoom}`,
     zIndex: button?.zIndex.toString(),
     '--surface': landmarks.theme.surface,
     '--radius': button?.theme.radius.split(' ')[0],

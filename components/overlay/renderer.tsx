@@ -57,7 +57,8 @@ export function createRenderer(root: HTMLElement, { redraw, onButton, actions }:
     const kept = landmarks === before && JSON.stringify(own) === layout.pill ? layout : undefined;
     const next = layOut({ root, snapshot, page, pill: own ?? lastButton, kept, render: show });
     layout = { ...next, shape: shapeOf(snapshot), pill: JSON.stringify(own) };
-    page.watch(layout.cards !== undefined);
+    const hasCards = snapshot.note ?? shownCards(snapshot)[0];
+    page.watch(layout.cards ? 'placed' : hasCards ? 'waitingForRoom' : 'none');
     // The page may have gone to another session.
     if (before && landmarks !== before) redraw();
   }
@@ -83,7 +84,7 @@ export function createRenderer(root: HTMLElement, { redraw, onButton, actions }:
       current = { snapshot, hints };
       show(layout.forms);
       if (isUnsettled) locator.forget('missing');
-      if (isUnsettled) page.stale = 'unsettled';
+      if (isUnsettled) page.stale = 'anything';
       if (isBlank(snapshot)) {
         page.stop();
         // A button that was missing may be back, or have been picked, since the run ended.
@@ -91,11 +92,11 @@ export function createRenderer(root: HTMLElement, { redraw, onButton, actions }:
         return;
       }
       const isMoved = JSON.stringify(pill.place(snapshot.settings)) !== layout.pill;
-      if (page.stale || isMoved || shapeOf(snapshot) !== layout.shape) placeSoon();
+      if (page.stale || locator.isDue || isMoved || shapeOf(snapshot) !== layout.shape) placeSoon();
     },
     forgetButton(which) {
       locator.forget(which);
-      page.stale ??= 'changed';
+      page.stale ??= 'underCards';
     },
     clear,
   };

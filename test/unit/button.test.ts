@@ -1,7 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ENOUGH, score, type Cues } from '../../lib/content/button/guess.ts';
-import { contains, GAP, grown, nearestClear, overlaps } from '../../lib/content/placement/box.ts';
+import { GAP, grown, nearestClear, overlaps } from '../../lib/content/placement/box.ts';
+import { contains } from '../support/boxes.ts';
 
 const PLAIN: Cues = { name: '', markup: '', text: '' };
 

@@ -83,6 +83,27 @@ test.each([
   expect(at(last + 5000)).toEqual([]);
 });
 
+test('a failure leaves when contact is lost, but not if that is soon back', () => {
+  const { say, start, end, at } = session();
+  start(10, 'bash');
+  end(20, 'bash', 'failed');
+  say(30, { type: 'lost' });
+  expect(at(3030)).toEqual([]);
+  start(500, 'read');
+  expect(at(3030)).toEqual(['bash failed 10', 'read running']);
+});
+
+test('a failure does not stay for the whole of a busy run', () => {
+  const { start, end, at } = session();
+  start(10, 'bash');
+  end(20, 'bash', 'failed');
+  for (let now = 1000; now <= 16_000; now += 1000) {
+    start(now, 'read', `${now}`);
+    end(now + 10, `${now}`);
+  }
+  expect(at(16_010)).toEqual(['read ×16 ok 10']);
+});
+
 test.each(['prompt', 'start'] as const)('a call that was open before this page loaded has no card at a %s', (type) => {
   const earlier = session();
   earlier.say(5, { type: 'start', run: 'first' } as Signal);

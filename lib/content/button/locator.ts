@@ -11,8 +11,8 @@ export interface ButtonHints {
   model?: string;
 }
 
-/** A search reads the whole page, so one that has no button is searched only so often. */
-const SEARCH_EVERY_MS = 5000;
+/** A search reads the whole page, so the longer a button is missing, the less often it is looked for. */
+const SEARCH_GAP_MS = { first: 200, longest: 5000 };
 /** Many pages take their button away while they ask, and bring it back a moment after the answer. */
 const RETURN_MS = 2000;
 
@@ -22,6 +22,7 @@ export class ButtonLocator {
   /** Neither a pick nor the selector found it. */
   #isGuess = false;
   #searchAt = 0;
+  #gapMs = SEARCH_GAP_MS.first;
   #returnsBy = 0;
   #wasAsking = false;
 
@@ -31,26 +32,32 @@ export class ButtonLocator {
   locate({ picked, selector, model }: ButtonHints, isAsking: boolean): Element | undefined {
     const now = performance.now();
     if (isAsking || this.#wasAsking) this.#returnsBy = now + RETURN_MS;
+    if (this.#wasAsking && !isAsking) this.forget('missing');
     this.#wasAsking = isAsking;
     const kept = this.#button && isShown(this.#button) ? this.#button : undefined;
     if (kept && !this.#isGuess) return kept;
 
     const named = selector && shownIn([...document.querySelectorAll(selector)], selector)[0];
-    const isDue = !kept && (this.#button || now >= this.#searchAt || (now < this.#returnsBy && !isAsking));
-    if (named || isDue) {
+    if (named || (!kept && (this.#button || this.isDue))) {
       const nearby = named && !picked ? [named] : nearbyElements();
       const known = (picked && findPicked(nearby, picked)) || (selector && shownIn(nearby, selector)[0]);
       this.#isGuess = !known;
       this.#button = known || (isAsking ? undefined : guessButton(nearby, model));
-      this.#searchAt = now + SEARCH_EVERY_MS;
+      this.#gapMs = this.#button ? SEARCH_GAP_MS.first : Math.min(1.5 * this.#gapMs, SEARCH_GAP_MS.longest);
+      this.#searchAt = now + this.#gapMs;
     }
     if (this.#button || now >= this.#returnsBy) this.onButton(this.#button !== undefined);
     return this.#button;
   }
 
+  /** It is time to look again for a button that is missing. */
+  get isDue(): boolean {
+    return !this.#button && performance.now() >= this.#searchAt;
+  }
+
   /** Makes the next `locate` search afresh: for a button that is `missing`, in place of a `guess` too, or of `any`. */
   forget(which: 'missing' | 'guess' | 'any'): void {
     if (which === 'any' || (which === 'guess' && this.#isGuess)) this.#button = undefined;
-    this.#searchAt = 0;
+    [this.#searchAt, this.#gapMs] = [0, SEARCH_GAP_MS.first];
   }
 }

@@ -24,8 +24,9 @@ export interface Card {
 }
 
 const LINGER_MS = 3000;
-/** A failure outlasts the cards of the successes that follow it. */
+/** A failure outlasts the cards of the calls beside it, of the next success, and of others while it is recent. */
 const FAILED_LINGER_MS = LINGER_MS + 2000;
+const RECENT_MS = 10_000;
 const MOST_KEPT = 300;
 const UNNAMED = 'tool';
 
@@ -33,7 +34,7 @@ const isAsking = ({ state }: Card): boolean => state === 'approval' || state ===
 export const isOpen = (card: Card): boolean => card.state === 'running' || isAsking(card);
 export const isShown = ({ leavesAt = Infinity }: Card, now: number): boolean => now < leavesAt;
 
-export function nextCards(before: Card[], { state, run, spans: closed, signal, ended }: Change): Card[] {
+export function nextCards(before: Card[], { state, run, before: was, spans: closed, signal, ended }: Change): Card[] {
   const { at, replayed } = signal;
   const spans = run && ended ? [...closed, ...restOf(run, ended.outcome)] : closed;
   const open = openCalls(state);
@@ -49,10 +50,8 @@ export function nextCards(before: Card[], { state, run, spans: closed, signal, e
     const isKnown = signal.type === 'result' || cards.some((card) => card.call === span.callId && isOpen(card));
     if (isKnown || span.outcome !== 'unknown') cards = endCard(cards, span, at);
   }
-  if (endings.some(({ outcome }) => outcome === 'ok')) {
-    const leavesAt = open.length > 0 ? undefined : at + FAILED_LINGER_MS;
-    cards = cards.map((card) => (card.state === 'failed' && isShown(card, at) ? { ...card, leavesAt } : card));
-  }
+  if (endings.some(({ outcome }) => outcome === 'ok'))
+    cards = cards.map((card) => (card.state === 'failed' && isShown(card, at) ? afterSuccess(card, open, at) : card));
   for (const call of open) {
     const card = cards.find((each) => each.call === call.call && (isOpen(each) || each.state === 'unknown'));
     if (card?.state === call.state) continue;
@@ -70,9 +69,11 @@ export function nextCards(before: Card[], { state, run, spans: closed, signal, e
     else if (isCutOff)
       cards = update(cards, card, { state: ending, since: at, leavesAt: isOver ? at : at + LINGER_MS });
     else if (open.length > 1 && isOpen(card) && !card.isParallel) cards = update(cards, card, { isParallel: true });
-    // No later success or run will come to remove a failure.
+    // No later success or run will come to remove a failure, unless contact comes back.
     else if (run?.lost && card.state === 'failed')
       cards = update(cards, card, { leavesAt: card.leavesAt ?? at + LINGER_MS });
+    else if (was?.lost && !run?.lost && card.state === 'failed' && isShown(card, at))
+      cards = update(cards, card, { leavesAt: undefined });
   }
   return cards.length > MOST_KEPT ? mostUrgent(cards, MOST_KEPT) : cards;
 }
@@ -130,6 +131,12 @@ function endCard(before: Card[], span: Span, at: number): Card[] {
   }
   const leavesAt = state === 'failed' ? undefined : at + LINGER_MS;
   return update(cards, card, { state, since: at, durationMs: span.timing && durationMs, count, leavesAt });
+}
+
+function afterSuccess(failure: Card, open: Call[], at: number): Card {
+  if (open.some(({ since }) => since <= failure.since)) return failure;
+  const isOld = failure.leavesAt !== undefined && at - failure.since > RECENT_MS;
+  return isOld ? failure : { ...failure, leavesAt: at + FAILED_LINGER_MS };
 }
 
 function update(cards: Card[], { key }: Card, changes: Partial<Card>): Card[] {

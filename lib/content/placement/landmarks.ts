@@ -11,6 +11,8 @@ export interface Measured {
 export interface Landmarks {
   window: Box;
   theme: Theme;
+  /** The page's own CSS zoom of its root, which would apply to the overlay too. */
+  zoom: number;
   /** The model button, if it can be seen. Its `toolbar` is the element around it that holds the label. */
   button?: Measured & { theme: Theme; zIndex: number; toolbar: Measured };
   /** The button's ancestors. The overlay is drawn within them, so only their edges and contents are in its way. */
@@ -43,6 +45,7 @@ export function measureLandmarks(button: Element | undefined): Landmarks {
   return {
     window: windowBox(),
     theme: themeOf(themed),
+    zoom: document.documentElement.currentCSSZoom,
     button: button && {
       ...measured(button),
       theme: themeOf(button),

@@ -1,4 +1,5 @@
 // Ways to hear of a page's changes that never make the browser lay the page out.
+import { ancestorsOf } from '../dom';
 import { boxOf, windowBox } from './box';
 
 const SHARES_IN_VIEW = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.999];
@@ -37,7 +38,7 @@ export function observeMove(element: Element, callback: () => void): () => void 
 }
 
 /** Calls back at the first change in any of `roots`, so a page that streams text pays for one. Returns the way to stop. */
-export function observeChange(roots: Node[], callback: () => void): () => void {
+export function observeChange(roots: [Element, ...Node[]], callback: () => void): () => void {
   const onChange = (): void => (stop(), callback());
   const observer = new MutationObserver(onChange);
   const targets = roots.map((root) => (root === document.body ? document : root));
@@ -45,8 +46,9 @@ export function observeChange(roots: Node[], callback: () => void): () => void {
     observer.disconnect();
     for (const target of targets) for (const name of MOVES) target.removeEventListener(name, onChange, true);
   }
-  // A page sets its theme on one of these.
-  for (const top of [document.documentElement, document.body]) observer.observe(top, { attributes: true });
+  // A page sets its theme on one of these, and adds its dialogs to the body.
+  for (const top of ancestorsOf(roots[0]))
+    observer.observe(top, { attributes: true, childList: top === document.body });
   for (const root of roots) observer.observe(root, MUTATIONS);
   for (const target of targets) for (const name of MOVES) target.addEventListener(name, onChange, true);
   return stop;

@@ -64,9 +64,9 @@ export function findObstacles(
     const hasArea = box.width > 0 && box.height > 0;
     if (hasArea ? isElsewhere(element, box, searched) : element.localName === 'svg') return;
     const style = getComputedStyle(element);
-    const { display, visibility, backgroundColor, borderWidth } = style;
+    const { display, position, visibility, backgroundColor, borderWidth } = style;
     if (display === 'none') return;
-    if (style.position === 'fixed') clip = window;
+    if (position === 'fixed') clip = window;
     function add(part: Box, margin = 0, within = clip): void {
       const seen = intersection(part, within);
       if (visibility === 'visible' && seen.width > 0 && seen.height > 0) found.push(grown(seen, margin));
@@ -84,7 +84,8 @@ export function findObstacles(
     const isPanel = canBeWhole && isFramed && tallness < (isAsking ? LARGEST.askingPanel : LARGEST.panel);
     if (isPanel) add(box);
     if (isPanel && !isAsking) return;
-    const hasEdges = isFramed || borderWidth !== '0px' || (isFilled && backgroundColor !== ground);
+    const standsOut = backgroundColor !== ground || position === 'absolute' || position === 'fixed';
+    const hasEdges = isFramed || borderWidth !== '0px' || (isFilled && standsOut);
     if (hasArea && hasEdges) for (const edge of edgesOf(box)) add(edge);
 
     // The body's overflow belongs to the window.

@@ -5,13 +5,13 @@ import { observeChange, observeMove } from './observe';
 import { findObstacles, findPopups, groundOf, type Obstacle } from './obstacles';
 
 /** The least time from one look at a page that keeps changing to the next. */
-const GAP_MS = { asking: 80, otherwise: 250 };
+const GAP_MS = { asking: 80, usual: 250, forRoom: 1000 };
 
 /** What has been measured of a page. It is kept until an observer says that the page has changed. */
 export class MeasuredPage {
   landmarks: Landmarks | undefined;
-  /** It has `changed` in a part that is watched, or is `unsettled` and may have changed anywhere. */
-  stale: 'changed' | 'unsettled' | undefined = 'unsettled';
+  /** What may have changed: `anything`, or only what lies `underCards`. */
+  stale: 'anything' | 'underCards' | undefined = 'anything';
   #isAsking = false;
   #measuredAt = 0;
   #popups: Box[] = [];
@@ -23,14 +23,13 @@ export class MeasuredPage {
 
   measure(found: Element | undefined, isAsking: boolean): Landmarks {
     const before = this.landmarks?.areCurrent() ? this.landmarks : undefined;
-    // Short of an input, only an approval is likely to cover the button.
-    const isCalm = before?.button && before.button.element === found && this.stale !== 'unsettled' && !isAsking;
+    const isCalm = before?.button && before.button.element === found && this.stale !== 'anything' && !isAsking;
     const button = found && (isCalm || isInView(found)) ? found : undefined;
     if (!before || button !== before.button?.element) {
       this.stop();
       this.landmarks = measureLandmarks(button);
     }
-    if (!isCalm) this.#popups = findPopups(this.landmarks!);
+    if (!isCalm) [this.#popups, this.#inToolbar] = [findPopups(this.landmarks!), undefined];
     [this.stale, this.#isAsking, this.#measuredAt] = [undefined, isAsking, performance.now()];
     return this.landmarks!;
   }
@@ -46,26 +45,41 @@ export class MeasuredPage {
   }
 
   /** Calls `onChange` when the button moves or its toolbar changes, and if need be when anything else does. */
-  watch(isWhole: boolean): void {
-    const { button } = this.landmarks!;
+  watch(cards: 'none' | 'placed' | 'waitingForRoom'): void {
+    const { button, composer } = this.landmarks!;
     const observers = this.#observers;
-    const changed = (): void => void ((this.stale ??= 'changed'), this.onChange());
-    const observe = (part: 'toolbar' | 'page', roots: Node[]): (() => void) =>
-      observeChange(roots, () => {
-        if (part === 'toolbar') this.#inToolbar = undefined;
-        const calmAt = this.#measuredAt + GAP_MS[this.#isAsking ? 'asking' : 'otherwise'];
-        const timer = setTimeout(() => ((observers[part] = undefined), changed()), calmAt - performance.now());
+    const changed = (what: typeof this.stale): void => {
+      if (this.stale !== 'anything') this.stale = what;
+      this.onChange();
+    };
+    const observe = (
+      part: 'toolbar' | 'page',
+      roots: [Element, ...Node[]],
+      what: typeof this.stale,
+      gapMs: number,
+    ): void => {
+      observers[part] = observeChange(roots, () => {
+        const waitMs = this.#measuredAt + gapMs - performance.now();
+        const timer = setTimeout(() => ((observers[part] = undefined), changed(what)), waitMs);
         observers[part] = () => clearTimeout(timer);
       });
-    observers.move ??= button && observeMove(button.element, changed);
-    observers.toolbar ??= button && observe('toolbar', [button.toolbar.element]);
-    if (isWhole || !button || this.#isAsking) observers.page ??= observe('page', [document.body, ...this.#shadowRoots]);
-    else observers.page = void observers.page?.();
+    };
+    observers.move ??= button && observeMove(button.element, () => changed('anything'));
+    if (button && !observers.toolbar)
+      observe('toolbar', [button.toolbar.element, button.element], 'anything', GAP_MS.usual);
+
+    // A conversation may scroll beneath a header that has no fill.
+    const isDocked = button && (composer ?? groundOf(button.toolbar.element) === button.toolbar.element);
+    const isExposed = !isDocked || this.#isAsking || this.#popups.length > 0;
+    const gapMs = GAP_MS[this.#isAsking ? 'asking' : cards === 'waitingForRoom' && !isExposed ? 'forRoom' : 'usual'];
+    if (!isExposed && cards === 'none') observers.page = void observers.page?.();
+    else if (!observers.page)
+      observe('page', [document.body, ...this.#shadowRoots], isExposed ? 'anything' : 'underCards', gapMs);
   }
 
   stop(): void {
     for (const stop of Object.values(this.#observers)) stop?.();
-    [this.#observers, this.#inToolbar, this.stale] = [{}, undefined, 'unsettled'];
+    [this.#observers, this.#inToolbar, this.stale] = [{}, undefined, 'anything'];
     this.#shadowRoots.clear();
   }
 }
