@@ -71,6 +71,23 @@ describe('ag-ui', () => {
     expect(see(request(), ...steps).runs).toMatchObject([{ calls: ['tide approval 2000', 'tide ok 1000'] }]);
   });
 
+  test('an outcome that is not known is counted, and is no success', () => {
+    const { runs, notices } = see(request(), sse(text, { ...finished, outcome: { type: 'shelved' } }), close);
+    expect(runs).toMatchObject([{ outcome: 'unknown' }]);
+    expect(notices.at(-1)).toMatchObject({ notice: 'unknown', type: 'shelved' });
+  });
+
+  test.each([
+    { type: 'approval_required', approvals: [{ id: 'i', toolCallId: 'c' }] },
+    { type: 'shelved', interrupts: [{ id: 'i', toolCallId: 'c' }] },
+  ])('an interrupt that was renamed $type waits for the user', (outcome) => {
+    const asked = [request(), sse(call, end, { ...finished, outcome }), close];
+    expect(see(...asked).state).toBe('approval');
+    const resume = [{ interruptId: 'i', status: 'resolved', payload: { approved: true } }];
+    const { runs } = see(...asked, request({ resume }), sse(result, finished), close);
+    expect(runs).toMatchObject([{ outcome: 'completed', calls: ['tide approval 2000', 'tide ok 1000'] }]);
+  });
+
   test('a cancelled run was stopped only if the page asked for that', () => {
     const cancelled = [sse({ ...finished, outcome: { type: 'cancelled' } }), close];
     const stop = (net: Net) => net.request('/copilotkit/agent/a/stop/s', {});

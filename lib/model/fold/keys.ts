@@ -9,9 +9,9 @@ import type { Folded } from './fold';
 const KEYS_IN_CALL = 3;
 
 /** A wire's id, and which use of it this is. */
-const nameOf = (id: string, use: number): string => (use > 1 ? `${id}#${use}` : id);
+export const nameOf = (id: string, use: number): string => (use > 1 ? `${id}#${use}` : id);
 
-function useOf(name: string): [id: string, use: number] {
+export function useOf(name: string): [id: string, use: number] {
   const [, id = name, use = 1] = /^(.*)#(\d+)$/.exec(name) ?? [];
   return [id, Number(use)];
 }
@@ -48,7 +48,9 @@ class Uses {
       return nameOf(id, told.use);
     }
     const isNew = begins && !signal.snapshot && !isDenied && !(signal.reportedAt! <= endedAt!);
-    return open.find((name) => name === id || useOf(name)[0] === id) ?? nameOf(id, isNew ? use + 1 : use);
+    // An id means its latest use, though an earlier one never got a result.
+    const latest = open.findLast((name) => (name === id || useOf(name)[0] === id) && useOf(name)[1] >= use);
+    return latest ?? nameOf(id, isNew ? use + 1 : use);
   }
 }
 
@@ -137,7 +139,7 @@ export class Keys {
     const isNews = begins && !signal.snapshot && !signal.replayed;
     for (const { id } of isNews ? passed : []) if (useOf(id)[0] === call) this.#calls.end(id);
     const calls = isNews ? current : [...current, ...passed];
-    const open = calls.map(({ id }) => id);
+    const open = (isNews ? current : run.calls).map(({ id }) => id);
     if (call) return this.#calls.resolve(call, open, signal, begins, type === 'result');
     const named = type === 'call' ? [] : calls.filter((each) => tool === undefined || each.tool === tool);
     const oldest = named.find(({ stage }) => (stage === 'writing') === (type === 'tool'));

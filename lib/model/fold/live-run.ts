@@ -64,6 +64,8 @@ export class LiveRun {
 
     const activity = { ...derived(told, { type: 'activity' }), reportedAt: undefined, local: before.ids[0] };
     const isRepeat = told.type === 'phase' && !replayed && told.phase === before.phase?.kind && isUnderWay(before);
+    // It says nothing new of the run, but its time may show that the clock was set.
+    if (isRepeat) this.#timed(told);
     const named = isRepeat
       ? { signal: activity, isKnown: false }
       : this.keys.name(told.snapshot ? told : this.#afterStart(told), before);

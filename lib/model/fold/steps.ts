@@ -78,6 +78,9 @@ export class Steps {
       if (!call.start)
         this.#put({ ...call, stage: stage ?? call.stage, tentative, start: isRunning ? start : undefined });
     }
+    // The calls that were missed may be the earlier ones.
+    const placeOf = (call: OpenCall): number => calls.findIndex(({ id }) => id === call.id);
+    run.calls = run.calls.toSorted((a, b) => placeOf(a) - placeOf(b));
     for (const ask of asks) if (!run.asks.some((each) => isSame(each, ask))) this.#hold({ ...ask, start });
     if (this.#isBusy && isWait(run.phase?.kind)) this.#enter();
     if (phase) this.#phase({ phase });

@@ -5,6 +5,7 @@ import { derived } from '../fold/live-run';
 import { isStep, timeOf, type Stamped } from '../signal';
 import { fenceOf, type Fence } from './fences';
 import { BEGINNINGS, Journal } from './journal';
+import { recounted } from './recount';
 
 /** What history has of a session beside its journals. */
 export interface Past {
@@ -43,7 +44,7 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
   if (!named && !isSettled) journal.id ??= id;
   if (journal === named && goesOnAfterEnd(signal, journal))
     journal.add({ ...derived(signal, { type: 'resume' }), key: `resume ${signal.reportedAt}` });
-  journal.add(signal);
+  journal.add(recounted(signal, journal));
   return isRest;
 }
 

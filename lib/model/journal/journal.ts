@@ -37,6 +37,9 @@ export class Journal {
   parentId: string | undefined;
   /** In the order that they were first reported. */
   readonly signals: Stamped[] = [];
+  /** When each page that missed the run's beginning joined it, and the calls that any page has begun. */
+  readonly joins = new Map<string, Stamped>();
+  readonly calls = new Set<string | undefined>();
   /** It was withdrawn, or turned out to be part of another journal's run. */
   isDropped = false;
   isChanged = false;
@@ -60,7 +63,16 @@ export class Journal {
   }
 
   get prompt(): Stamped | undefined {
-    return this.signals[this.#indexes.get('prompt') ?? -1];
+    return this.find('prompt');
+  }
+
+  find(key: string): Stamped | undefined {
+    return this.signals[this.#indexes.get(key) ?? -1];
+  }
+
+  /** When a fact happened, on the one clock that serves the whole run. */
+  timeOf({ at, reportedAt }: Stamped): number {
+    return reportedAt === undefined ? at : reportedAt + this.#offset;
   }
 
   get built(): Built {
@@ -85,6 +97,9 @@ export class Journal {
     if (known ? !isBetter(signal, known) : index >= LIMITS.runSignals * (isEnding ? 1.01 : 1)) return;
     this.#indexes.set(signal.key, index);
     this.signals[index] = signal;
+    if (signal.type === 'call' || signal.type === 'tool') this.calls.add(signal.call);
+    if (signal.type === 'start' && signal.joined && !signal.late && !this.joins.has(signal.source))
+      this.joins.set(signal.source, signal);
     if (signal.offset !== undefined) this.#offsets.set(signal.source, signal.offset);
     if (this.#order?.offset === this.#offset) this.#order.add(signal);
     else this.#order = undefined;

@@ -93,7 +93,7 @@ export class Browser {
     const isOfTab = ({ source }: Stamped) => this.pages.some((each) => each.tab === tab && source === sourceOf(each));
     const unfinished = [...this.#sessions].flatMap(([id, journals]): Unfinished[] => {
       const { signals = [], built } = journals.findLast(({ isDropped }) => !isDropped) ?? {};
-      if (!built || !/running|unknown/.test(built.run.outcome) || !signals.some(isOfTab)) return [];
+      if (!built || built.state.end || !signals.some(isOfTab)) return [];
       return [{ id, protocol: signals[0]!.protocol, run: built.state, keys: signals.map(({ key }) => key!) }];
     });
     loaded.tracker.resume(unfinished);

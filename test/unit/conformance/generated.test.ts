@@ -16,6 +16,14 @@ test.each([
   ['openclaw', 696],
   ['mastra', 239],
   ['cloudcli', 167],
+  ['ai-sdk', 203],
+  ['ai-sdk, with no message ids', 367],
+  ['openclaw', 762],
+  ['ag-ui', 246],
+  ['kimi', 242],
+  ['opencode-2', 430],
+  ['opencode-2', 1374],
+  ['qwen', 1473],
 ])('%s is right on seed %i', (name, seed) => expect(check(name, seed)).toBeUndefined());
 
 test.each(Object.keys(WIRES))('%s shows and stores what was drawn', { timeout: 600_000 }, (name) => {

@@ -57,8 +57,13 @@ export function resultsIn(
   return [...results.values()];
 }
 
+/** An outcome with interrupts is one, whatever a release calls it. */
+const wordOf = (outcome: Loose<Ending>['outcome']): string | undefined =>
+  outcome?.type && 'interrupts' in outcome && outcome.interrupts?.length ? 'interrupt' : outcome?.type;
+
 export function reasonOf({ type, code = '', outcome, finishReason, metadata }: Loose<Ending>): string {
-  if (outcome?.type === 'cancelled') return outcome.type;
+  const word = wordOf(outcome);
+  if (word && word !== 'success' && word !== 'interrupt') return word;
   if (type?.endsWith('ERROR')) return /^(abort|STOPPED|CANCELLED)$/.test(code) ? code : 'error';
   return finishReason ?? metadata?.tanstack?.finishReason ?? 'stop';
 }
@@ -72,16 +77,23 @@ const USAGE: UsageTable<Omit<TokenUsage, 'provider' | 'model'>> = {
   cacheWriteInputTokens: ['cacheWrite'],
 };
 
+const OUTCOMES: TableOf<NonNullable<Ending['outcome']>, 'type', [Reply]> = {
+  success: ({ pendingToolCallIds: pending }, reply) =>
+    pending?.map((id) => ((reply.hasPageCall = true), say.written(id, undefined, { runBy: 'page' }))),
+  interrupt: ({ interrupts }) =>
+    interrupts?.map(({ id, reason, toolCallId: call }) =>
+      say.ask(id, reason === 'input_required' ? { call, question: true } : { call, all: !call }),
+    ),
+  cancelled: IGNORED,
+};
+
 function* finish(event: Loose<Ending>, reply: Reply): Iterable<Facts> {
   const { outcome, usage } = event;
   for (const each of Array.isArray(usage) ? usage : [])
     yield [say.model(each.model), say.usage('request', countsOf(USAGE, each))];
-  const pending = (outcome?.type === 'success' && outcome.pendingToolCallIds) || [];
-  yield pending.map((id) => say.written(id, undefined, { runBy: 'page' }));
-  for (const { id, reason, toolCallId: call } of (outcome?.type === 'interrupt' && outcome.interrupts) || [])
-    yield say.ask(id, reason === 'input_required' ? { call, question: true } : { call, all: !call });
+  yield !!outcome?.type && read(OUTCOMES, wordOf(outcome), outcome, reply);
   const reason = reasonOf(event);
-  yield say.finish(reason === 'stop' && (reply.hasPageCall || pending.length > 0) ? 'tool_calls' : reason);
+  yield say.finish(reason === 'stop' && reply.hasPageCall ? 'tool_calls' : reason);
   if (outcome?.type === 'cancelled' || event.code)
     for (const id of reply.subagents) yield say.about({ session: sessionOf(reply, id) }, say.end(reason));
 }
