@@ -256,6 +256,15 @@ describe('adk', () => {
   test('a long-running call with no response needs the user', () =>
     expect(see(request, event(call, { longRunningToolIds: ['c'] }), close).state).toBe('approval'));
 
+  test.each([
+    [['a'], 'approval'],
+    [[], 'idle'],
+  ])('a session that is loaded while %j wait is in the state %s', (longRunningToolIds, state) => {
+    const parts = [{ functionCall: { id: 'a', name: 'adk_request_confirmation' } }];
+    const events = [{ content: { parts }, longRunningToolIds }];
+    expect(see((net) => net.request('/apps/demo/users/u/sessions/s', undefined, { events })).state).toBe(state);
+  });
+
   test('code that is executed is a call', () => {
     const failed = event({ codeExecutionResult: { outcome: 'OUTCOME_FAILED' } });
     const { runs } = see(request, event({ executableCode: {} }), failed, close);

@@ -1,5 +1,5 @@
 // Google's Agent Development Kit: one `/run_sse` request for each stretch of a run. Seen on its dev UI 2.0.0.
-import type { GenerateContentResponseUsageMetadata as Usage, Part } from '@google/genai';
+import type { FunctionCall, GenerateContentResponseUsageMetadata as Usage, Part } from '@google/genai';
 import type { Loose } from '../../../model/json';
 import * as say from '../../decoding/facts';
 import type { Facts } from '../../decoding/facts';
@@ -40,18 +40,26 @@ export const adk: Protocol = {
     return {
       received(frame) {
         const last = frame.json<{ events: AgentEvent[] }>()?.events?.findLast(({ content }) => content);
-        return !!last?.longRunningToolIds?.length && say.about({ session }, say.GOES_ON);
+        const asks = (last?.content?.parts ?? []).map(
+          ({ functionCall: call }) => !!call?.id && !!last?.longRunningToolIds?.includes(call.id) && askOf(call),
+        );
+        return asks.some(Boolean) && say.about({ session, snapshot: true }, asks);
       },
     };
   },
 };
 
+/** Any other call that waits is one that the page has to answer itself. */
+function askOf({ id, name = '', args }: Loose<FunctionCall>): Facts {
+  if (!ASKING.test(name)) return say.ask(id, { call: id, tool: name });
+  const original = args?.originalFunctionCall as FunctionCall | undefined;
+  return say.ask(id, { call: original?.id, tool: original?.name, question: !name.endsWith('confirmation') });
+}
+
 /** The fields of a whole event's part. Its text was written before the event came. */
 const PARTS: Record<keyof Part, Row<Part, [Loose<AgentEvent>]>> = {
-  functionCall({ functionCall: { id, name = '', args } = {} }) {
-    const call = (args?.originalFunctionCall as { id?: string } | undefined)?.id;
-    return ASKING.test(name) ? say.ask(id, { call, question: !name.endsWith('confirmation') }) : say.running(id, name);
-  },
+  functionCall: ({ functionCall: call = {} }) =>
+    ASKING.test(call.name ?? '') ? askOf(call) : say.running(call.id, call.name),
   functionResponse: ({ functionResponse: { id, response } = {} }, { actions }) =>
     !actions?.requestedToolConfirmations?.[id ?? ''] &&
     say.result(id, { failed: false, output: response, bound: 'batch' }),
