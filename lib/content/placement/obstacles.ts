@@ -100,12 +100,12 @@ export function findObstacles(
         for (const line of range.getClientRects()) add(line, TEXT_MARGIN, inner);
       }
     }
+    if (!canBeWhole || choices < before.choices + 2) return;
     // A question need have no frame. Any small group of choices may be one, but for the conversation itself.
-    const isGroup = canBeWhole && choices > before.choices + 1 && tallness < LARGEST.askingGroup;
-    if (isGroup && element.scrollHeight < window.height) {
-      const content = grown(around(found.slice(before.found)), GROUP_PADDING.across, GROUP_PADDING.down);
-      groups.push({ ...intersection(intersection(box, clip), content), isBlank: true });
-    }
+    const isGroup = tallness < LARGEST.askingGroup && element.scrollHeight < window.height;
+    const padded = grown(around(found.slice(before.found)), GROUP_PADDING.across, GROUP_PADDING.down);
+    if (isPanel) groups.push({ ...grown(box, GROUP_PADDING.across, GROUP_PADDING.down), isBlank: true });
+    else if (isGroup) groups.push({ ...intersection(intersection(box, clip), padded), isBlank: true });
   }
 
   visit(root, window, '');
