@@ -10,7 +10,7 @@ export interface Box extends Size {
   y: number;
 }
 
-export const GAP = 5;
+export const GAP = 6;
 
 export function boxOf(element: Element): Box {
   const { x, y, width, height } = element.getBoundingClientRect();

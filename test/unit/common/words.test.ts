@@ -178,6 +178,14 @@ test.each<[string, Line[]]>([
   ['a quiz', [{ type: 'turn_start' }, { type: 'question', id: 1, text: 'Why?' }, { type: 'turn_end' }]],
   ['a whiteboard', [{ type: 'tool_selected', tool: 'pen' }, { type: 'text', text: 'hi' }, { type: 'tool_end' }]],
   ['a terminal', [{ up: { type: 'input', data: 'ls' } }, { type: 'stream', text: 'a' }, { type: 'done' }]],
+  [
+    'a page that is sent its conversation, and then edits to it,',
+    [
+      { up: { type: 'predict', data: [[{ role: 'user', content: 'hi' }]] } },
+      { data: [[{ role: 'user' }, { role: 'assistant', content: 'Hello' }, { role: 'user' }]], is_generating: true },
+      { data: [[['add', [3], { role: 'assistant', content: 'Again' }]]], is_generating: true },
+    ],
+  ],
   ['a notebook', [{ up: { msg_type: 'execute_request', content: { code: '1' } } }, { msg_type: 'input_request' }]],
 ])('%s gets no run', (_, frames) => {
   expect(play(socket(...frames)).signals).toEqual([]);

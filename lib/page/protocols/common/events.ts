@@ -76,13 +76,17 @@ export function eventOf(value: unknown, name = ''): WireEvent {
       const label = named + labelOf(each);
       return fill(label ? open(label.replaceAll('  ', ' '), event) : event, each, depth);
     }
-    const isPast = PAST.test(key);
+    // An edit such as `['add', path, value]` tells only part of a document. The page's look tells more.
+    if (typeof items[0] === 'string' && Array.isArray(items[1])) return;
+    // Under any key, a list with the user's messages in it is the conversation so far.
+    const isPast = PAST.test(key) || items.some((item) => item?.role === 'user');
     // A bare list is of what its event is called.
     if (!named && (!key || WRAPPER.test(key)) && NAMING.test(event.label.replaceAll(' ', ''))) named = event.label;
     for (const item of items.slice(isPast ? -1 : -MOST.items) as unknown[]) {
       if (typeof item !== 'object' || !item) continue;
-      const label = (named + labelOf(item)).replaceAll('  ', ' ');
-      fill(open(label || ' ', event, isPast || event.isPast), item, depth);
+      const inner = open((named + labelOf(item)).replaceAll('  ', ' ') || ' ', event, isPast || event.isPast);
+      if (!Array.isArray(item)) fill(inner, item, depth);
+      else if (depth <= MOST.depth && room-- > 0) place(inner, item, '', depth + 1);
     }
   }
 

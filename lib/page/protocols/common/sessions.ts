@@ -119,7 +119,9 @@ export class Sessions {
     }
     for (const meaning of meanings) {
       const isListed = meaning?.is === 'ask' && meaning.isState && (known !== undefined || !source.isPicture);
-      const isGoingOn = !source.isPicture && meaning?.is !== 'end' && this.#runs.get(session)?.isOpen;
+      // A message in a list of those so far does not show what the model is doing now.
+      const isStep = meaning?.is !== 'end' && (meaning?.is !== 'model' || meaning.isPiece);
+      const isGoingOn = !source.isPicture && isStep && this.#runs.get(session)?.isOpen;
       const isNews = !(source.isPicture ?? event.isPast) || isListed || isGoingOn;
       // An error that names no session may be about anything that the page does.
       const isAside =
@@ -207,7 +209,9 @@ export class Sessions {
     this.#isAgent ||= Boolean(isSure);
     const isAsked = prompt?.sends && (prompt.isForModel || this.#isAgent || (prompt.isChat && meaning.isSure));
     const isOpen = this.#runs.get(session)?.isOpen;
-    if (!this.#isAgent && !isAsked && !isOpen) return undefined;
+    // A wire that has only a busy flag to show says less than its page's look.
+    const isFlag = meaning.is === 'start' && meaning.isState;
+    if (!this.#isAgent && (!isAsked || isFlag) && !isOpen) return undefined;
 
     let first: Facts;
     if (isOpen) first = this.#goOn(this.runOf(session), meaning, source, prompt);
