@@ -19,10 +19,10 @@ async function backgroundSubagent(bench: Bench): Promise<void> {
   await bench.harness.open(bench.page);
 }
 
-/** History leaves out a command's own duration, so the checks before it are counted too. */
+/** History leaves out a command's own duration, so the checks before it are counted too, as an upper bound. */
 async function absence(bench: Bench): Promise<void> {
   const play = await endWhileAway(bench);
-  await checkBounds(play, (await bench.runsOf(play))[0]!);
+  await checkBounds(play, (await bench.runsOf(play))[0]!, { batched: true });
 }
 
 checkHarness(openclaw, {

@@ -9,9 +9,9 @@ export const spansOf = (run: Run, kind: string) => run.spans.filter((span) => sp
 const ascending = (values: number[]) => values.toSorted((a, b) => a - b);
 
 /** For a harness whose history does not time an execution: the tool's and the model's clocks bound it. */
-export async function checkBounds(play: Play, run: Run): Promise<void> {
+export async function checkBounds(play: Play, run: Run, mark: object = { timing: 'reported' }): Promise<void> {
   const spans = spansOf(run, 'tool');
-  expect(spans).toMatchObject([{ outcome: 'ok', timing: 'reported' }]);
+  expect(spans).toMatchObject([{ outcome: 'ok', ...mark }]);
   const [start, end] = [await play.reached('tool-start'), await play.reached('tool-end')];
   const nextRequest = (await play.truth()).findLast(({ what }) => what === 'request')!;
   expect(spans[0]!.durationMs).toBeGreaterThan(end.at - start.at - TOLERANCE_MS);
