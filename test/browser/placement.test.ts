@@ -97,6 +97,20 @@ inEachBrowser((running) => {
       await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
     });
 
+    test('is not measured while a tooltip rests under the pointer, but is when that goes', async () => {
+      const portal = '<p id="portal"><span role="tooltip">Stop</span></p>';
+      const { page, start } = await openRun(running, `${chat()}<p id="answer"></p>${portal}`, COOL);
+      await start();
+      await label(page).toMatch(/^Waiting · [1-9]s/);
+      await page.$eval('pierce/.label', (label) => void ((label as HTMLElement).style.translate = '1px 2px'));
+      const [before] = await textsOf(page, '.label .body');
+      await page.$eval('#answer', (answer) => answer.append('Some words of an answer'));
+      await label(page).not.toBe(before);
+      expect(await boxesOf(page, '.label')).toMatchObject([{ x: 1, y: 2 }]);
+      await page.$eval('#portal', (portal) => portal.replaceChildren());
+      await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
+    });
+
     test('is not covered where an approval has taken the place of the button, which is not reported missing', async () => {
       const { page, puppet, start } = await openRun(running, chat(), COOL);
       const run = await start();

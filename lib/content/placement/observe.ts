@@ -3,7 +3,7 @@ import { ancestorsOf } from '../dom';
 import { boxOf, windowBox } from './box';
 
 const SHARES_IN_VIEW = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 0.999];
-const MOVES = ['scroll', 'transitionend', 'animationend'];
+const MOVES = ['scroll', 'transitionend', 'animationend', 'toggle'];
 const MUTATIONS = {
   subtree: true,
   childList: true,
@@ -38,7 +38,7 @@ export function observeMove(element: Element, callback: () => void): () => void 
 }
 
 /** Calls back at the first change in any of `roots`, so a page that streams text pays for one. Returns the way to stop. */
-export function observeChange(roots: [Element, ...Node[]], callback: () => void): () => void {
+export function observeChange(roots: (Element | ShadowRoot)[], callback: () => void): () => void {
   const onChange = (): void => (stop(), callback());
   const observer = new MutationObserver(onChange);
   const targets = roots.map((root) => (root === document.body ? document : root));
@@ -46,9 +46,9 @@ export function observeChange(roots: [Element, ...Node[]], callback: () => void)
     observer.disconnect();
     for (const target of targets) for (const name of MOVES) target.removeEventListener(name, onChange, true);
   }
-  // A page sets its theme on one of these, and adds its dialogs to the body.
-  for (const top of ancestorsOf(roots[0]))
-    observer.observe(top, { attributes: true, childList: top === document.body });
+  // A page sets its theme on one of these, and adds its dialogs to them or takes them away.
+  const tops = new Set(roots.flatMap((root) => (root instanceof Element ? ancestorsOf(root) : [])));
+  for (const top of tops) observer.observe(top, { attributes: true, childList: true });
   for (const root of roots) observer.observe(root, MUTATIONS);
   for (const target of targets) for (const name of MOVES) target.addEventListener(name, onChange, true);
   return stop;

@@ -1,7 +1,7 @@
 // Finds what the overlay must not cover: the page's text, pictures, controls, panels and dividing lines.
 import { ancestorsOf, CONTROLS, isShown } from '../dom';
 import { around, boxOf, grown, intersection, overlaps, type Box } from './box';
-import type { Landmarks } from './landmarks';
+import type { Landmarks, Measured } from './landmarks';
 
 export interface Obstacle extends Box {
   /** It is only the space in and around what may be a question. */
@@ -32,13 +32,15 @@ const isSmall = (box: Box, window: Box): boolean =>
   box.width * box.height < LARGEST.solidArea * window.width * window.height;
 
 /** Menus and dialogs, which may hang far outside the element that holds them. A modal one takes the whole window. */
-export function findPopups({ window, containers }: Landmarks): Box[] {
-  const popups = [...document.querySelectorAll(POPUPS)].filter(
-    (each) => !containers.includes(each) && isShown(each, { opacityProperty: true }) && overlaps(boxOf(each), window),
-  );
-  return popups.some((each) => each.matches(MODALS))
-    ? [window]
-    : popups.map(boxOf).filter((box) => isSmall(box, window));
+export function findPopups({ window, containers }: Landmarks): Measured[] {
+  return [...document.querySelectorAll(POPUPS)]
+    .filter((each) => !containers.includes(each) && isShown(each, { opacityProperty: true }))
+    .flatMap((element) => {
+      const box = boxOf(element);
+      if (!overlaps(box, window)) return [];
+      if (element.matches(MODALS)) return { element, box: window };
+      return isSmall(box, window) ? { element, box } : [];
+    });
 }
 
 /** The nearest element that paints behind this one. Nothing from further behind shows through. */

@@ -1,6 +1,6 @@
 import { isInView } from '../button/visibility';
 import type { Box } from './box';
-import { measureLandmarks, type Landmarks } from './landmarks';
+import { measureLandmarks, type Landmarks, type Measured } from './landmarks';
 import { observeChange, observeMove } from './observe';
 import { findObstacles, findPopups, groundOf, type Obstacle } from './obstacles';
 
@@ -14,7 +14,7 @@ export class MeasuredPage {
   stale: 'anything' | 'underCards' | undefined = 'anything';
   #isAsking = false;
   #measuredAt = 0;
-  #popups: Box[] = [];
+  #popups: Measured[] = [];
   #inToolbar: Box[] | undefined;
   #shadowRoots = new Set<ShadowRoot>();
   #observers: Partial<Record<'move' | 'toolbar' | 'page', () => void>> = {};
@@ -29,7 +29,10 @@ export class MeasuredPage {
       this.stop();
       this.landmarks = measureLandmarks(button);
     }
-    if (!isCalm) [this.#popups, this.#inToolbar] = [findPopups(this.landmarks!), undefined];
+    if (!isCalm) {
+      [this.#popups, this.#inToolbar] = [findPopups(this.landmarks!), undefined];
+      this.#observers.toolbar = void this.#observers.toolbar?.();
+    }
     [this.stale, this.#isAsking, this.#measuredAt] = [undefined, isAsking, performance.now()];
     return this.landmarks!;
   }
@@ -39,12 +42,12 @@ export class MeasuredPage {
     const find = (where: Box, root: Element): Box[] =>
       findObstacles(root, where, { ...this.landmarks!, isAsking: this.#isAsking, shadowRoots: this.#shadowRoots });
     const toolbar = isInToolbar && !this.#isAsking && this.landmarks!.button?.toolbar;
-    return this.#popups.concat(
-      toolbar ? (this.#inToolbar ??= find(toolbar.box, groundOf(toolbar.element))) : find(area, document.body),
-    );
+    return this.#popups
+      .map(({ box }) => box)
+      .concat(toolbar ? (this.#inToolbar ??= find(toolbar.box, groundOf(toolbar.element))) : find(area, document.body));
   }
 
-  /** Calls `onChange` when the button moves or its toolbar changes, and if need be when anything else does. */
+  /** Calls `onChange` when the button moves or its toolbar or a popup changes, and if need be when anything else does. */
   watch(cards: 'none' | 'placed' | 'waitingForRoom'): void {
     const { button, composer } = this.landmarks!;
     const observers = this.#observers;
@@ -54,7 +57,7 @@ export class MeasuredPage {
     };
     const observe = (
       part: 'toolbar' | 'page',
-      roots: [Element, ...Node[]],
+      roots: (Element | ShadowRoot)[],
       what: typeof this.stale,
       gapMs: number,
     ): void => {
@@ -65,12 +68,13 @@ export class MeasuredPage {
       });
     };
     observers.move ??= button && observeMove(button.element, () => changed('anything'));
+    const popups = this.#popups.map(({ element }) => element);
     if (button && !observers.toolbar)
-      observe('toolbar', [button.toolbar.element, button.element], 'anything', GAP_MS.usual);
+      observe('toolbar', [button.toolbar.element, button.element, ...popups], 'anything', GAP_MS.usual);
 
     // A conversation may scroll beneath a header that has no fill.
     const isDocked = button && (composer ?? groundOf(button.toolbar.element) === button.toolbar.element);
-    const isExposed = !isDocked || this.#isAsking || this.#popups.length > 0;
+    const isExposed = !isDocked || this.#isAsking;
     const gapMs = GAP_MS[this.#isAsking ? 'asking' : cards === 'waitingForRoom' && !isExposed ? 'forRoom' : 'usual'];
     if (!isExposed && cards === 'none') observers.page = void observers.page?.();
     else if (!observers.page)
