@@ -1,5 +1,6 @@
 // Claude Code and Codex, in other envelopes and on other transports than they were recorded in.
 import { describe, expect, test } from 'vitest';
+import { statusOf } from '../../lib/model/status.ts';
 import { play, replay } from '../../lib/replay/replay.ts';
 import type { Trace } from '../../lib/replay/trace.ts';
 import { framesOf, outline, readTrace, statesIn, traceOf, without } from '../support/traces.ts';
@@ -183,6 +184,17 @@ describe('Claude Code', () => {
     const second = without(readTrace(`claude-code/${name}`), (each) => 'conn' in each && each.conn === 1);
     expect(statesIn(upTo(second, 'background_tasks_changed')).at(-1)).toBe(state);
     expect(replay(second).sessions).toMatchObject([{ runs: [{ outcome: 'completed' }] }]);
+  });
+
+  test('a page that is reloaded during an approval shows the run that it had', () => {
+    const page = (conn: number) =>
+      without(readTrace('claude-code/reload-in-approval'), (each) => 'conn' in each && each.conn !== conn);
+    const before = [...play(page(1)).tracker.sessions.values()].find(({ run }) => run);
+    const { tracker } = play(upTo(page(2), 'background_tasks_changed'), 'reloaded', (reloaded) =>
+      reloaded.resume([{ ...before!, run: before!.run!, keys: [] }]),
+    );
+    expect(tracker.viewed?.session).toBe(before!.id);
+    expect(statusOf(tracker.sessions.get(before!.id))).toMatchObject({ state: 'approval', tool: 'Bash' });
   });
 
   test("a run's cost is that of all its turns", () => {

@@ -23,7 +23,7 @@ export class Tracker {
   /** Those that have something to show, least recently changed first. */
   readonly sessions = new Map<string, SessionState>();
   /** The session of the latest `view` or `prompt`, or else of the latest run to begin. */
-  viewed: Pick<Stamped, 'session' | 'protocol'> | undefined;
+  viewed: Pick<Stamped, 'type' | 'session' | 'protocol'> | undefined;
   /** The latest `prompt`. */
   prompted: Pick<Stamped, 'session'> | undefined;
   /** Also those with a run that this tab left open before a reload, which shows only once this page hears of it. */
@@ -148,6 +148,9 @@ export class Tracker {
     const isBegun = type === 'start' ? !this.#isViewNamed && before?.sources.length === 0 : !this.viewed;
     if (type === 'view' || type === 'prompt' || (isBegun && isChanged && state.run && !state.parentId))
       this.viewed = signal;
+    // A run may be withdrawn because it turns out to be another session's.
+    if (type === 'withdraw' && this.viewed?.type === 'start' && this.viewed.session === state.id)
+      this.viewed = undefined;
     if (this.#sources.hear(heard, state)) this.viewed = signal;
     if (type === 'prompt') this.prompted = signal;
     this.#isViewNamed ||= type === 'view';

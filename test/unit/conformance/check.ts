@@ -93,6 +93,8 @@ function checkLive(story: Story, { tracker, tab, page }: Page, t: number): void 
     .map((session) => statusOf(session))
     .flatMap(({ state, tool, ask }) => (state === 'idle' ? [] : words(state, tool, ask?.question && 'question')));
   assert.equal(`${t} in tab ${tab}: ${shown.join(' and ') || 'idle'}`, `${t} in tab ${tab}: ${truth || 'idle'}`);
+  const working = [...tracker.sessions.values()].find(({ run }) => run);
+  if (working) assert.equal(tracker.viewed?.session, working.id, `${t} in tab ${tab}: the run is on screen`);
 }
 
 /** A call lasts until its result is told, and a state that the wire has no word for reads as its stand-in. */
