@@ -9,6 +9,12 @@ import { MARKER } from '../rig/scripts.ts';
 const version = '0.24.4';
 const MODEL_BUTTON = '[data-web-shell-model-button]';
 const CHOICE = '[data-web-shell-permission-option]';
+/** The message box has a glow of dots around it, which a check by pixels would take for content. */
+const HIDE_GLOW = `{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync('[class*="_dacAura_"] { opacity: 0 !important }');
+  document.adoptedStyleSheets.push(sheet);
+}`;
 
 const settings = (baseUrl: string) => ({
   general: { enableAutoUpdate: false },
@@ -75,6 +81,7 @@ export const qwen: Driver = {
     deny: `${CHOICE} ::-p-text(Reject)`,
   },
   async open(page, { origin }) {
+    await page.evaluateOnNewDocument(HIDE_GLOW);
     await page.goto(origin);
     await page.waitForSelector(`${MODEL_BUTTON} ::-p-text(scripted)`, { timeout: 90_000 });
   },
