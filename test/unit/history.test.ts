@@ -113,6 +113,16 @@ describe('as time passes', () => {
     expect(await stored()).toMatchObject([{ parentId: 'parent', runs: [{ joined: true }] }]);
   });
 
+  test('a call whose start was missed is not timed from its progress', async () => {
+    const page = tab('page');
+    await page(2000, [START, [0, { ...calls(0, 'long')[1], reportedAt: undefined }]]);
+    await page(8990, [calls(8990, 'long')]);
+    await page(9000, [returns(9000, 'long')]);
+    const [{ runs }] = await stored();
+    expect(runs[0].spans.filter(({ tool }) => tool)).toMatchObject([{ outcome: 'ok' }]);
+    expect(runs[0].spans.find(({ tool }) => tool).timing).toBeUndefined();
+  });
+
   test("deleting a session leaves another's history free to come", async () => {
     vi.setSystemTime(T0 + 1000);
     await deleteSession(`${ORIGIN} other`);

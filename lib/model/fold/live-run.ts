@@ -87,7 +87,9 @@ export class LiveRun {
     this.run = run;
     if (type !== 'start' && !isStale) this.#reachedAt = Math.max(this.#reachedAt, Math.min(moment.at, run.activeAt));
 
-    const reported: Stamped[] = isUntimed || type === 'keepalive' ? [] : [signal];
+    // If a call's start was missed, history would take the time of its progress for that of its start.
+    const isProgress = isStale && !replayed && signal.type === 'tool' && hasUntimedStart(before, signal.call);
+    const reported: Stamped[] = isUntimed || isProgress || type === 'keepalive' ? [] : [signal];
     if (this.#isNew && run.model) reported.push({ ...activity, type: 'info', model: run.model });
     // History drops a fact that it has already, and would not learn from that one that contact is back.
     const isBack = before.lost && !run.lost && isStep(signal);
@@ -122,6 +124,9 @@ export class LiveRun {
 
 const isUnderWay = ({ finish, wait, lost, end, isPrompt, summarisedIn }: RunState): boolean =>
   !(finish ?? wait ?? lost ?? end ?? isPrompt ?? summarisedIn);
+
+const hasUntimedStart = ({ calls }: RunState, call: string | undefined): boolean =>
+  calls.some(({ id, start }) => id === call && start && !start.timing);
 
 function momentOf({ startedAt, activeAt }: RunState, signal: Stamped, reachedAt: number): Moment {
   const earliest = signal.type === 'start' ? -Infinity : startedAt;
