@@ -56,7 +56,8 @@ export function layOut({ root, snapshot, page, pill, kept, render }: Context): L
         ...page.obstacles(within, isInToolbar).filter(({ isBlank }) => !(isBlank && isLastResort)),
         ...taken.filter((box) => !!box),
       ];
-      const last = kept?.[part];
+      // A last resort is a tight place, and one that was chosen while a question slid in may end up touching it.
+      const last = isLastResort ? undefined : kept?.[part];
       const isSame = last && Math.abs(last.width - size.width) + Math.abs(last.height - size.height) < 0.1;
       // The first choice is usually clear, and it costs far less to search than the whole area.
       const first = isSame ? last : nearestClear(wanted, area, []);
