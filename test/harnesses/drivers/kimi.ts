@@ -84,7 +84,9 @@ export const kimi: Driver = {
     await page.waitForSelector(MODEL_BUTTON);
   },
   async answer(page) {
-    await page.locator('::-p-text(Left)').click();
+    await page.waitForSelector('button::-p-text(Submit)');
+    // The conversation shows earlier answers too.
+    await (await page.$$('::-p-text(Left)')).at(-1)!.asLocator().click();
     await page.locator('button::-p-text(Submit)').click();
   },
   async prompt(page, text) {
