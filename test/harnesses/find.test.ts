@@ -91,6 +91,8 @@ test.each([dsh, opencode, opencode2, kimi, qwen])(
     await (await harness.play(page, 'held')).reached('tool-start');
     await expectBadge().toBe('…');
     await driver.newSession!(page);
+    // A hidden page may not renew its list.
+    await expect.poll(() => page.evaluate(() => document.body.innerText)).toMatch(/Title|play held/);
     // The scripted model names a session at once. This is what is known of one that was left before that.
     await home.evaluate(`chrome.storage.session.get().then(({ alerts }) =>
     chrome.storage.session.set({ titles: Object.keys(alerts).map((key) => [key, 'New session']) }))`);

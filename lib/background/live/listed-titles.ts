@@ -12,11 +12,12 @@ import { inTurn } from '../queue';
 
 /** A title comes with no signal, and watching a list would cost its page more than a few looks do. */
 const LOOK_EVERY_MS = 2000;
-const LOOKS = 5;
+/** Qwen Code can take about 20 s to show a title in its list. */
+const LOOKS = 20;
 
 let looksLeft = 0;
 
-/** Looks at the lists for the next few seconds. */
+/** Looks at the lists for a while. */
 export function readListsSoon(presences: Presence[]): void {
   if (!presences.some(listedIn)) return;
   if (looksLeft === 0) setTimeout(look, LOOK_EVERY_MS);
