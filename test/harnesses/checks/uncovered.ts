@@ -35,7 +35,9 @@ async function panelAround(page: Page, control: string): Promise<Box> {
       const hits = document.elementsFromPoint(x + width / 2, row);
       return panel.contains(hits.find(({ localName }) => localName !== 'waitlight-overlay') ?? null);
     });
-    return rows.length > 0 ? { x, y: rows[0]!, width, height: rows.at(-1)! - rows[0]! } : { x, y, width, height };
+    if (rows.length > 0) return { x, y: rows[0]!, width, height: rows.at(-1)! - rows[0]! };
+    seed.scrollIntoView({ block: 'center' });
+    throw new Error('The panel is out of sight');
   });
 }
 
