@@ -83,8 +83,11 @@ inEachBrowser((running) => {
       await count(page, '.face.failed').toBe(1);
     });
 
-    test('is not measured while only the clock ticks', async () => {
-      const { page, start } = await openRun(running, `${chat()}<p id="answer"></p>`, COOL);
+    test.for([
+      ['the toolbar changes', '', `document.querySelector('#send').className = 'changed'`],
+      ['a tooltip goes', '<span role="tooltip">Stop</span>', `document.querySelector('[role=tooltip]').remove()`],
+    ] as const)('is not measured while the clock ticks and text arrives, but is when %s', async ([, popup, change]) => {
+      const { page, start } = await openRun(running, `${chat()}<p id="answer"></p><p>${popup}</p>`, COOL);
       await start();
       await label(page).toMatch(/^Waiting · [1-9]s/);
       // A place that has been chosen again is written again.
@@ -93,21 +96,7 @@ inEachBrowser((running) => {
       await page.$eval('#answer', (answer) => answer.append('Some words of an answer'));
       await label(page).not.toBe(before);
       expect(await boxesOf(page, '.label')).toMatchObject([{ x: 1, y: 2 }]);
-      await page.$eval('#send', (send) => (send.title = send.className = 'changed'));
-      await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
-    });
-
-    test('is not measured while a tooltip rests under the pointer, but is when that goes', async () => {
-      const portal = '<p id="portal"><span role="tooltip">Stop</span></p>';
-      const { page, start } = await openRun(running, `${chat()}<p id="answer"></p>${portal}`, COOL);
-      await start();
-      await label(page).toMatch(/^Waiting · [1-9]s/);
-      await page.$eval('pierce/.label', (label) => void ((label as HTMLElement).style.translate = '1px 2px'));
-      const [before] = await textsOf(page, '.label .body');
-      await page.$eval('#answer', (answer) => answer.append('Some words of an answer'));
-      await label(page).not.toBe(before);
-      expect(await boxesOf(page, '.label')).toMatchObject([{ x: 1, y: 2 }]);
-      await page.$eval('#portal', (portal) => portal.replaceChildren());
+      await page.evaluate(change);
       await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
     });
 
