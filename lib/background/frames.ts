@@ -27,12 +27,12 @@ export function dropTab(tabId: number): Promise<void> {
   });
 }
 
-/** Chrome gives a tab a new id as it discards it. */
+/** Chrome gives a tab a new id as it discards it, and may not yet say that it is discarded. */
 export function moveTab(tabId: number, formerId: number): Promise<void> {
   return inTabsTurn(formerId, async () => {
     const frames = await framesOf(formerId);
     if (frames.length === 0) return;
-    if (await isAsleep(tabId)) await Promise.all(frames.map((frame) => writePresence(asleep({ ...frame, tabId }))));
+    await Promise.all(frames.map((frame) => writePresence(asleep({ ...frame, tabId }))));
     await dropFrames(frames);
   });
 }
@@ -94,6 +94,8 @@ async function conditionOf(presence: Presence): Promise<Condition> {
  */
 async function fateOf({ tabId, frameId, origin }: Presence): Promise<Condition> {
   const tab = await browser.tabs.get(tabId).catch(() => undefined);
+  // It may have been discarded while it was being asked.
+  if (tab?.discarded) return 'asleep';
   if (!tab || frameId !== 0 || tab.status === 'loading') return 'gone';
   const hasCrashed = tab.url === undefined ? import.meta.env.FIREFOX : URL.parse(tab.url)?.origin === origin;
   return hasCrashed ? 'crashed' : 'gone';
