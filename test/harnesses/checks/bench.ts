@@ -61,8 +61,11 @@ export async function startBench(driver: Driver, traits: Traits, extension?: str
 
   /** Waits for a play to end on screen and in history, where it must be exactly one run. */
   async function ended(play: Play) {
-    await until('the run to end', async () => (await runsOf(play)).some(({ outcome }) => outcome !== 'running'));
+    const hasEnded = async () => (await runsOf(play)).some(({ outcome }) => outcome !== 'running');
+    await until('the run to end', hasEnded);
     await shows('idle');
+    // After a reload, a run can read as ended for a moment before history hears of it again.
+    await until('its end to be stored', hasEnded);
     const runs = await runsOf(play);
     expect(runs).toHaveLength(1);
     return runs[0]!;
