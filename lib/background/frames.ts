@@ -39,26 +39,26 @@ export function moveTab(tabId: number, formerId: number): Promise<void> {
 
 /** Chrome sometimes loses a page's goodbye, so its tab is asked once the next page has loaded. */
 export async function dropLeftFrames(tabId: number, { status }: { status?: string }): Promise<void> {
-  if (status !== 'complete') return;
-  const frames = await framesOf(tabId);
-  if (frames.length > 0) await dropDead(frames);
+  if (status === 'complete') await checkTab(tabId, await framesOf(tabId));
 }
 
 /** Asks each frame that we know of whether it is still there. */
 export async function dropDeadFrames(): Promise<void> {
-  await dropDead(await readPresences());
+  const tabs = Map.groupBy(await readPresences(), ({ tabId }) => tabId);
+  await Promise.all([...tabs].map(([tabId, frames]) => checkTab(tabId, frames)));
+  await inTurn(settle);
 }
 
-async function dropDead(asked: Presence[]): Promise<void> {
-  // A frame that is moved meanwhile keeps its source, and what was found under its former tab does not hold for it.
-  const keyOf = ({ tabId, source }: Presence): string => `${tabId} ${source}`;
-  const asking = asked.map(async (each) => [keyOf(each), await conditionOf(each)] as const);
+async function checkTab(tabId: number, asked: Presence[]): Promise<void> {
+  const asking = asked.map(async (each) => [each.source, await conditionOf(each)] as const);
   const conditions = new Map(await Promise.all(asking));
-  await inTurn(async () => {
-    const frames = Map.groupBy(await readPresences(), (each) => conditions.get(keyOf(each)));
+  if (conditions.values().every((condition) => condition === 'there')) return;
+  // A goodbye or a discard that came meanwhile knows better, and in the tab's turn it goes first.
+  await inTabsTurn(tabId, async () => {
+    const frames = Map.groupBy(await framesOf(tabId), ({ source }) => conditions.get(source));
     for (const frame of frames.get('asleep') ?? []) {
       // It may have woken since.
-      if (!frame.isAsleep && (await isAsleep(frame.tabId))) await writePresence(asleep(frame));
+      if (!frame.isAsleep && (await isAsleep(tabId))) await writePresence(asleep(frame));
     }
     for (const frame of frames.get('crashed') ?? []) if (!frame.isCrashed) await writePresence(crashed(frame));
     await dropFrames(frames.get('gone') ?? []);
@@ -82,21 +82,27 @@ async function conditionOf(presence: Presence): Promise<Condition> {
     })
     .then(
       // Where no script can run, Firefox answers `null` and Chrome throws.
-      ([answer]) => (!answer ? fateOf(presence) : answer.result === source ? 'there' : 'gone'),
-      () => fateOf(presence),
+      ([answer]) => (!answer ? undefined : answer.result === source ? 'there' : 'gone'),
+      () => undefined,
     );
-  return Promise.race([asking, new Promise<Condition>((resolve) => setTimeout(resolve, ANSWER_MS, 'there'))]);
+  return (await Promise.race([asking, unanswered('there')])) ?? fateOf(presence);
+}
+
+function unanswered(condition: Condition): Promise<Condition> {
+  return new Promise((resolve) => setTimeout(resolve, ANSWER_MS, condition));
 }
 
 /**
  * What became of a frame that said no goodbye, and where no script can run. If its tab is still at its site, it has
  * crashed. Firefox puts a blank page in a crashed tab, and does not show us that page's address.
  */
-async function fateOf({ tabId, frameId, origin }: Presence): Promise<Condition> {
+async function fateOf({ tabId, frameId, origin, isCrashed }: Presence): Promise<Condition> {
   const tab = await browser.tabs.get(tabId).catch(() => undefined);
   // It may have been discarded while it was being asked.
   if (tab?.discarded) return 'asleep';
   if (!tab || frameId !== 0 || tab.status === 'loading') return 'gone';
   const hasCrashed = tab.url === undefined ? import.meta.env.FIREFOX : URL.parse(tab.url)?.origin === origin;
-  return hasCrashed ? 'crashed' : 'gone';
+  if (!hasCrashed) return 'gone';
+  // A page that was busy as it was left says goodbye after the next one has loaded.
+  return isCrashed ? 'crashed' : unanswered('crashed');
 }
