@@ -4,6 +4,7 @@ import { onCommand, type Commands } from '../messaging/command';
 import type { Scripts } from '../messaging/load';
 import { onAsk } from '../messaging/messages';
 import type { FrameAddress } from '../model/presence';
+import { readPresences } from '../storage/presences';
 import { changeSite } from '../storage/settings';
 import { COMMANDS } from './commands';
 import { openSession } from './live/go';
@@ -21,8 +22,14 @@ export function serve(): void {
     });
   }
 
-  onAsk('resume', ({ sender }) => recording(sender, resume) ?? []);
-  onAsk('update', ({ sender, data }) => recording(sender, (frame) => update(frame, data)) ?? { isSaved: true });
+  onAsk('resume', ({ sender }) => {
+    const frame = recordedFrame(sender);
+    return frame ? inTabsTurn(frame.tabId, () => resume(frame)) : [];
+  });
+  onAsk('update', async ({ sender, data }) => {
+    const frame = recordedFrame(sender) ?? (data.report ? undefined : await leavingFrame(sender, data.source));
+    return frame ? inTabsTurn(frame.tabId, () => update(frame, data)) : { isSaved: true };
+  });
   onAsk('openSession', ({ sender, data }) => openSession(frameOf(sender), data));
   onAsk('savePill', ({ sender, data }) => changeSite(frameOf(sender).origin, { pill: data }));
   onAsk('saveButton', ({ sender, data }) => changeSite(frameOf(sender).origin, { button: data }));
@@ -44,8 +51,13 @@ function frameOf(sender: Sender): FrameAddress {
 }
 
 /** The one gate before history and live state. Private windows, and sandboxed frames with no origin, do not pass. */
-function recording<T>(sender: Sender, work: (frame: FrameAddress) => Promise<T>): Promise<T> | undefined {
-  const frame = frameOf(sender);
-  if (sender.tab!.incognito !== false || !/^https?:/.test(frame.origin)) return undefined;
-  return inTabsTurn(frame.tabId, () => work(frame));
+function recordedFrame(sender: Sender): FrameAddress | undefined {
+  return sender.tab?.incognito === false && /^https?:/.test(sender.origin ?? '') ? frameOf(sender) : undefined;
+}
+
+/** Firefox names no tab, or no origin, for the goodbye of a page that its tab has left. Its earlier reports do. */
+async function leavingFrame({ url = '' }: Sender, source: string): Promise<FrameAddress | undefined> {
+  const known = (await readPresences()).find((each) => each.source === source);
+  if (!known || known.origin !== URL.parse(url)?.origin) return undefined;
+  return { tabId: known.tabId, frameId: known.frameId, origin: known.origin };
 }

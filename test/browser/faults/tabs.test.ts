@@ -74,6 +74,25 @@ inEachBrowser((running) => {
     await expectBadge(running).toBe('');
   });
 
+  // Firefox names no tab, or no origin, for a goodbye from a process that the tab has left.
+  test.runIf(!isChromium).for(['about:license', 'about:newtab'])(
+    'a busy page that is left for %s is not taken for a crash',
+    async (address) => {
+      const { origin, page, begin } = await openChat(running);
+      await page.evaluate(`addEventListener('pagehide', () => {
+        for (const end = Date.now() + 200; Date.now() < end; );
+      }, true)`);
+      await begin();
+      await expectRuns(running, origin).toEqual([RUNNING]);
+      await lookAway();
+      // Firefox does not report every navigation to its own pages as done.
+      await page.goto(address, { timeout: 300 }).catch(() => {});
+      await expectRuns(running, origin).toEqual([LOST]);
+      await expectSession(running).not.toContain(`"origin":"${origin}"`);
+      await expectBadge(running).toBe('');
+    },
+  );
+
   test('a crashed tab keeps its run as far as it got, with no popup opened', async () => {
     const { origin, page, begin } = await openChat(running);
     await begin();
