@@ -66,7 +66,7 @@ function world(changes: Partial<Settings> = {}) {
     now: () => now,
     /** Several signals are reported together. */
     hear(signals: Signal | Signal[], tab = 1, session = 's') {
-      sites.set(tab, 'http://localhost');
+      if (!sites.has(tab)) sites.set(tab, 'http://localhost');
       if (!tabs.has(tab))
         tabs
           .set(tab, new Tracker(`${tab}`))
@@ -227,6 +227,15 @@ describe('an unseen ending', () => {
     w.navigate(1, 'https://elsewhere.test');
     w.load(1, 'https://elsewhere.test');
     expect([w.told, w.toolbar(), w.up()]).toEqual([['failed'], [], []]);
+  });
+
+  test('goes though its page tells of it only once the tab is at its next site', () => {
+    const w = world();
+    w.hear([PROMPT]);
+    w.navigate(1, 'https://elsewhere.test');
+    w.hear([FAIL]);
+    w.load(1, 'https://elsewhere.test');
+    expect([w.toolbar(), w.up()]).toEqual([[], []]);
   });
 
   test('is kept for only so many sessions', () => {

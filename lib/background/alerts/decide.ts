@@ -3,7 +3,7 @@ import type { Presence } from '../../model/presence';
 import { isSiteOn, type Settings } from '../../storage/settings';
 import { liveSessions, type LiveSession } from '../live/sessions';
 import { keep, withKept, type Sites } from './kept';
-import type { Kept, Memory, Reason, Remembered } from './memory';
+import type { Memory, Reason, Remembered } from './memory';
 import { rank, type Ranked } from './rank';
 import { RULES } from './rules';
 
@@ -56,9 +56,9 @@ export interface Decision {
 }
 
 export function decide({ presences, sites, viewedTabId, settings, now }: Situation, before: Memory): Decision {
-  const isStillThere = (kept?: Kept): boolean =>
-    kept?.site !== undefined && kept.site === sites.get(kept.tabId) && isSiteOn(settings, kept.origin);
-  const standing = Object.fromEntries(Object.entries(before).filter(([, { kept }]) => isStillThere(kept)));
+  const isStillThere = ({ kept, tab }: Remembered): boolean =>
+    kept !== undefined && tab?.site !== undefined && tab.site === sites.get(tab.id) && isSiteOn(settings, kept.origin);
+  const standing = Object.fromEntries(Object.entries(before).filter(([, known]) => isStillThere(known)));
   const sessions = liveSessions(withKept(presences, standing), now);
   const present: Memory = {};
   const notices: Notice[] = [];
@@ -85,7 +85,8 @@ export function decide({ presences, sites, viewedTabId, settings, now }: Situati
 
     if ((session.startedAt ?? 0) > (known.deletedAt ?? Infinity)) delete known.deletedAt;
     if (isInView) Object.assign(known, { unseen: undefined, viewedAt: now });
-    known.kept = known.unseen && keep(session, sites, known.kept);
+    if (known.tab?.id !== session.tabId) known.tab = { id: session.tabId, site: sites.get(session.tabId) };
+    known.kept = known.unseen && keep(session);
     if (known.told && (isInView || !isStillTrue(known, session))) {
       withdrawn.push(key);
       delete known.told;
@@ -101,7 +102,7 @@ export function decide({ presences, sites, viewedTabId, settings, now }: Situati
     .filter(([, { deletedAt }]) => deletedAt === undefined)
     .sort(([, a], [, b]) => (b.activeAt ?? b.endedAt ?? 0) - (a.activeAt ?? a.endedAt ?? 0))
     .slice(0, MOST_ABSENT)
-    .map(([key, { told: _told, kept: _kept, ...known }]) => [key, known]);
+    .map(([key, { told: _told, kept: _kept, tab: _tab, ...known }]) => [key, known]);
   return {
     memory: { ...Object.fromEntries(remembered), ...present },
     alerts: rank(sessions, present).filter(({ alert }) => alert),

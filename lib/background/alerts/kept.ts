@@ -11,15 +11,13 @@ export const MOST_KEPT = 100;
 /** The origin of each open tab's page, by tab id. It is empty where the browser keeps that from us. */
 export type Sites = Map<number, string>;
 
-export function keep(session: LiveSession, sites: Sites, before: Kept | undefined): Kept {
+export function keep(session: LiveSession): Kept {
   const { id, protocol, model, last, failure, status, origin } = session;
   const { tabId, frameId, isOnScreen } = session.frames[0]!;
   // Only a page can say that a run is still going.
   const state = status.state === 'disconnected' ? status.state : 'idle';
   const sessions = [{ id, protocol, model, last, failure, status: { state } as const }];
-  // A tab can be at its next site before its page's goodbye has come.
-  const site = before?.tabId === tabId ? before.site : sites.get(tabId);
-  return { site, tabId, frameId, origin, sessions, onScreen: isOnScreen ? id : undefined };
+  return { tabId, frameId, origin, sessions, onScreen: isOnScreen ? id : undefined };
 }
 
 /** `presences`, and one more for each unseen ending that none of them has. */

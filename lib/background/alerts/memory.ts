@@ -2,8 +2,8 @@
 import { storage } from 'wxt/utils/storage';
 import type { FrameAddress, Report } from '../../model/presence';
 
-/** A session with an unseen ending, as its best frame last reported it. `site` is the origin of that tab's page. */
-export type Kept = FrameAddress & Pick<Report, 'sessions' | 'onScreen'> & { site?: string };
+/** A session with an unseen ending, as its best frame last reported it. */
+export type Kept = FrameAddress & Pick<Report, 'sessions' | 'onScreen'>;
 
 /** What a notification is about. */
 export type Reason = 'needsYou' | 'reminder' | 'failed' | 'lost' | 'finished' | 'quiet';
@@ -27,6 +27,8 @@ export interface Remembered {
   /** How a run ended, while the user has yet to see that. */
   unseen?: 'failed' | 'lost' | 'finished';
   kept?: Kept;
+  /** Its best tab, and where that was when it first showed the session: a page's last words can come after it has left. */
+  tab?: { id: number; site?: string };
   /** When it was last in view. */
   viewedAt?: number;
   /** The notification that is showing. */
