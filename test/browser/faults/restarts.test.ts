@@ -1,5 +1,6 @@
 // The extension, or the whole browser, goes away in the middle of a run.
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -111,6 +112,8 @@ describe.each(BROWSERS)('in %s', (name) => {
     // The launcher makes the browser lead a process group, so this takes its tabs and its storage service with it.
     process.kill(...((process.platform === 'win32' ? [browser.pid!] : [-browser.pid!, 'SIGKILL']) as [number]));
     await once(browser, 'exit');
+    // The driver then takes its preferences out of Firefox's profile, which must not cross the next launch.
+    await expect.poll(() => existsSync(path.join(profile, 'user.js'))).toBe(false);
 
     running = await launch({ name, profile, prefs });
     await expectRuns(running, origin).toEqual([WHOLE, LOST]);
