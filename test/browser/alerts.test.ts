@@ -37,7 +37,9 @@ describe.each(BROWSERS)('in %s', (name) => {
   const shows = (text: string) => expect.poll(badge).toBe(text);
   const tooltip = () => home.evaluate(() => chrome.action.getTitle({}));
   const alarms = () => home.evaluate(async () => (await chrome.alarms.getAll()).map(({ name }: any) => name).sort());
-  const notified = () => home.evaluate(async () => Object.keys(await chrome.notifications.getAll()));
+  const notifications = () => home.evaluate(async () => Object.keys(await chrome.notifications.getAll()));
+  const notified = async () => (await notifications()).map((id) => id.replace(/^[-\da-f]{36} /, ''));
+  const dismiss = async () => home.evaluate((id) => chrome.notifications.clear(id), (await notifications())[0]);
   const stored = () => home.evaluate(() => chrome.storage.session.get());
   const reason = async (id: string) => (await stored()).alerts[`${puppet.origin} ${id}`]?.told;
 
@@ -152,6 +154,9 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect.poll(title).toBe('Named later');
   });
 
+  /** With no window manager, a notification that Firefox draws takes the focus as it comes up, whenever that is. */
+  const withdrawnOnSeeing = (page: Page) => expect.poll(() => page.bringToFront().then(notified)).toEqual([]);
+
   test('silence and a long run are told, and seeing the session withdraws that', async () => {
     const run = await begin('slow');
     await changeSettings(running, { notifyQuiet: true, quietSeconds: 1, notifyFinished: true, longRunSeconds: 1 });
@@ -160,8 +165,18 @@ describe.each(BROWSERS)('in %s', (name) => {
     run.finish();
     await expect.poll(() => reason('slow')).toBe('finished');
     await expect.poll(notified).toEqual([`${puppet.origin} slow`]);
-    await run.page.bringToFront();
-    await expect.poll(notified).toEqual([]);
+    await withdrawnOnSeeing(run.page);
+  });
+
+  test('a notification takes the place of its session’s last one, under a new id', async () => {
+    await changeSettings(running, { notifyFailed: true, notifyFinished: true, longRunSeconds: 0 });
+    const { page, finish } = await begin('twice');
+    finish('error');
+    await expect.poll(notified).toHaveLength(1);
+    const [first] = await notifications();
+    (await puppet.prompt(page, 'twice')).finish();
+    await expect.poll(notifications).toEqual([expect.not.stringContaining(first!)]);
+    await withdrawnOnSeeing(page);
   });
 
   test('an agent that dies is told of, until its page goes', async () => {
@@ -192,7 +207,7 @@ describe.each(BROWSERS)('in %s', (name) => {
     await expect.poll(notified).toEqual(['test']);
     const on = { notifyNeedsYou: true, notifyFailed: true, notifyFinished: true, notifyQuiet: true };
     expect(await home.evaluate(() => chrome.storage.local.get())).toMatchObject(on);
-    await home.evaluate(() => chrome.notifications.clear('test'));
+    await dismiss();
     await welcome.close();
   });
 
@@ -219,12 +234,13 @@ describe.each(BROWSERS)('in %s', (name) => {
       run.ask('bash');
       await expect.poll(notified).toEqual([key]);
 
-      await home.evaluate((key) => chrome.notifications.clear(key), key);
+      const [id] = await notifications();
+      await dismiss();
       await stopBackground(running);
       (await begin('other')).finish('error');
       await expect.poll(notified).toEqual([`${puppet.origin} other`]);
 
-      await (await (await worker()).worker())!.evaluate((key) => chrome.notifications.onClicked.dispatch(key), key);
+      await (await (await worker()).worker())!.evaluate((id) => chrome.notifications.onClicked.dispatch(id), id);
       await expect.poll(() => run.page.evaluate(() => document.visibilityState)).toBe('visible');
     });
 

@@ -1,4 +1,4 @@
-// A session has at most one notification, whose id is the session's key. The API exists only once the user allows it.
+// A session has at most one notification. The API exists only once the user allows it.
 import browser from 'webextension-polyfill';
 import { placeText, sessionName } from '../../text/session';
 import { readSession } from '../../storage/history/read';
@@ -40,15 +40,16 @@ export async function sendTest(): Promise<void> {
 }
 
 async function show(
-  id: string,
+  key: string,
   words: { title: string; message: string },
   hasSound: boolean,
   look?: Look,
 ): Promise<void> {
   if (!browser.notifications) return;
-  await withdraw(id);
+  await withdraw(key);
   if (hasSound) playSound();
-  await browser.notifications.create(id, {
+  // Firefox can lose track of a notification whose id is used again at once, and it then cannot be withdrawn.
+  await browser.notifications.create(`${crypto.randomUUID()} ${key}`, {
     ...words,
     type: 'basic',
     iconUrl: browser.runtime.getURL(iconFiles(look)[128]!),
@@ -57,8 +58,14 @@ async function show(
   });
 }
 
+/** The key of the session that a notification is about. */
+export function keyOf(notificationId: string): string {
+  return notificationId.slice(notificationId.indexOf(' ') + 1);
+}
+
 export async function withdraw(key: string): Promise<void> {
-  await browser.notifications?.clear(key);
+  const ids = Object.keys((await browser.notifications?.getAll()) ?? {});
+  await Promise.all(ids.filter((id) => keyOf(id) === key).map((id) => browser.notifications.clear(id)));
 }
 
 function headline({ reason, session: { status, last, failure }, hasFailed }: Notice, quietSeconds: number): string {

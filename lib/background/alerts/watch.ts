@@ -14,7 +14,7 @@ import { createQueue, inTurn } from '../queue';
 import { followReplacedTab, keepAwake } from './awake';
 import { decide } from './decide';
 import { readMemory, writeMemory } from './memory';
-import { notify, withdraw } from './notify';
+import { keyOf, notify, withdraw } from './notify';
 import { rankLive } from './rank';
 import { markSilentRuns } from '../settle';
 import { markNewIcon, markTabs } from './tab-icons';
@@ -154,7 +154,8 @@ function isRunning({ sessions }: Presence): boolean {
   return sessions.some(({ status: { state } }) => state !== 'idle' && state !== 'disconnected');
 }
 
-async function onClicked(key: string): Promise<void> {
+async function onClicked(notificationId: string): Promise<void> {
+  const key = keyOf(notificationId);
   await Promise.all([withdraw(key), visit(key)]);
 }
 
