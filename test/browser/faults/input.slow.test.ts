@@ -227,6 +227,11 @@ inEachBrowser((running) => {
     await chat.play();
     await expectRuns(running, chat.origin).toEqual([WHOLE]);
     expect(await storedSessions(running, late)).toEqual([]);
-    await expectNotices(await openPopup(running, page)).toContain('pool');
+    // A driver's script counts as a click, which Chrome passes from the popup to its page. So another tab reads it.
+    await page.bringToFront();
+    const popup = await running.open('popup.html');
+    onTestFinished(() => popup.close());
+    const hasNotice = `return chrome.extension.getViews().some(({ document }) => document.querySelector('[data-notice=pool]'))`;
+    await expect.poll(() => inExtension(running, hasNotice)).toBe(true);
   });
 });
