@@ -22,7 +22,7 @@ class FetchOpening implements Opening {
     readonly header: Opening['header'],
   ) {
     // Any other address depends on the page's own, which may change, so it is parsed at once.
-    this.path = /^(?:\w*:?\/\/[^/?#]+)?(\/[^?#]*)/.exec(address)?.[1];
+    this.path = /^((\w+:)?\/\/[^/?#]+)?(\/[^?#]*)/.exec(address)?.[3];
   }
 
   get url(): URL {
