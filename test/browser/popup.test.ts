@@ -218,14 +218,17 @@ inEachBrowser((running) => {
     }
     own.reason();
     for (const each of away) each.write();
+    const expectBadge = () => expect.poll(() => evaluate('chrome.action.getBadgeText({})'));
+    // Until this tab has told of its own session, the popup would open on another, whose ending is then seen.
+    await expectBadge().toBe('3…');
     const popup = await openPopup(running, page);
+    await expectTexts(popup, '.session h2').toEqual(['Puppet chat']);
     await expectTexts(popup, '.live li').toHaveLength(3);
     away[0]!.finish();
     away[1]!.send({ type: 'error' });
     away[1]!.finish('error');
     const expectRows = (...rows: RegExp[]) =>
       expectTexts(popup, '.live li').toEqual(rows.map((row) => expect.stringMatching(row)));
-    const expectBadge = () => expect.poll(() => evaluate('chrome.action.getBadgeText({})'));
     await expectRows(/^Second New Failed/, /^First New Completed/, /^Puppet chat Reasoning/);
     await expectBadge().toBe('!');
     expect(await faultsOf(popup)).toEqual([]);
