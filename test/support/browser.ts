@@ -132,10 +132,13 @@ export async function launch(options: Launch = {}): Promise<Running> {
       // Firefox loads an extension page but never reports the navigation as done.
       if (name === 'firefox') {
         await page.goto(base + file, { timeout: 300 }).catch(() => {});
-        const loaded = () =>
-          page.waitForFunction(() => location.protocol === 'moz-extension:' && document.readyState === 'complete');
-        // On a slow machine the first wait begins in the blank page, and ends with it.
-        await loaded().catch(loaded);
+        const isLoaded = `location.protocol === 'moz-extension:' && document.readyState === 'complete'`;
+        const deadline = Date.now() + 60_000;
+        // A script fails if the page that it was sent to is being replaced.
+        while (!(await page.evaluate(isLoaded).catch(() => false))) {
+          if (Date.now() > deadline) throw new Error(`${file} did not load.`);
+          await setTimeout(20);
+        }
       } else await page.goto(base + file);
       return page;
     },
