@@ -4,7 +4,7 @@ import { isGoing } from '../model/presence';
 import { sessionKey } from '../storage/history/database';
 import { liveJournals, pruneJournals } from '../storage/history/journals';
 import { fencePause } from '../storage/history/fences';
-import { amend, type Amendment } from '../storage/history/record';
+import { amend, type Amendment, type RunAmendments } from '../storage/history/record';
 import { readPresences } from '../storage/presences';
 import { readSavingFault, usingHistory } from '../storage/saving-fault';
 import { readSettings } from '../storage/settings';
@@ -27,6 +27,7 @@ export async function settle(leftAt?: number): Promise<void> {
         .map(({ id }) => ({ key: sessionKey({ origin, id }), source })),
     );
 
+    const runs: RunAmendments[] = [];
     for (const { session, startedAt, sources } of live) {
       const amendments = sources.flatMap((source): Amendment[] => {
         const isWatching = watches.some((each) => each.key === session && each.source === source);
@@ -34,13 +35,14 @@ export async function settle(leftAt?: number): Promise<void> {
           ? []
           : [{ source, signal: { type: 'lost' }, at: isWatching ? Date.now() : leftAt }];
       });
-      if (amendments.length > 0) await amend(session, startedAt, amendments);
+      if (amendments.length > 0) runs.push({ session, startedAt, amendments });
     }
     // A page has thawed, or hears its server again.
     for (const { key, source } of paused ? [] : watches) {
       const isKnown = live.some(({ session, sources }) => session === key && sources.includes(source));
-      if (!isKnown) await amend(key, undefined, [{ source, signal: { type: 'activity' } }]);
+      if (!isKnown) runs.push({ session: key, amendments: [{ source, signal: { type: 'activity' } }] });
     }
+    await amend(runs);
   });
   if (!done && (await readSavingFault()) !== 'newer') await browser.alarms.create(RETRY, { delayInMinutes: 1 });
 }
@@ -49,14 +51,16 @@ export async function settle(leftAt?: number): Promise<void> {
 export async function markSilentRuns(): Promise<void> {
   await usingHistory('upkeep', async () => {
     const [presences, { paused }, at] = [await readPresences(), await readSettings(), Date.now()];
-    for (const { origin, source, sessions } of paused ? [] : presences) {
-      // A model that is writing shows by itself how far it got.
-      const silent = sessions.filter(
-        (each) => isGoing(each, at) && !['reasoning', 'output'].includes(each.status.state),
-      );
-      for (const { id } of silent)
-        await amend(sessionKey({ origin, id }), undefined, [{ source, signal: { type: 'activity' }, at }]);
-    }
+    const runs = (paused ? [] : presences).flatMap(({ origin, source, sessions }) =>
+      sessions
+        // A model that is writing shows by itself how far it got.
+        .filter((each) => isGoing(each, at) && !['reasoning', 'output'].includes(each.status.state))
+        .map(({ id }): RunAmendments => ({
+          session: sessionKey({ origin, id }),
+          amendments: [{ source, signal: { type: 'activity' }, at }],
+        })),
+    );
+    await amend(runs);
   });
 }
 

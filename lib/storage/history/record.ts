@@ -81,15 +81,26 @@ export interface Amendment {
   at?: number;
 }
 
-/** Writes what no page could report, such as that its tab has gone. With no `startedAt`, it is about the latest run. */
-export async function amend(session: string, startedAt: number | undefined, amendments: Amendment[]): Promise<void> {
-  const isChanged = await write(async (tx) => {
-    const found = await (startedAt === undefined
-      ? latestOpen(tx, session)
-      : tx.objectStore('journals').get([session, startedAt]));
-    return found !== undefined && amendJournal(tx, found, amendments);
+/** With no `startedAt`, they are about the session's latest run. */
+export interface RunAmendments {
+  session: string;
+  startedAt?: number;
+  amendments: Amendment[];
+}
+
+/** Writes what no page could report, such as that its tab has gone. Other tabs wait, so it is all one transaction. */
+export async function amend(runs: RunAmendments[]): Promise<void> {
+  if (runs.length === 0) return;
+  const changed: string[] = [];
+  await write(async (tx) => {
+    for (const { session, startedAt, amendments } of runs) {
+      const found = await (startedAt === undefined
+        ? latestOpen(tx, session)
+        : tx.objectStore('journals').get([session, startedAt]));
+      if (found && (await amendJournal(tx, found, amendments))) changed.push(session);
+    }
   });
-  if (isChanged) announceChange([session]);
+  if (changed.length > 0) announceChange(changed);
 }
 
 async function cutOff(tx: Writing, session: string): Promise<void> {

@@ -196,7 +196,8 @@ inEachBrowser((running) => {
     await expectRuns(running, chat.origin).toEqual([LOST, WHOLE]);
   });
 
-  test('frames on made-up subdomains share one allowance, and crowd out no chat', async () => {
+  // Storing 320 sessions takes seconds on an idle machine, and over a minute on a busy one.
+  test('frames on made-up subdomains share one allowance, and crowd out no chat', { timeout: 300_000 }, async () => {
     const busy = `<script>for (let n = 0; n < 40; n++) for (const fact of [{ type: 'prompt' }, { type: 'info', model: 'm'.repeat(120) }]) {
       const detail = JSON.stringify({ protocol: 'ai-sdk', session: n + 's'.repeat(190), ...fact });
       dispatchEvent(new CustomEvent('waitlight:signal', { detail }));
@@ -210,7 +211,7 @@ inEachBrowser((running) => {
     onTestFinished(host.close);
     await openTab(running, host.origin);
     const usage = (origin: string) => inExtension(running, `return (await store.database()).get('usage', '${origin}')`);
-    await expect.poll(() => usage('*'), { timeout: 60_000 }).toMatchObject({ sessions: 8 * 40 });
+    await expect.poll(() => usage('*'), { timeout: 240_000 }).toMatchObject({ sessions: 8 * 40 });
     const live = await inExtension(
       running,
       `return Object.entries(await chrome.storage.session.get()).filter(([key]) => key.startsWith('frame')).map(([, each]) => each)`,

@@ -26,7 +26,13 @@ for (const session of ['running', 'lost']) {
   );
   await record(ORIGIN, 3, reported(signals));
 }
-await amend(`${ORIGIN} lost`, T0, [{ source: 'page', signal: { type: 'lost' }, at: T0 + 900 }]);
+await amend([
+  {
+    session: `${ORIGIN} lost`,
+    startedAt: T0,
+    amendments: [{ source: 'page', signal: { type: 'lost' }, at: T0 + 900 }],
+  },
+]);
 await labelSession(`${ORIGIN} lost`, 'name', '改过的名字');
 await labelSession(`${ORIGIN} lost`, 'title', 'A tab’s title');
 // Long enough for a second page of spans.
