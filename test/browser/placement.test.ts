@@ -90,12 +90,19 @@ inEachBrowser((running) => {
       const { page, start } = await openRun(running, `${chat()}<p id="answer"></p><p>${popup}</p>`, COOL);
       await start();
       await label(page).toMatch(/^Waiting · [1-9]s/);
-      // A place that has been chosen again is written again.
-      await page.$eval('pierce/.label', (label) => void ((label as HTMLElement).style.translate = '1px 2px'));
-      const [before] = await textsOf(page, '.label .body');
-      await page.$eval('#answer', (answer) => answer.append('Some words of an answer'));
-      await label(page).not.toBe(before);
-      expect(await boxesOf(page, '.label')).toMatchObject([{ x: 1, y: 2 }]);
+      async function placeAfterTick() {
+        // A place that has been chosen again is written again.
+        await page.$eval('pierce/.label', (label) => void ((label as HTMLElement).style.translate = '1px 2px'));
+        await page.$eval('#answer', (answer) => answer.append('Some words of an answer'));
+        await label(page).not.toBe((await textsOf(page, '.label .body')).join());
+        await page.evaluate(
+          () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+        );
+        return boxesOf(page, '.label');
+      }
+      // An overlay measures once more soon after it has come up, and on a busy machine it comes up late.
+      await expect.poll(placeAfterTick).toMatchObject([{ x: 1, y: 2 }]);
+      expect(await placeAfterTick()).toMatchObject([{ x: 1, y: 2 }]);
       await page.evaluate(change);
       await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
     });
