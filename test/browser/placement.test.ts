@@ -100,9 +100,9 @@ inEachBrowser((running) => {
         );
         return boxesOf(page, '.label');
       }
-      // An overlay measures once more soon after it has come up, and on a busy machine it comes up late.
-      await expect.poll(placeAfterTick).toMatchObject([{ x: 1, y: 2 }]);
-      expect(await placeAfterTick()).toMatchObject([{ x: 1, y: 2 }]);
+      // It does measure once more soon after it has come up, and when the clock gains a digit. A busy machine shifts both.
+      const unmoved = [{ x: 1, y: 2 }];
+      await expect.poll(async () => [await placeAfterTick(), await placeAfterTick()]).toMatchObject([unmoved, unmoved]);
       await page.evaluate(change);
       await expect.poll(async () => (await boxesOf(page, '.label'))[0]!.y).toBeGreaterThan(340);
     });
