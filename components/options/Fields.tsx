@@ -89,6 +89,11 @@ export function NumberField({ value, range, unit, onChange, guard, label, hint }
     addEventListener('beforeunload', save);
     return () => removeEventListener('beforeunload', save);
   });
+  // What was typed stays until the saved number is back from storage, or the old one would show in between.
+  useLayoutEffect(
+    () => setDraft((latest) => (parseWhole(latest ?? '', range) === value ? undefined : latest)),
+    [value],
+  );
   function type(text?: string): void {
     setDraft(text);
     if (text === undefined || parseWhole(text, range) !== undefined) setBad(false);
@@ -101,7 +106,7 @@ export function NumberField({ value, range, unit, onChange, guard, label, hint }
     isAsking.current = isGuarded(number);
     const isAgreed = !isAsking.current || (await guard!.confirm(number).finally(() => (isAsking.current = false)));
     if (isAgreed && number !== value) await onChange(number);
-    setDraft((latest) => (latest === text ? undefined : latest));
+    else setDraft((latest) => (latest === text ? undefined : latest));
   }
   function onKeyDown({ key, currentTarget }: TargetedKeyboardEvent<HTMLInputElement>): void {
     if (key === 'Enter') void finish(currentTarget.value);

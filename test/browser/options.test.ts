@@ -99,6 +99,25 @@ inEachBrowser(
       await expect.poll(() => read('Time to full heat', 'value')).toBe('60');
     });
 
+    test('a number that was entered stays in its field while the news of its saving is late', async () => {
+      const field = 'Keep history for';
+      await page.evaluate(() => {
+        const { local } = ((globalThis as any).browser ?? chrome).storage;
+        const set = local.set.bind(local);
+        local.set = (items: object, done?: () => void) => {
+          Object.assign(globalThis, { save: () => set(items) });
+          return done ? done() : Promise.resolve();
+        };
+      });
+      await enter(field, '365');
+      await page.waitForFunction('globalThis.save');
+      expect(await read(field, 'value')).toBe('365');
+      await page.evaluate('save()');
+      await expect.poll(() => setting('retentionDays')).toBe(365);
+      await changeSettings(running, { retentionDays: 400 });
+      await expect.poll(() => read(field, 'value')).toBe('400');
+    });
+
     test('a shorter retention deletes only after a yes, and the alarm deletes what expires later', async () => {
       const field = 'Keep history for';
       await storeSessions(running, [session('new', ONE, 1), session('old', ONE, 30)]);
