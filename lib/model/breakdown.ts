@@ -42,6 +42,8 @@ export function breakdown(run: Run, subagents: SubagentRun[] = []): Share[] {
   const borrowed = awaitedSpans(run, subagents).filter(({ kind }) => kind === 'approval' || kind === 'retry');
   const within = (ms: number): number => Math.min(run.durationMs, Math.max(0, ms));
   const edges = [...run.spans, ...borrowed]
+    // The call that such an approval held has the same bound.
+    .filter(({ kind, batched }) => !(kind === 'approval' && batched))
     .flatMap((span) =>
       span.startMs === undefined
         ? []

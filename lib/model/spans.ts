@@ -44,8 +44,12 @@ export function toolSpan(run: RunState, call: OpenCall, end: Moment, ending: Cal
   if (durationMs !== undefined && outcome !== 'denied') {
     return compact({ ...span, startMs: start && span.startMs, durationMs, timing: 'reported' });
   }
-  // The time is an upper bound. Without `timing`, no figure takes it for the call's own.
-  return compact(ending.batched && span.timing ? { ...span, timing: undefined, batched: true } : span);
+  return compact(ending.batched ? asBound(span) : span);
+}
+
+/** Marks a time as an upper bound. Without `timing`, no figure takes it for the step's own. */
+export function asBound({ timing, ...span }: Span): Span {
+  return timing ? { ...span, batched: true } : span;
 }
 
 /** The spans that a run has not closed: `open` while it is running, and otherwise cut off at its end. */

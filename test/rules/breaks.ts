@@ -58,6 +58,7 @@ export const BREAKS: Record<string, Break[]> = {
     ],
     ["a batch's results are exact", STEPS, "step.bound === 'batch' || ", ''],
     ['a time that may hold an approval is exact', STEPS, "step.bound === 'always' || ", ''],
+    ['an approval whose answer went unheard is exact', STEPS, 'this.#closeAsk(ask, now, true);', ''],
     ['a call that ran alone is a bound', STEPS, '(call.isParallel && isHeld)', 'isHeld'],
   ],
   'Whose word': [

@@ -1,4 +1,4 @@
-// What LibreChat, Open WebUI and the hosted chat sites can send beyond their traces. The frames are written by hand.
+// What LibreChat, Open WebUI, llama.cpp and the hosted chat sites can send beyond their traces. The frames are made up.
 import { describe, expect, test } from 'vitest';
 import { play, replay } from '../../lib/replay/replay.ts';
 import { outline, traceOf } from '../support/traces.ts';
@@ -104,6 +104,42 @@ describe('open-webui', () => {
   ] as const)('models that answer %s side by side are one run, until the last is done', ([, asked]) => {
     const lines = [[...asked], text('m'), text('n'), done('m')];
     expect([outcomesOf(...lines), outcomesOf(...lines, done('n'))]).toEqual([['running'], ['completed']]);
+  });
+});
+
+describe('llama.cpp', () => {
+  /** The spans of a run whose one tool runs inside the page, and so makes no request. */
+  function spansOf(allowed: string[]) {
+    const ask = (conn: string, ...more: object[]) =>
+      post(conn, '/v1/chat/completions', {
+        messages: [{ role: 'user', content: 'x' }, ...more],
+        stream: true,
+        tools: [{}],
+        reasoning_format: 'auto',
+      });
+    const chunk = (delta: object, finish_reason: string) => ({ choices: [{ delta, finish_reason }] });
+    const call = { index: 0, id: 'c', function: { name: 'run_javascript', arguments: '{}' } };
+    const [run] = runsOf(
+      [
+        { event: 'navigate', url: 'http://localhost/#/chat/s' },
+        { event: 'storage', key: 'LlamaUi.alwaysAllowedTools', value: JSON.stringify(allowed) },
+      ],
+      ask('a'),
+      stream('a', chunk({ tool_calls: [call] }, 'tool_calls'), '[DONE]'),
+      ask('b', { role: 'assistant' }, { role: 'tool', tool_call_id: 'c', content: 'x' }),
+      stream('b', chunk({ content: 'x' }, 'stop'), '[DONE]'),
+    );
+    return run!.spans
+      .filter(({ tool }) => tool)
+      .map(({ kind, durationMs, batched }) => `${kind} ${batched ? '≤' : ''}${durationMs}`);
+  }
+
+  test("the time of a tool that runs inside the page is not the model's", () => {
+    expect(spansOf(['frontend:run_javascript'])).toEqual(['call 1000', 'tool 2000']);
+  });
+
+  test("nor is it given as the user's", () => {
+    expect(spansOf([])).toEqual(['call 1000', 'approval ≤2000', 'tool ≤2000']);
   });
 });
 

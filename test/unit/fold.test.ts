@@ -137,6 +137,37 @@ describe('upper bounds', () => {
   test('the time goes to the call that is known to have taken it', () => {
     expect(breakdown(both('order', 7000, 7010))[0]).toEqual({ kind: 'tool', tool: 'subagent', ms: 6900 });
   });
+
+  describe('an approval that ends only with its result', () => {
+    const ended = (result: object) =>
+      runsOf([
+        PROMPT,
+        [500, { type: 'ask', id: 'q', call: 'a', tool: 'bash' }],
+        [9500, { type: 'result', call: 'a', outcome: 'ok', ...result }],
+        [9500, DONE],
+      ])[0]!;
+
+    test('is one, as its call is, and the user is not blamed for the time', () => {
+      const bound = { startMs: 500, durationMs: 9000, batched: true, tool: 'bash', callId: 'a' };
+      expect(ended({}).spans.slice(1)).toEqual([
+        { kind: 'approval', ...bound },
+        { kind: 'tool', outcome: 'ok', ...bound },
+      ]);
+      expect(breakdown(ended({}))[0]).toEqual({ kind: 'tool', tool: 'bash', isBound: true, ms: 9000 });
+    });
+
+    test("leaves the call the harness's own figure", () => {
+      expect(breakdown(ended({ durationMs: 7000 }))).toEqual([
+        { kind: 'tool', tool: 'bash', ms: 7000 },
+        { kind: 'unseen', ms: 2000 },
+        { kind: 'waiting', ms: 500 },
+      ]);
+    });
+
+    test('is exact if the call was denied', () => {
+      expect(breakdown(ended({ outcome: 'denied' }))[0]).toEqual({ kind: 'approval', ms: 9000 });
+    });
+  });
 });
 
 describe('a clock that is set during a run', () => {

@@ -212,6 +212,11 @@ describe('today and this week', () => {
     });
   });
 
+  test('an approval that is an upper bound is neither work nor a wait', () => {
+    const spans = [call('a', 0, 1000), { ...phase('approval', 1000, 5000), batched: true }];
+    expect(summary('day', [member('s', [runOf(NOW, spans)])])).toMatchObject({ workedMs: 1000, waitedMs: 0 });
+  });
+
   test('counts that cannot be right are left out', () => {
     const runs = [12, 6000].map((inputTokens) => runOf(NOW, [], { inputTokens, cachedTokens: 5400 }));
     const { usage } = summary('day', [member('s', runs)]);

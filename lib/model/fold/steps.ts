@@ -1,7 +1,7 @@
 // What happens within a run: the model's phases, its calls, and its waits for the user.
 import { LIMITS } from '../limits';
 import type { AskFields, CallFields, Fact, Step } from '../signal';
-import { approvalSpan, phaseSpans, toolSpan, type CallEnding } from '../spans';
+import { approvalSpan, asBound, phaseSpans, toolSpan, type CallEnding } from '../spans';
 import { isPassed, isWait, type Moment, type OpenAsk, type OpenCall, type OpenPhase, type RunState } from '../state';
 import type { Span } from '../timeline';
 import { isQuestionTool } from './questions';
@@ -230,9 +230,17 @@ export class Steps {
       (each) => later.includes(each),
       () => ({ behindAt: now.at }),
     );
+    const ask = run.asks.find((each) => each.call === call.id);
     // A harness times a question with its wait for the answer.
-    const isQuestion = run.asks.some((ask) => ask.question && ask.call === call.id);
-    this.#closeCall(call, { ...step, outcome, batched, durationMs: isQuestion ? undefined : step.durationMs });
+    const ending = { ...step, outcome, batched, durationMs: ask?.question ? undefined : step.durationMs };
+    if (ask && !ask.question && (outcome === 'ok' || outcome === 'failed')) {
+      // The approval was given unheard, so the time since the ask may be the user's or the call's.
+      this.#closeAsk(ask, now, true);
+      this.#closeCall(ending.durationMs === undefined ? { ...call, start: ask.start } : call, {
+        ...ending,
+        batched: true,
+      });
+    } else this.#closeCall(call, ending);
     if (run.calls.length === 0) this.#endGuesses();
   }
 
@@ -328,8 +336,9 @@ export class Steps {
     for (const ask of this.run.asks) if (ask.guessed) this.#closeAsk(ask);
   }
 
-  #closeAsk(ask: OpenAsk, end = this.now): void {
-    this.closed.push(approvalSpan(this.run, ask, end));
+  #closeAsk(ask: OpenAsk, end = this.now, isBound = false): void {
+    const span = approvalSpan(this.run, ask, end);
+    this.closed.push(isBound ? asBound(span) : span);
     this.run.asks = this.run.asks.filter((other) => other !== ask);
   }
 }

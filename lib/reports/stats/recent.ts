@@ -1,6 +1,6 @@
 // The totals for today and for this week.
 import { familyOf } from '../../model/family';
-import type { RunSummary } from '../../model/timeline';
+import type { RunSummary, Span } from '../../model/timeline';
 import { awaitedSpans, intervalOf, overlap, union, type Interval } from '../../model/waits';
 import type { SessionRecord } from '../../storage/history/database';
 import { startOf } from './periods';
@@ -44,7 +44,9 @@ export function activityOf(family: Member[]): Activity {
       .filter(({ rough }) => !rough)
       .map((run) => {
         const asks = [...run.spans, ...awaitedSpans(run, subagents)].filter(({ kind }) => kind === 'approval');
-        return { whole: intervalOf(run), waits: union(asks.map((span) => intervalOf(run, span))) };
+        const timeOf = (spans: Span[]): Interval[] => union(spans.map((span) => intervalOf(run, span)));
+        // An approval whose time is an upper bound counts as neither.
+        return { work: gaps(intervalOf(run), timeOf(asks)), waits: timeOf(asks.filter(({ batched }) => !batched)) };
       });
   });
   return {
@@ -55,7 +57,7 @@ export function activityOf(family: Member[]): Activity {
       failedCalls: spans.filter(({ outcome }) => outcome === 'failed').length,
       usage: runUsageOf({ ...run, spans }),
     })),
-    work: union(timed.flatMap(({ whole, waits }) => gaps(whole, waits))),
+    work: union(timed.flatMap(({ work }) => work)),
     waits: union(timed.flatMap(({ waits }) => waits)),
   };
 }

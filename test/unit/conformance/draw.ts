@@ -345,6 +345,12 @@ export class Draw {
     if (others.length > 0) yield* this.#execute(others, false, 'asking');
     this.#pass(true);
     yield 'asking';
+    if (this.wire.mayHideAnswer && this.dice.chance(0.25)) {
+      // Only the result shows that it was granted, so each time holds the other.
+      const both = { from: wait.from, to: this.#pass(true), isBound: true };
+      Object.assign(wait, both);
+      return this.#result(call!, this.#open('tool', { tool, ...both }));
+    }
     wait.to = this.t;
     const isGranted = this.dice.chance(0.7);
     this.#say(isGranted ? 'grant' : 'deny', (w) => w.answer!(id, isGranted));

@@ -209,6 +209,8 @@ interface Limits {
   isAlwaysBound?: true;
   /** The name of every call that the provider runs. */
   hostedAs?: string;
+  /** An approval may be granted on another device, and the page is not told. */
+  mayHideAnswer?: true;
   /** A denial ends the run, with this outcome. */
   denialEnds?: 'stopped' | 'completed';
   /** The counts that `usage` leaves out. */

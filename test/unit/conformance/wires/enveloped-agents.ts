@@ -42,6 +42,7 @@ export const ENVELOPED_AGENTS: Wires = {
           type: 'control_response',
           response: { request_id: `request-${id}`, response: { behavior: isGranted ? 'allow' : 'deny' } },
         }),
+      mayHideAnswer: true,
       stop: () =>
         tell('result', { subtype: 'error_during_execution', terminal_reason: 'aborted_tools', total_cost_usd: 0 }),
       ids: 'unique',

@@ -187,6 +187,7 @@ export const OPEN_PROTOCOLS: Wires = {
         send({ id: asked, result: { outcome: { outcome: 'selected', optionId: isGranted ? 'yes' : 'no' } } });
         if (!isGranted) turn.result(id, true);
       },
+      mayHideAnswer: true,
       question: () => ask('elicitation/create', { message: MARKER }),
       reply: () => send({ id: asked, result: { action: 'accept' } }),
       error: () => say({ id: prompts.shift(), error: { message: MARKER } }),

@@ -99,7 +99,7 @@ function replyReader(reply: Reply, page: Page): Reader {
       page.queues.set(reply.session, (queue ?? new ToolQueue()).add(frame));
     // With calls to run, the run outlives this response.
     return frame.text === '[DONE]' && queue && reply.stage !== 'over'
-      ? [reply.closed(), queue.askAboutNext(page), say.RELEASE]
+      ? [reply.closed(), queue.takeUpNext(page), say.RELEASE]
       : read(frame);
   };
 }

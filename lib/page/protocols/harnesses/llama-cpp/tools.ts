@@ -68,9 +68,11 @@ export class ToolQueue {
     return this.#waiting.find((call) => call.tool === tool && JSON.stringify(parseJson(call.input) ?? {}) === wanted);
   }
 
-  askAboutNext(page: PageState): Facts {
+  takeUpNext(page: PageState): Facts {
     const [next] = this.#waiting;
-    if (!next || page.stored(ALWAYS_ALLOWED)?.includes(`:${next.tool}"`)) return undefined;
+    if (!next) return undefined;
+    // A tool that runs inside the page makes no request to show its start.
+    if (page.stored(ALWAYS_ALLOWED)?.includes(`:${next.tool}"`)) return say.written(next.id);
     return say.ask(next.id, { call: next.id, tool: next.tool, question: false });
   }
 
@@ -109,7 +111,7 @@ export function listenToTool(page: Page, onScreen: string | undefined): Listener
         const queue = page.queues.get(chat);
         const call = queue?.find(tool, input);
         if (!queue || !call) continue;
-        end = (isFailed) => [say.result(call.id, { failed: isFailed }), queue.askAboutNext(page)];
+        end = (isFailed) => [say.result(call.id, { failed: isFailed }), queue.takeUpNext(page)];
         return [say.speaksOf(chat), queue.begin(call)];
       }
       return say.RELEASE;
