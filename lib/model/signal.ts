@@ -194,6 +194,8 @@ export interface Stamp {
   offset?: number;
   /** The page was frozen or blocked just before, so the fact may be much older than `at`. */
   late?: boolean;
+  /** `at` was worked out afterwards, so it is no sign that the tab was recording then. */
+  backdated?: boolean;
   /** The session that this one is a subagent of. */
   parent?: string;
 }

@@ -146,6 +146,7 @@ export const BREAKS: Record<string, Break[]> = {
   ],
   Fences: [
     ['a replay passes them', 'model/journal/fences.ts', 'return signal.replayed || (', 'return !signal.replayed && ('],
+    ['a start that is dated back passes them', 'model/journal/fences.ts', '!signal.backdated', 'true'],
     [
       'a pause keeps out all that follows',
       'model/journal/fences.ts',

@@ -142,6 +142,18 @@ describe('as time passes', () => {
     expect(await spansIn()).toEqual(['waiting 0+100', 'first 100+50', 'long 600+0', 'waiting 600+100', 'last 700+100']);
   });
 
+  test('a prompt that was sent during a pause stays out, though it is recognised only afterwards', async () => {
+    for (const ms of [100, 5000]) {
+      vi.setSystemTime(T0 + ms);
+      await fencePause(ms === 100);
+    }
+    const page = tab('page');
+    await page(6000, [[6000, { type: 'prompt', agoMs: 4000, reportedAt: undefined }]]);
+    await page(6500, [[6500, { type: 'phase', phase: 'output' }]]);
+    await page(7000, [[7000, { type: 'end', ending: 'completed' }]]);
+    expect(await stored()).toMatchObject([{ runs: [{ startedAt: T0 + 6500, durationMs: 500, joined: true }] }]);
+  });
+
   test('a run that was exported unfinished takes its later steps where it is imported', async () => {
     const here = tab('here');
     for (const fact of past) await here(fact[0], [fact]);

@@ -130,7 +130,7 @@ export class Session {
     // The server takes a pending prompt up as it ends the run before.
     const isPrompted = this.#pending > 0 && earlier?.end !== undefined && id === undefined;
     const start = derived(signal, { type: 'start', joined: !isPrompted });
-    if (isPrompted) Object.assign(start, { at: earlier.activeAt, reportedAt: undefined });
+    if (isPrompted) Object.assign(start, { at: earlier.activeAt, reportedAt: undefined, backdated: true });
     const live = this.#begin(start);
     if (earlier && hasEnded(earlier) && !isPrompted && (id ?? signal.reply) === undefined) live.run.isUnprompted = true;
     this.#apply(live, start);

@@ -8,6 +8,9 @@ import { derived, stateOf, type Heard } from './live-run';
 import { Session } from './session';
 import { Sources } from './sources';
 
+/** A fact that is told sooner than this after it happened counts as heard at the time. */
+const BACKDATED_MS = 1000;
+
 /** What a signal did, and its session's state after it. */
 export interface Change extends Heard {
   state: SessionState;
@@ -55,7 +58,8 @@ export class Tracker {
   take(signal: Taken, at: number, isLate?: boolean): void {
     if (this.#early && this.#early.push([signal, at, isLate]) > TRAFFIC_LIMITS.backlog) return this.resume([]);
     const { agoMs = 0, session: id, ...fact } = signal;
-    const stamp = { at: at - agoMs, source: this.source, seq: this.#seq++ };
+    const stamp: Omit<Stamp, 'session'> = { at: at - agoMs, source: this.source, seq: this.#seq++ };
+    if (agoMs > BACKDATED_MS) stamp.backdated = true;
     // A prompt is the page's own doing, so it is never heard late.
     const late = (isLate && signal.type !== 'prompt') || undefined;
     const open = (): string[] =>

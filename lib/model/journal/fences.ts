@@ -22,7 +22,7 @@ export function fenceOf(signal: Stamped, fences: Fence[], run?: RunSummary, now 
   return fences.find((fence) => {
     if (to < fence.from || from > fence.to) return false;
     // A pause's fence closes a moment after the pause, and one that ends in the future was left by a clock since set back.
-    const isNew = signal.reportedAt === undefined || (!signal.snapshot && to > fence.to - CLOSING_MS);
+    const isNew = signal.reportedAt === undefined ? !signal.backdated : !signal.snapshot && to > fence.to - CLOSING_MS;
     const isJustAfter = fence.from > 0 && isNew;
     return signal.replayed || (!isJustAfter && fence.to <= now);
   });

@@ -119,8 +119,13 @@ function befall(story: Story, dice: Dice): void {
     if (hasSecond) load(mayReload && dice.chance(0.5) ? dice.pick(within) + 250 : 100, 1);
     if (mayReload && dice.chance(hasSecond ? 0.4 : 1)) reload(first, dice.pick(within), true);
   } else if (trouble === 'fence' && !isOverlapped && wire.onlyCalls !== 'afterwards') {
-    const [from, to] = [dice.pick(moments), dice.pick(moments)].sort((a, b) => a - b) as [number, number];
-    const isPause = from < to && dice.chance(0.5);
+    // Such a run is known to have begun only once the pause is over.
+    const unannounced = wire.hasNoStart && runs.find(({ isQueued }) => isQueued)?.from;
+    const [from, to] = [dice.pick(moments), unannounced ?? dice.pick(moments)].sort((a, b) => a - b) as [
+      number,
+      number,
+    ];
+    const isPause = from < to && (to === unannounced || dice.chance(0.5));
     story.fence = { from: isPause ? from + 50 : -Infinity, to: to + 50 };
     if (isPause) happen(from + 50, { is: 'pause' });
     happen(to + 50, { is: isPause ? 'unpause' : 'delete' });
