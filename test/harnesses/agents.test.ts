@@ -1,5 +1,6 @@
 // The real Claude Code and the real Codex, behind our own bridge.
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -95,6 +96,32 @@ const reloads: Options['more'] = {
   reloadAsking: (bench) => reloadIn(bench, 'approval', 'approval', 'approve'),
 };
 
+/** Another client of the bridge, as on a phone, gives the approval. Claude Code does not tell the page of that. */
+async function approvedElsewhere(bench: Bench): Promise<void> {
+  const { host, hash } = new URL(bench.page.url());
+  const phone = new WebSocket(`ws://${host}/api?chat=${hash.slice(1)}`);
+  onTestFinished(() => phone.close());
+  await once(phone, 'open');
+  let approve = () => {};
+  phone.onmessage = ({ data }) => {
+    const { type, request_id, request } = JSON.parse(JSON.parse(data.slice(2))[1].data);
+    if (type !== 'control_request') return;
+    const response = { subtype: 'success', request_id, response: { behavior: 'allow', updatedInput: request.input } };
+    const line = JSON.stringify({ type: 'control_response', response });
+    approve = () => phone.send(`42${JSON.stringify(['stdin', { data: line }])}`);
+  };
+  const play = await bench.play('approval');
+  await bench.shows('approval');
+  await sleep(1000);
+  approve();
+  const run = await bench.ended(play);
+  expect([...spansOf(run, 'approval'), ...spansOf(run, 'tool')]).toMatchObject([
+    { batched: true },
+    { batched: true, outcome: 'ok' },
+  ]);
+  await bench.harness.open(bench.page);
+}
+
 /** Neither says when a back-off is over. */
 const waiting: State[] = ['waiting', 'retry'];
 const CLAUDE = {
@@ -114,7 +141,7 @@ const scenarios = ['plain', 'denial', 'retry', 'error', 'subagent', 'interruptio
 checkHarness(claudeCode('stream-json', 'quoted'), {
   ...CLAUDE,
   scenarios: [...scenarios, 'stop'],
-  more: { ...more, ...reloads },
+  more: { ...more, ...reloads, approvedElsewhere },
 });
 checkHarness(claudeCode('sdk', 'nested'), {
   ...CLAUDE,
