@@ -89,7 +89,12 @@ export const BREAKS: Record<string, Break[]> = {
       'start: undefined, seemed: undefined, tentative',
       'seemed: undefined, tentative',
     ],
-    ["a question's reported time is its tool's", STEPS, 'isQuestion ? undefined : step.durationMs', 'step.durationMs'],
+    [
+      "a question's reported time is its tool's",
+      STEPS,
+      'ask?.question ? undefined : step.durationMs',
+      'step.durationMs',
+    ],
   ],
   'Unknown items': [
     ['the phase goes on', FOLD, "if (signal.type === 'unknown') steps.endOutput();", ''],

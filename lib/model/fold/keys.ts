@@ -78,6 +78,12 @@ export class Keys {
     return signal.snapshot === true && isOver;
   }
 
+  /** Whether the history that is being told has got as far as this call. */
+  isReplayed(call: string): boolean {
+    const [id, use] = useOf(call);
+    return use <= (this.#calls.replayed.get(id)?.use ?? 0);
+  }
+
   /** History is about to be told from its beginning. */
   rewind(): void {
     for (const { replayed } of [this.#calls, this.#asks]) replayed.clear();

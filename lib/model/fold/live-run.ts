@@ -73,8 +73,12 @@ export class LiveRun {
     // A phase in history is of no use without its time, and live frames can overtake the history that fills a gap.
     const isOld = (type === 'phase' || type === 'retry' || type === 'unknown') && replayed;
     const isUntimed = isOld && told.reportedAt === undefined;
+    // But only a later phase shows that a call which needs no result is over.
+    const endsCall =
+      isUntimed &&
+      before.calls.some(({ id, resultOptional, start }) => resultOptional && start && this.keys.isReplayed(id));
     // One that history has is applied again, since steps that were fenced may have been replayed before it.
-    const isPast = isUntimed || timeOf(signal) < (before.phase?.since ?? before.activeAt);
+    const isPast = (isUntimed && !endsCall) || timeOf(signal) < (before.phase?.since ?? before.activeAt);
     const lacksCall = signal.type === 'ask' && before.asks.some(({ id, call }) => id === signal.id && !call);
     const isStale = isOld ? isPast : named.isKnown && !lacksCall;
 

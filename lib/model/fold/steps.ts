@@ -52,6 +52,8 @@ export class Steps {
     this.#enter(undefined, run.activeAt);
     run.isReopened ||= run.end && true;
     if (run.end) this.#change(Boolean, () => ({ isBound: true }));
+    // The pages that heard it end may have gone since.
+    if (run.end) run.sources = [];
     this.#waitIfIdle();
   }
 

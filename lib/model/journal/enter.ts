@@ -32,8 +32,9 @@ export function enter(journals: Journal[], signal: Stamped, { settled, fences = 
   if (type === 'withdraw') journal?.drop();
   if (type === 'withdraw') return false;
   const fence = fences.length > 0 && fenceOf(signal, fences, journal?.built.run);
-  if (fence && journal && isStep(signal)) markGap(journal, signal, fence);
+  if (fence && journal && isStep(signal) && signal.reportedAt !== undefined) markGap(journal, signal, fence.from);
   if (fence) return false;
+  if (journal && fences.length > 0) markPause(journal, signal, fences);
 
   // A tab goes on with a run whose beginning was deleted, or fell in a pause.
   const isRest = !journal && !BEGINNINGS.includes(type);
@@ -55,12 +56,20 @@ function goesOnAfterEnd(signal: Stamped, journal: Journal): boolean {
 }
 
 /** Steps that are kept out leave a gap in their run, or their time would pass for that of the step before. */
-function markGap(journal: Journal, step: Stamped, { from: at }: Fence): void {
+function markGap(journal: Journal, step: Stamped, at: number): void {
   const { startedAt, calls } = journal.built.state;
-  if (at <= startedAt || step.reportedAt === undefined) return;
+  if (at <= startedAt) return;
   const call = calls.find(({ id }) => step.type === 'result' && id === step.call)?.id;
   const { protocol, session, source, seq } = step;
   journal.add({ type: 'gap', call, protocol, session, source, seq, at, key: `gap ${at} ${call}` });
+}
+
+/** A run that goes on after a pause has a gap too, even if its tab does not say what was missed. */
+function markPause(journal: Journal, signal: Stamped, fences: Fence[]): void {
+  const { state } = journal.built;
+  const { lostAt = Infinity } = state;
+  if (!hasEnded(state) && fences.some(({ from, to }) => from > 0 && to > lostAt))
+    markGap(journal, derived(signal, { type: 'gap' }), lostAt);
 }
 
 /** The harness's time at which a tab joined a run whose id it does not know. */

@@ -24,7 +24,21 @@ test.each([
   ['opencode-2', 430],
   ['opencode-2', 1374],
   ['qwen', 1473],
+  ['gemini', 1284],
+  ['status-board', 461],
+  ['mastra', 463],
+  ["ai-sdk, the page's tools", 1498],
 ])('%s is right on seed %i', (name, seed) => expect(check(name, seed)).toBeUndefined());
+
+/** Known faults, one of each kind. Each needs several oddities in one run, so the usual seeds draw none. */
+test.fails.each([
+  ['ai-sdk', 1977, 'an approval is deleted, and a reloaded page does not know which call it then grants'],
+  ['ai-sdk', 443, 'a page is reloaded after a pause, and cannot count the uses of an id'],
+  ['ai-sdk', 1390, "a reloaded page takes a provider's call for an earlier one with its id that got no result"],
+  ['ai-sdk, with no message ids', 1676, 'nothing names the run that a reloaded page continues'],
+  ['mastra', 962, 'a reload beside a second tab counts some tokens twice'],
+  ['chainlit', 520, "the server's clock is set back between two results, while an approval is open"],
+])('%s is right on seed %i, where %s', (name, seed) => expect(check(name, seed)).toBeUndefined());
 
 test.each(Object.keys(WIRES))('%s shows and stores what was drawn', { timeout: 600_000 }, (name) => {
   expect.hasAssertions();
